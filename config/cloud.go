@@ -1,0 +1,76 @@
+package config
+
+import "strings"
+
+// Cloud is the cloud file.
+type Cloud struct {
+	DataDir string `toml:"data_dir"`
+	// Listen is the HTTP API's address.
+	Listen string `toml:"listen"`
+	// AdminTokenFile is made on first start if it is missing.
+	AdminTokenFile string   `toml:"admin_token_file"`
+	MQTT           MQTT     `toml:"mqtt"`
+	Notices        Notices  `toml:"notices"`
+	Database       Database `toml:"database"`
+}
+
+// MQTT names an outside broker or, where Broker.URL is empty, the embedded one's address.
+type MQTT struct {
+	Broker
+	Listen string `toml:"listen"`
+}
+
+// Notices says how payment notices arrive.
+type Notices struct {
+	// SecretFile holds the Standard Webhooks secret. It is made on first start if it is missing.
+	SecretFile string `toml:"secret_file"`
+}
+
+// Database names the ledger.
+type Database struct {
+	// URL is a PostgreSQL URL. Empty means SQLite in Cloud.DataDir.
+	URL string `toml:"url"`
+}
+
+// ParseCloud reads a cloud file. Faults cite name, and relative paths in the
+// file are resolved against its directory. The error is of type [Faults].
+func ParseCloud(name string, data []byte) (*Cloud, error) {
+	var cloud Cloud
+	if err := parse(name, data, &cloud); err != nil {
+		return nil, err
+	}
+	return &cloud, nil
+}
+
+func (c *Cloud) setDefaults() {
+	c.DataDir = "cloud-data"
+	c.Listen = "127.0.0.1:8090"
+	c.AdminTokenFile = "admin.token"
+	c.MQTT.Listen = "127.0.0.1:1883"
+	c.Notices.SecretFile = "notices.secret"
+}
+
+func (c *Cloud) check(r *report) {
+	r.requiredPath("data_dir", &c.DataDir)
+	r.check("listen", checkAddress(c.Listen))
+	r.requiredPath("admin_token_file", &c.AdminTokenFile)
+	r.requiredPath("notices.secret_file", &c.Notices.SecretFile)
+	c.MQTT.check(r, "mqtt")
+	if url := c.Database.URL; url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+		r.add("database.url", `must start with "postgres://"; leave it out to use SQLite`)
+	}
+}
+
+func (m *MQTT) check(r *report, at key) {
+	if m.Broker != (Broker{}) {
+		m.Broker.check(r, at)
+		if r.has(at.dot("listen")) {
+			r.add(at.dot("listen"), "is the embedded broker's address, which does not run beside an outside broker: keep one of listen and broker")
+		}
+		return
+	}
+	r.check(at.dot("listen"), checkAddress(m.Listen))
+	if !isLoopback(m.Listen) {
+		r.add(at.dot("listen"), "must be a loopback address, since the embedded broker has no TLS; gates on other computers need an outside broker")
+	}
+}

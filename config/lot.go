@@ -1,0 +1,143 @@
+package config
+
+import (
+	"time"
+	_ "time/tzdata" // Every gate and the cloud must know a zone, whatever their system has.
+	"unicode/utf8"
+
+	"github.com/bojanz/currency"
+)
+
+// Lot is the lot file: one car park's policy.
+type Lot struct {
+	ID string `toml:"lot,required"`
+	// Name is what people call the lot. It defaults to ID.
+	Name string `toml:"name"`
+	// Version only rises, so a rollback is the old text under a new number.
+	Version int64 `toml:"version,required"`
+	// Currency is an ISO 4217 code.
+	Currency string `toml:"currency,required"`
+	// TimeZone is an IANA name.
+	TimeZone string `toml:"time_zone,required"`
+	// LeaveWithin is how long a driver has to reach the exit after paying.
+	LeaveWithin time.Duration `toml:"leave_within"`
+	WhenOffline OfflinePolicy `toml:"when_offline"`
+	// ReleaseAfter is how long an offline gate keeps a car waiting before it lets it go.
+	ReleaseAfter time.Duration `toml:"release_after"`
+	// ReleaseUpTo is the largest fee that an offline gate lets go. Empty means any.
+	ReleaseUpTo Price    `toml:"release_up_to"`
+	Tariffs     []Tariff `toml:"tariff,required"`
+}
+
+// OfflinePolicy says what an offline gate does with a car that may not have paid.
+type OfflinePolicy string
+
+// The offline policies.
+const (
+	// Release opens after Lot.ReleaseAfter and records a debt.
+	Release OfflinePolicy = "release"
+	// Hold waits for staff.
+	Hold OfflinePolicy = "hold"
+)
+
+// Tariff prices a stay by its length.
+type Tariff struct {
+	Name string `toml:"name"`
+	// Free is the longest stay that costs nothing. A longer one pays for all its time.
+	Free  time.Duration `toml:"free"`
+	Steps []Step        `toml:"steps,required"`
+}
+
+// Step charges Price for each started Every.
+type Step struct {
+	Every time.Duration `toml:"every,required"`
+	Price Price         `toml:"price,required"`
+	// For is how long the step lasts before the next begins. The last step has none.
+	For time.Duration `toml:"for"`
+}
+
+const (
+	maxSteps      = 100
+	maxNameLength = 100
+	maxPeriod     = 366 * 24 * time.Hour
+)
+
+// ParseLot reads a lot file. Faults cite name. The error is of type [Faults].
+func ParseLot(name string, data []byte) (*Lot, error) {
+	var lot Lot
+	if err := parse(name, data, &lot); err != nil {
+		return nil, err
+	}
+	return &lot, nil
+}
+
+func (l *Lot) setDefaults() {
+	l.LeaveWithin = 15 * time.Minute
+	l.WhenOffline = Release
+	l.ReleaseAfter = 20 * time.Second
+}
+
+func (t *Tariff) setDefaults() { t.Name = "standard" }
+
+func (l *Lot) check(r *report) {
+	r.check("lot", CheckID(l.ID))
+	if l.Name == "" {
+		l.Name = l.ID
+	}
+	checkName(r, "name", l.Name)
+	// JSON readers hold whole numbers exactly up to 2^53.
+	between(r, "version", l.Version, 1, 1<<53)
+	if _, known := currency.GetDigits(l.Currency); !known {
+		r.add("currency", `%.70q is not an ISO 4217 code, such as "CNY" or "EUR"`, l.Currency)
+	}
+	if _, err := time.LoadLocation(l.TimeZone); err != nil || l.TimeZone == "" || l.TimeZone == "Local" {
+		r.add("time_zone", `%.70q is not an IANA time zone, such as "Asia/Shanghai"`, l.TimeZone)
+	}
+	between(r, "leave_within", l.LeaveWithin, time.Second, 24*time.Hour)
+	oneOf(r, "when_offline", l.WhenOffline, Release, Hold)
+	between(r, "release_after", l.ReleaseAfter, 0, 5*time.Minute)
+	if r.has("release_up_to") {
+		l.checkPrice(r, "release_up_to", l.ReleaseUpTo)
+	}
+	if len(l.Tariffs) != 1 {
+		r.add("tariff", "a lot has one [[tariff]], and this file has %d", len(l.Tariffs))
+	}
+	for i, tariff := range l.Tariffs {
+		l.checkTariff(r, key("tariff").item(i), tariff)
+	}
+}
+
+func (l *Lot) checkTariff(r *report, at key, tariff Tariff) {
+	checkName(r, at.dot("name"), tariff.Name)
+	between(r, at.dot("free"), tariff.Free, 0, maxPeriod)
+	if len(tariff.Steps) == 0 || len(tariff.Steps) > maxSteps {
+		r.add(at.dot("steps"), "a tariff has 1 to %d steps", maxSteps)
+	}
+	for i, step := range tariff.Steps {
+		at := at.dot("steps").item(i)
+		between(r, at.dot("every"), step.Every, time.Second, maxPeriod)
+		l.checkPrice(r, at.dot("price"), step.Price)
+		switch last := i == len(tariff.Steps)-1; {
+		case last && step.For != 0:
+			r.add(at.dot("for"), "the last step lasts for ever, or longer stays would have no price")
+		case last:
+		case step.For <= 0 || step.For > maxPeriod:
+			r.add(at.dot("for"), "every step but the last must say how long it lasts, up to a year")
+		case step.Every > 0 && step.For%step.Every != 0:
+			r.add(at.dot("for"), "%v is not a whole number of %v", step.For, step.Every)
+		}
+	}
+}
+
+func (l *Lot) checkPrice(r *report, at key, price Price) {
+	if !r.faulty["currency"] {
+		_, err := price.Minor(l.Currency)
+		r.check(at, err)
+	}
+}
+
+func checkName(r *report, at key, name string) {
+	if utf8.RuneCountInString(name) > maxNameLength {
+		r.add(at, "is over the limit of %d characters", maxNameLength)
+	}
+}

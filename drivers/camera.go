@@ -1,0 +1,33 @@
+// Package drivers holds the contracts between a gate and its hardware. Each
+// protocol is a package below this one.
+//
+// Making a driver touches no hardware. Its Run opens the device, and keeps
+// reopening it for as long as it is missing or broken.
+package drivers
+
+import "context"
+
+// Camera reads plates in one lane.
+type Camera interface {
+	// Run reports to events until ctx ends, and then releases the device.
+	Run(ctx context.Context, events CameraEvents)
+}
+
+// CameraEvents is where a camera reports. Its functions are called one at a
+// time, never after Run has returned, and they return promptly.
+type CameraEvents struct {
+	Read func(Read)
+	// Health is called with nil once the device works, and with an error that
+	// an installer can act on whenever it stops working.
+	Health func(error)
+}
+
+// Read is what a camera reported for one car.
+type Read struct {
+	// Text is the plate as the camera spelled it, in UTF-8.
+	Text string
+	// NoPlate says that the camera saw a car but could read no plate.
+	NoPlate bool
+	// Confidence runs from 0 to 1. A camera that gives none reports 1.
+	Confidence float64
+}
