@@ -12,8 +12,8 @@ import (
 // Price is an amount as people write it, in major units: "5.00".
 type Price string
 
-// maxPrice, in minor units, keeps a century of one-second steps inside an int64.
-const maxPrice = 1_000_000_000
+// MaxPrice, in minor units, keeps a century of one-second steps inside an int64.
+const MaxPrice = 1_000_000_000
 
 var pricePattern = regexp.MustCompile(`^(\d{1,12})(?:\.(\d{1,12}))?$`)
 
@@ -33,8 +33,8 @@ func (p Price) Minor(currencyCode string) (int64, error) {
 		return 0, fmt.Errorf("%q has too many decimals: %s has %d, and thousands take no separator", p, currencyCode, places)
 	}
 	minor, err := strconv.ParseInt(whole+fraction+strings.Repeat("0", places-len(fraction)), 10, 64)
-	if err != nil || minor > maxPrice {
-		return 0, fmt.Errorf("%q is over the limit of %d minor units", p, maxPrice)
+	if err != nil || minor > MaxPrice {
+		return 0, fmt.Errorf("%q is over the limit of %d minor units", p, MaxPrice)
 	}
 	return minor, nil
 }

@@ -1,0 +1,191 @@
+package fact
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+// Kind names a type of body on the wire.
+type Kind string
+
+const (
+	KindTariff    Kind = "tariff"
+	KindEntered   Kind = "entered"
+	KindWaiting   Kind = "waiting"
+	KindBackedOut Kind = "backed_out"
+	KindPaid      Kind = "paid"
+	KindExited    Kind = "exited"
+	KindJoined    Kind = "joined"
+	KindOpened    Kind = "opened"
+)
+
+// Body is what a fact says.
+type Body interface {
+	Kind() Kind
+	check(Header) error
+}
+
+// Tariff carries a tariff to every store that may have to price a stay with it.
+type Tariff struct {
+	Rules json.RawMessage `json:"rules"`
+}
+
+// Entered begins a stay, and is the reason for the arm's opening.
+type Entered struct {
+	Lane string `json:"lane"`
+	// Tariff is empty, and the stay free, where the gate had no lot file yet.
+	Tariff   tariff.Hash    `json:"tariff,omitempty"`
+	Currency money.Currency `json:"currency,omitempty"`
+}
+
+// Waiting says that a car stands at an exit and owes money. It freezes the fee.
+type Waiting struct {
+	Lane string       `json:"lane"`
+	Due  money.Amount `json:"due"`
+}
+
+// BackedOut says that a waiting car left the exit without passing.
+type BackedOut struct {
+	Lane string `json:"lane"`
+}
+
+// Method is how a payment was made.
+type Method string
+
+const (
+	Cash Method = "cash"
+	// Online payments are recorded by the cloud alone.
+	Online Method = "online"
+)
+
+// Paid is the paid flag.
+type Paid struct {
+	// Reference names the payment, which counts once however often it is recorded.
+	Reference string         `json:"reference"`
+	Method    Method         `json:"method"`
+	Amount    money.Amount   `json:"amount"`
+	Currency  money.Currency `json:"currency"`
+	LeaveBy   time.Time      `json:"leave_by"`
+}
+
+// Reason says why an arm opened or a stay ended.
+type Reason string
+
+const (
+	ReasonFree    Reason = "free"
+	ReasonPaid    Reason = "paid"
+	ReasonStaff   Reason = "staff"
+	ReasonOffline Reason = "offline"
+	// ReasonMissed ends, unbilled, the stay of a car that has entered again. No arm moves for it.
+	ReasonMissed Reason = "missed"
+	// ReasonReadAgain opens once more for a car that had been let through and is still there.
+	ReasonReadAgain Reason = "read_again"
+)
+
+// Exited ends a stay.
+type Exited struct {
+	Lane   string `json:"lane,omitempty"`
+	Reason Reason `json:"reason"`
+	// Charged is what the stay cost in all. What payments do not cover is a debt.
+	Charged money.Amount `json:"charged"`
+	// Waived is what staff let go.
+	Waived money.Amount `json:"waived,omitempty"`
+	// Unseen says that the arm opened with no fresh read or loop to show that the car was still there.
+	Unseen bool `json:"unseen,omitempty"`
+}
+
+// Joined says that a stay with no entry was the end of another, which now has its exit.
+type Joined struct {
+	To uuid.UUID `json:"to"`
+}
+
+// Opened is the reason for an opening that neither begins nor ends a stay.
+type Opened struct {
+	Lane   string `json:"lane"`
+	Reason Reason `json:"reason"`
+}
+
+// Unknown is a kind from a later version. It is kept and passed on.
+type Unknown struct {
+	Name Kind `json:"-"`
+}
+
+func (Tariff) Kind() Kind    { return KindTariff }
+func (Entered) Kind() Kind   { return KindEntered }
+func (Waiting) Kind() Kind   { return KindWaiting }
+func (BackedOut) Kind() Kind { return KindBackedOut }
+func (Paid) Kind() Kind      { return KindPaid }
+func (Exited) Kind() Kind    { return KindExited }
+func (Joined) Kind() Kind    { return KindJoined }
+func (Opened) Kind() Kind    { return KindOpened }
+func (u Unknown) Kind() Kind { return u.Name }
+
+var decoders = map[Kind]func([]byte) (Body, error){
+	KindTariff:    decodeAs[Tariff],
+	KindEntered:   decodeAs[Entered],
+	KindWaiting:   decodeAs[Waiting],
+	KindBackedOut: decodeAs[BackedOut],
+	KindPaid:      decodeAs[Paid],
+	KindExited:    decodeAs[Exited],
+	KindJoined:    decodeAs[Joined],
+	KindOpened:    decodeAs[Opened],
+}
+
+func decodeBody(kind Kind, encoded []byte) (Body, error) {
+	if decode, known := decoders[kind]; known {
+		return decode(encoded)
+	}
+	return Unknown{Name: kind}, nil
+}
+
+func decodeAs[B Body](encoded []byte) (Body, error) {
+	var body B
+	err := json.Unmarshal(encoded, &body)
+	return body, err
+}
+
+func needStay(h Header) error {
+	if h.Stay == uuid.Nil {
+		return errors.New("it names no stay")
+	}
+	return nil
+}
+
+func (Entered) check(h Header) error   { return needStay(h) }
+func (Waiting) check(h Header) error   { return needStay(h) }
+func (BackedOut) check(h Header) error { return needStay(h) }
+func (Joined) check(h Header) error    { return needStay(h) }
+func (Opened) check(Header) error      { return nil }
+func (Unknown) check(Header) error     { return nil }
+
+func (t Tariff) check(Header) error {
+	if len(t.Rules) == 0 {
+		return errors.New("it has no rules")
+	}
+	return nil
+}
+
+func (p Paid) check(h Header) error {
+	switch {
+	case p.Reference == "":
+		return errors.New("it has no reference")
+	case p.Amount < 0 || p.Amount > money.Max:
+		return errors.New("its amount is out of range")
+	case !storable(p.LeaveBy):
+		return errors.New("its leave_by is missing or out of range")
+	}
+	return needStay(h)
+}
+
+func (e Exited) check(h Header) error {
+	if e.Charged < 0 || e.Waived < 0 {
+		return errors.New("its amount is negative")
+	}
+	return needStay(h)
+}

@@ -1,0 +1,56 @@
+package stay
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+)
+
+// MaxListed is the most stays that one answer holds.
+const MaxListed = 1000
+
+// Summary is a stay as the gate's and the cloud's APIs both show it.
+type Summary struct {
+	ID         uuid.UUID      `json:"id"`
+	Plate      plate.Plate    `json:"plate"`
+	EnteredAt  *time.Time     `json:"entered_at"`
+	ExitedAt   *time.Time     `json:"exited_at"`
+	ExitReason fact.Reason    `json:"exit_reason,omitempty" doc:"free, paid, staff, offline or missed"`
+	Due        money.Amount   `json:"due" doc:"Owed now, in minor units"`
+	Paid       money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
+	Currency   money.Currency `json:"currency"`
+	LeaveBy    *time.Time     `json:"leave_by"`
+}
+
+// List is an answer to a search.
+type List struct {
+	Stays []Summary `json:"stays" nullable:"false" doc:"Newest first"`
+	More  bool      `json:"more" doc:"Older stays were left out"`
+}
+
+// ListOf summarises up to limit stays. Give it one more than that to learn whether there are more.
+func ListOf(stays []Stay, limit int, now time.Time) List {
+	list := List{Stays: []Summary{}, More: len(stays) > limit}
+	for _, s := range stays[:min(limit, len(stays))] {
+		list.Stays = append(list.Stays, s.Summary(now))
+	}
+	return list
+}
+
+func (s Stay) Summary(now time.Time) Summary {
+	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Currency: s.Currency}
+	if s.Entry != nil {
+		summary.EnteredAt = &s.Entry.At
+	}
+	if s.Exit != nil {
+		summary.ExitedAt, summary.ExitReason = &s.Exit.At, s.Exit.Reason
+	}
+	if !s.LeaveBy.IsZero() {
+		summary.LeaveBy = &s.LeaveBy
+	}
+	return summary
+}

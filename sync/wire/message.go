@@ -1,0 +1,72 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// MaxMessageSize is the most bytes that a message may have. Brokers must pass this much.
+const MaxMessageSize = 512 << 10
+
+// Record is one fact, as JSON. This package and its neighbours never look inside.
+type Record = json.RawMessage
+
+// Message is what travels on [Up] and [Down]. One field is set; a message in
+// which none is comes from a later version, and is ignored.
+type Message struct {
+	Have   *Have   `json:"have,omitempty"`
+	Facts  *Facts  `json:"facts,omitempty"`
+	Urgent *Urgent `json:"urgent,omitempty"`
+	Stored *Stored `json:"stored,omitempty"`
+}
+
+// Have tells the other side how much of its feed is safely stored. It is always answered with [Facts].
+type Have struct {
+	Position Position `json:"position"`
+	// Ask requests the other side's Have too.
+	Ask bool `json:"ask,omitempty"`
+}
+
+// Facts carries the next batch of the sender's feed, which may be empty.
+type Facts struct {
+	// Answers repeats the receiver's position. The batch is for a receiver that is still there.
+	Answers Position `json:"answers"`
+	// To is the receiver's position once it has stored the batch.
+	To      Position `json:"to"`
+	Records []Record `json:"records,omitempty"`
+}
+
+// Urgent carries facts ahead of the feed, and moves no position.
+type Urgent struct {
+	// Ticket, unless it is 0, asks for a [Stored] in return.
+	Ticket  uint64   `json:"ticket,omitempty"`
+	Records []Record `json:"records"`
+}
+
+// Stored says that the facts of an [Urgent] are committed.
+type Stored struct {
+	Ticket uint64 `json:"ticket"`
+}
+
+// Encode returns the message as JSON. It fails only if a record is not JSON.
+func (m Message) Encode() ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	// Escaping would change records' bytes, which hashes and seals cover.
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(m)
+	return buffer.Bytes(), err
+}
+
+// Decode reads a message.
+func Decode(payload []byte) (Message, error) {
+	if len(payload) > MaxMessageSize {
+		return Message{}, fmt.Errorf("the message is over the limit of %d KiB", MaxMessageSize>>10)
+	}
+	var m Message
+	if err := json.Unmarshal(payload, &m); err != nil {
+		return Message{}, fmt.Errorf("the message is malformed: %w", err)
+	}
+	return m, nil
+}

@@ -1,0 +1,28 @@
+package wire
+
+// GateStatus is the retained message on [Status].
+type GateStatus struct {
+	Gate string `json:"gate"`
+	// Online says that the gate is connected to the broker. It is false in the will.
+	Online bool   `json:"online"`
+	Lot    string `json:"lot"`
+	// ConfigVersion is that of the lot file in force, or 0 if there is none.
+	ConfigVersion int64 `json:"config_version"`
+	// ConfigError says why the last lot file received was refused. It is empty if it was not.
+	ConfigError string `json:"config_error"`
+	// Unsent counts the facts that the cloud has not confirmed.
+	Unsent uint64 `json:"unsent"`
+	// Inside counts the lot's open stays that the gate knows of.
+	Inside int     `json:"inside"`
+	Alarms []Alarm `json:"alarms"`
+}
+
+// Alarm is a standing trouble at a gate.
+type Alarm struct {
+	Code string `json:"code"`
+	// Subject is the lane or board in trouble, if any.
+	Subject string `json:"subject,omitempty"`
+	// Severity is "critical" or "warning".
+	Severity string `json:"severity"`
+	Text     string `json:"text"`
+}
