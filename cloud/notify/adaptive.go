@@ -34,10 +34,13 @@ type adaptive struct {
 	waiting   [rankNone]list.List // of destinations
 	factor    loadFactor
 	evaluated time.Time
-	tick      *timer // set only while a destination waits for a slot
+	ticking   bool // the factor has a timer only while a destination waits for a slot
 }
 
-func (a *adaptive) submit(j *job) { a.push(j) }
+func (a *adaptive) submit(j *job) *call {
+	a.push(j)
+	return nil
+}
 
 func (a *adaptive) push(j *job) {
 	j.dest.ready.push(j)
@@ -92,16 +95,14 @@ func (a *adaptive) dispatch() {
 		}
 		j := d.ready.head()
 		d.ready.remove(j)
-		a.start(j).group = d.window.begin(d.inFlight)
+		c := a.start(j)
+		c.group = d.window.begin(d.inFlight)
 		a.waiting[d.rank].MoveToBack(d.rankedAt)
 		a.rerank(d)
 	}
-	switch waiting := a.waiting[rankHurried].Len()+a.waiting[rankIdle].Len()+a.waiting[rankBusy].Len() > 0; {
-	case waiting && a.tick == nil:
-		a.tick = a.after(a.evaluated.Add(factorTick).Sub(a.now), a.evaluate)
-	case !waiting && a.tick != nil && a.closed:
-		a.tick.stop()
-		a.tick = nil
+	if !a.ticking && a.waiting[rankHurried].Len()+a.waiting[rankIdle].Len()+a.waiting[rankBusy].Len() > 0 {
+		a.ticking = true
+		a.after(a.evaluated.Add(factorTick).Sub(a.now), a.evaluate)
 	}
 }
 
@@ -136,12 +137,12 @@ func (a *adaptive) evaluate() {
 	}
 	a.factor.sample(longest)
 	a.factor.evaluate()
-	a.evaluated, a.tick = a.now, nil
+	a.evaluated, a.ticking = a.now, false
 }
 
 // catchUp makes up for the ticks that were not run because nobody waited.
 func (a *adaptive) catchUp() {
-	if ticks := a.now.Sub(a.evaluated) / factorTick; a.tick == nil && ticks > 0 {
+	if ticks := a.now.Sub(a.evaluated) / factorTick; !a.ticking && ticks > 0 {
 		a.factor.rest(int64(ticks))
 		a.evaluated = a.now.Add(-(a.now.Sub(a.evaluated) % factorTick))
 	}

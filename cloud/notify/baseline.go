@@ -25,9 +25,9 @@ func (s *sharedQueue) startHead() {
 // serial runs one call at a time.
 type serial struct{ sharedQueue }
 
-func (s *serial) submit(j *job) {
-	j.submitter = make(chan *call, 1)
+func (s *serial) submit(j *job) *call {
 	s.push(j)
+	return nil
 }
 
 func (s *serial) dispatch() {
@@ -51,7 +51,7 @@ func newFixed(p *Pool) *fixed {
 	return &fixed{sharedQueue: sharedQueue{Pool: p}, workers: fixedMin, idle: make([]time.Time, fixedMin)}
 }
 
-func (f *fixed) submit(j *job) {
+func (f *fixed) submit(j *job) *call {
 	switch {
 	case f.ready.len() < fixedQueue:
 		f.push(j)
@@ -59,9 +59,11 @@ func (f *fixed) submit(j *job) {
 		f.workers++
 		f.start(j)
 	default:
-		j.submitter = make(chan *call, 1)
-		f.start(j)
+		c := f.begin(j)
+		c.bySubmitter = true
+		return c
 	}
+	return nil
 }
 
 func (f *fixed) dispatch() {

@@ -37,9 +37,16 @@ type call struct {
 
 type callKey struct{}
 
-// start gives j a slot and has its call run.
+// start gives j a slot and runs its call in a new goroutine.
 func (p *Pool) start(j *job) *call {
-	c := &call{pool: p, job: j, started: p.now, bySubmitter: j.submitter != nil && j.attempts == 0}
+	c := p.begin(j)
+	p.spawn(func() { p.run(c) })
+	return c
+}
+
+// begin gives j a slot. The caller must see to it that the call is run.
+func (p *Pool) begin(j *job) *call {
+	c := &call{pool: p, job: j, started: p.now}
 	c.ctx, c.cancel = context.WithCancelCause(context.WithValue(context.Background(), callKey{}, c))
 	c.stopTimeout = p.opts.Clock.AfterFunc(cmp.Or(j.MaxActive, p.opts.MaxActive), func() { c.cancel(errTooSlow) })
 	j.call = c
@@ -47,11 +54,6 @@ func (p *Pool) start(j *job) *call {
 	j.dest.inFlight++
 	p.inFlight++
 	p.totals.Calls++
-	if c.bySubmitter {
-		j.submitter <- c
-	} else {
-		p.spawn(func() { p.run(c) })
-	}
 	return c
 }
 
@@ -105,7 +107,7 @@ func (p *Pool) finish(c *call, v verdict, retryAfter time.Duration, err error) (
 		return Result{}, false // abandoned, and reported then
 	}
 	j.lastErr = err
-	p.release(c, v, retryAfter, nil)
+	p.release(c, v, retryAfter)
 	switch {
 	case v == acknowledged:
 		return p.end(j, Delivered, nil), true
@@ -125,10 +127,10 @@ func (p *Pool) finish(c *call, v verdict, retryAfter time.Duration, err error) (
 }
 
 // release takes back a call's slot and connections.
-func (p *Pool) release(c *call, v verdict, retryAfter time.Duration, cause error) {
+func (p *Pool) release(c *call, v verdict, retryAfter time.Duration) {
 	c.stopTimeout()
 	p.takeBack(c)
-	c.cancel(cause)
+	c.cancel(nil)
 	c.job.call = nil
 	c.job.dest.inFlight--
 	p.inFlight--

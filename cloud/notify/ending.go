@@ -10,12 +10,9 @@ func (p *Pool) end(j *job, outcome Outcome, cause error) Result {
 	switch {
 	case j.call != nil:
 		j.call.cancel(cause)
-		p.release(j.call, abandoned, 0, cause)
+		p.release(j.call, abandoned, 0)
 	case j.queuedAt != nil:
 		p.scheduler.remove(j)
-	}
-	if j.submitter != nil && j.attempts == 0 {
-		j.submitter <- nil
 	}
 	j.retry.stop()
 	j.deadline.stop()

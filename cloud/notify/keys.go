@@ -6,14 +6,14 @@ import "slices"
 type keyOrder map[string][]*line
 
 type line struct {
-	dest *destination
-	jobs []*job
+	destination string // by name, since a line lasts until Done has returned, and its destination may be forgotten first
+	jobs        []*job
 }
 
 // line returns the line that j belongs in, or nil.
 func (k keyOrder) line(j *job) *line {
 	for _, l := range k[j.Key] {
-		if l.dest == j.dest {
+		if l.destination == j.Destination {
 			return l
 		}
 	}
@@ -27,7 +27,7 @@ func (k keyOrder) add(j *job) (first bool) {
 	}
 	l := k.line(j)
 	if l == nil {
-		l = &line{dest: j.dest}
+		l = &line{destination: j.Destination}
 		k[j.Key] = append(k[j.Key], l)
 	}
 	l.jobs = append(l.jobs, j)

@@ -16,7 +16,7 @@ const (
 	Adaptive Policy = "adaptive"
 	// Fixed is a baseline: 8 to 32 workers share a queue of 8, and the submitter runs the call when both are full.
 	Fixed Policy = "fixed"
-	// Serial is a baseline: one call at a time, run by its submitter.
+	// Serial is a baseline: one call at a time, from one queue.
 	Serial Policy = "serial"
 )
 

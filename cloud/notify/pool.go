@@ -66,28 +66,24 @@ func (p *Pool) unlock() {
 // Submit hands the pool a delivery. It returns [ErrFull], [ErrClosed] or an error about the delivery's fields if it does
 // not accept it, and Done is then never called.
 //
-// Under [Adaptive], Submit never waits. Under [Serial] and [Fixed] it may wait for its turn and run Call and Done itself.
+// Submit never waits, except that under [Fixed] it runs Call and Done itself when every worker is busy.
 func (p *Pool) Submit(d Delivery) error {
 	if err := d.validate(); err != nil {
 		return err
 	}
-	j := &job{Delivery: d}
-	if err := p.accept(j); err != nil {
-		return err
+	c, err := p.accept(&job{Delivery: d})
+	if c != nil {
+		p.run(c)
 	}
-	if j.submitter != nil {
-		if c := <-j.submitter; c != nil {
-			p.run(c)
-		}
-	}
-	return nil
+	return err
 }
 
-func (p *Pool) accept(j *job) error {
+// accept takes j in, and returns a call if the submitter has to run it.
+func (p *Pool) accept(j *job) (*call, error) {
 	p.lock()
 	defer p.unlock()
 	if p.closed {
-		return ErrClosed
+		return nil, ErrClosed
 	}
 	room := p.room(j.Destination)
 	if j.Hurry {
@@ -95,7 +91,7 @@ func (p *Pool) accept(j *job) error {
 	}
 	if room <= 0 {
 		p.totals.Full++
-		return ErrFull
+		return nil, ErrFull
 	}
 	p.held++
 	j.dest = p.destination(j.Destination)
@@ -105,17 +101,17 @@ func (p *Pool) accept(j *job) error {
 	if !j.Deadline.IsZero() {
 		if !p.now.Before(j.Deadline) {
 			p.abort([]*job{j}, GaveUp, errDeadline)
-			return nil
+			return nil, nil
 		}
 		j.deadline = p.after(j.Deadline.Sub(p.now), func() { p.expire(j) })
 	}
-	switch {
-	case first:
-		p.scheduler.submit(j)
-	case j.Hurry:
+	if first {
+		return p.scheduler.submit(j), nil
+	}
+	if j.Hurry {
 		p.hurry(p.keys.line(j).jobs)
 	}
-	return nil
+	return nil, nil
 }
 
 // Room returns how many more deliveries Submit would now accept for a destination. Room appears only as deliveries end,

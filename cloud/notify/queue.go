@@ -24,9 +24,6 @@ type job struct {
 	readySince time.Time
 	notBefore  time.Time // as the destination asked
 	deadline   *timer
-
-	// submitter is set while Submit waits to run the first call itself. It gets nil if the job ends first.
-	submitter chan *call
 }
 
 // queue holds ready jobs: the hurried ones first, and otherwise in order of arrival.
@@ -83,8 +80,8 @@ func (d *destination) jobs() []*job {
 
 // scheduler is a policy: it decides when ready jobs start. The pool's lock guards all of it.
 type scheduler interface {
-	// submit takes a new job that is ready; it may set the job's submitter.
-	submit(j *job)
+	// submit takes a new job that is ready; it returns a call if the submitter has to run it.
+	submit(j *job) *call
 	// push takes a job that has become ready later, and remove takes a job back.
 	push(j *job)
 	remove(j *job)
