@@ -1,5 +1,10 @@
 package config
 
+import (
+	"strings"
+	"unicode"
+)
+
 // CameraDriver names a camera protocol.
 type CameraDriver string
 
@@ -10,22 +15,97 @@ const (
 	CameraExternal CameraDriver = "external"
 )
 
+// Charset is the encoding of a camera's text. It is never guessed, since some
+// plates are valid in both.
+type Charset string
+
+// The charsets.
+const (
+	UTF8 Charset = "utf-8"
+	GBK  Charset = "gbk"
+)
+
 // Camera is a lane's plate reader.
 type Camera struct {
 	Driver CameraDriver `toml:"driver,required"`
 	Serial
+	// Start and Terminator are the bytes around a frame. A file may give them by
+	// name, such as "STX". An empty Terminator means CR, LF or both.
+	Start      string   `toml:"start"`
+	Terminator string   `toml:"terminator"`
+	Template   Template `toml:"template"`
+	// ConfidenceScale is the number that the camera sends when it is certain.
+	ConfidenceScale float64 `toml:"confidence_scale"`
+	Charset         Charset `toml:"charset"`
+	// NoPlate lists what the camera sends in place of a plate that it cannot read.
+	NoPlate []string `toml:"no_plate"`
 	// MinConfidence, from 0 to 1, is the floor under which a read counts as no plate.
 	MinConfidence float64 `toml:"min_confidence"`
 }
 
+const (
+	maxDelimiterLength = 8
+	maxNoPlateTexts    = 32
+)
+
+var namedDelimiters = map[string]string{"STX": "\x02", "ETX": "\x03", "CR": "\r", "LF": "\n", "CRLF": "\r\n"}
+
 func (c *Camera) setDefaults() {
 	c.Serial = defaultSerial()
+	c.Template = "{plate}"
+	c.ConfidenceScale = 100
+	c.Charset = UTF8
 }
 
 func (c *Camera) check(r *report, at key, taken claims) {
 	oneOf(r, at.dot("driver"), c.Driver, CameraSerial, CameraExternal)
 	between(r, at.dot("min_confidence"), c.MinConfidence, 0, 1)
-	if c.Driver == CameraSerial {
-		c.Serial.check(r, at, taken)
+	if c.Driver != CameraSerial {
+		return
+	}
+	c.Serial.check(r, at, taken)
+	c.checkFrame(r, at)
+	between(r, at.dot("confidence_scale"), c.ConfidenceScale, 1, 10_000)
+	c.Charset = Charset(strings.ToLower(string(c.Charset)))
+	oneOf(r, at.dot("charset"), c.Charset, UTF8, GBK)
+	if len(c.NoPlate) > maxNoPlateTexts {
+		r.add(at.dot("no_plate"), "is over the limit of %d texts", maxNoPlateTexts)
+	}
+	for i, text := range c.NoPlate {
+		checkName(r, at.dot("no_plate").item(i), text)
+	}
+}
+
+func (c *Camera) checkFrame(r *report, at key) {
+	checkDelimiter(r, at.dot("start"), &c.Start)
+	checkDelimiter(r, at.dot("terminator"), &c.Terminator)
+	_, err := c.Template.Compile()
+	r.check(at.dot("template"), err)
+
+	literals := templateField.ReplaceAllString(string(c.Template), "")
+	if c.endsFrame(c.Start) {
+		r.add(at.dot("start"), "must differ from the terminator")
+	}
+	if c.endsFrame(literals) || c.Start != "" && strings.Contains(literals, c.Start) {
+		r.add(at.dot("template"), "must leave out the frame's start and terminator, which have keys of their own")
+	}
+}
+
+func (c *Camera) endsFrame(text string) bool {
+	if c.Terminator == "" {
+		return strings.ContainsAny(text, "\r\n")
+	}
+	return strings.Contains(text, c.Terminator)
+}
+
+// checkDelimiter also replaces a name with the bytes that it stands for.
+func checkDelimiter(r *report, at key, delimiter *string) {
+	if named, ok := namedDelimiters[strings.ToUpper(*delimiter)]; ok {
+		*delimiter = named
+	}
+	// A delimiter that a plate could hold would cut that plate in two.
+	inPlates := func(c rune) bool { return c > unicode.MaxASCII || unicode.IsLetter(c) || unicode.IsDigit(c) }
+	if len(*delimiter) > maxDelimiterLength || strings.ContainsFunc(*delimiter, inPlates) {
+		r.add(at, `must be "STX", "ETX", "CR", "LF", "CRLF", or up to %d ASCII characters that are not letters or digits`, maxDelimiterLength)
 	}
 }
