@@ -112,7 +112,7 @@ func (a *adaptive) next() *destination {
 		limit := a.opts.Max
 		if r == rankBusy {
 			// A few slots are kept back, so that a destination that hangs with a wide window cannot take them all.
-			limit = min(a.factor.size, a.opts.Max-a.opts.Max/64)
+			limit = min(a.factor.size, a.opts.Max-a.opts.Max/128)
 		}
 		e := a.waiting[r].Front()
 		if e == nil || a.inFlight >= limit {
@@ -150,7 +150,7 @@ func (a *adaptive) catchUp() {
 
 func (a *adaptive) release(c *call, v verdict, retryAfter time.Duration) {
 	d := c.job.dest
-	d.window.end(c.group, v, a.now.Sub(c.started), d.inFlight, d.ready.len() > 0)
+	d.window.end(c.group, v, a.now.Sub(c.started), c.job.MaxActive, d.inFlight, d.ready.len() > 0)
 	switch v {
 	case acknowledged, refused:
 		if d.breaker.answered() {

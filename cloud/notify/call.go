@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +47,7 @@ func (p *Pool) start(j *job) *call {
 func (p *Pool) begin(j *job) *call {
 	c := &call{pool: p, job: j, started: p.now}
 	c.ctx, c.cancel = context.WithCancelCause(context.WithValue(context.Background(), callKey{}, c))
-	c.stopTimeout = p.opts.Clock.AfterFunc(cmp.Or(j.MaxActive, p.opts.MaxActive), func() { c.cancel(errTooSlow) })
+	c.stopTimeout = p.opts.Clock.AfterFunc(j.MaxActive, func() { c.cancel(errTooSlow) })
 	j.call = c
 	j.attempts++
 	j.dest.inFlight++

@@ -10,7 +10,7 @@ func (p *Pool) destination(name string) *destination {
 	d := p.destinations[name]
 	if d == nil {
 		d = &destination{name: name}
-		d.window, d.rank = newWindow(startWindow, p.opts.Max), rankNone
+		d.window, d.rank = newWindow(p.opts.Max), rankNone
 		p.destinations[name] = d
 	}
 	if p.sweeper == nil {

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"sync"
@@ -71,6 +72,7 @@ func (p *Pool) Submit(d Delivery) error {
 	if err := d.validate(); err != nil {
 		return err
 	}
+	d.MaxActive = cmp.Or(d.MaxActive, p.opts.MaxActive)
 	c, err := p.accept(&job{Delivery: d})
 	if c != nil {
 		p.run(c)
