@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/warthog618/go-gpiocdev"
@@ -47,6 +48,10 @@ func findChip(name string, devices []string, labelOf func(device string) (string
 		path, err := filepath.EvalSymlinks(name)
 		if err != nil {
 			return "", openError(name, err)
+		}
+		if !strings.HasPrefix(path, "/dev/") {
+			// The library would look for it under /dev, and call it missing.
+			return "", openError(name, gpiocdev.ErrNotCharacterDevice)
 		}
 		return path, nil
 	}

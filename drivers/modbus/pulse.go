@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/drivers/internal/device"
 )
 
@@ -20,36 +21,43 @@ type pulse struct {
 func (s *session) serve(p pulse) error {
 	sentAt := time.Now()
 	_, err := s.exchange(pulseRequest(p.output.Line, p.output.Pulse))
-	s.ends[p.output.Line] = time.Now().Add(p.output.Pulse)
+	endsAt := time.Now().Add(p.output.Pulse)
 	if errors.Is(err, errNoReply) && s.readsCoils {
 		err = s.confirm(p.output, sentAt)
 	}
 	subject := fmt.Sprintf("the pulse on output %d", p.output.Line)
+	outcome := s.outcome(err, subject)
+	p.result <- outcome
 
-	if failure, ok := errors.AsType[portError](err); ok {
-		if failure.unsent {
-			p.result <- device.NotPulsed(err)
-		} else {
-			p.result <- fmt.Errorf("%s is unconfirmed: %w", subject, err)
-		}
-		return err
+	s.pulseConfirmed = outcome == nil
+	if !errors.Is(outcome, drivers.ErrNotPulsed) {
+		s.ends[p.output.Line] = endsAt
 	}
-	refusal, isRefusal := errors.AsType[exception](err)
-	switch {
-	case err == nil:
-		p.result <- nil
-	case isRefusal && refusal.beforeActing():
-		p.result <- device.NotPulsed(s.explain(fmt.Errorf("refused %s: %w; it needs the timed-pulse command", subject, err)))
-	case errors.Is(err, errStillOff):
-		p.result <- device.NotPulsed(s.explain(fmt.Errorf("missed %s: %w; check the A and B wires", subject, err)))
-	case errors.Is(err, errNoReply):
-		err = describe(err, subject)
-		p.result <- s.explain(err)
-		return err
-	default:
-		p.result <- s.explain(fmt.Errorf("did not confirm %s: %w", subject, err))
+	if errors.Is(err, errNoReply) || errors.As(err, new(portError)) {
+		return describe(err, subject)
 	}
 	return nil
+}
+
+// outcome words a pulse's error, and marks it if the relay is known not to have closed.
+func (s *session) outcome(err error, subject string) error {
+	failure, portFailed := errors.AsType[portError](err)
+	refusal, wasRefused := errors.AsType[exception](err)
+	switch {
+	case err == nil:
+		return nil
+	case portFailed && failure.unsent:
+		return device.NotPulsed(err)
+	case portFailed:
+		return fmt.Errorf("%s is unconfirmed: %w", subject, err)
+	case wasRefused && refusal.beforeActing():
+		return device.NotPulsed(s.explain(fmt.Errorf("refused %s: %w; check that it has the timed-pulse command", subject, err)))
+	case errors.Is(err, errStillOff):
+		return device.NotPulsed(s.explain(fmt.Errorf("missed %s: %w; check the A and B wires", subject, err)))
+	case errors.Is(err, errNoReply):
+		return s.explain(describe(err, subject))
+	}
+	return s.explain(fmt.Errorf("did not confirm %s: %w", subject, err))
 }
 
 var (

@@ -29,6 +29,8 @@ type session struct {
 	closed chan struct{}
 	// readsCoils is false for a board that takes commands but cannot be asked about them.
 	readsCoils bool
+	// pulseConfirmed says that the board answered for the latest pulse.
+	pulseConfirmed bool
 }
 
 // run returns when ctx ends or the port fails.
@@ -38,11 +40,9 @@ func (s *session) run(ctx context.Context) error {
 		if err == nil {
 			err = s.watch(ctx)
 		}
-		for !isFinal(ctx, err) {
+		for err != nil && !isFinal(ctx, err) {
 			s.health.Set(s.explain(err))
-			if err = s.idle(ctx, checkEvery); err == nil {
-				break
-			}
+			err = s.idle(ctx, checkEvery)
 		}
 		if isFinal(ctx, err) {
 			close(s.closed)
@@ -61,7 +61,8 @@ func isFinal(ctx context.Context, err error) bool {
 // start learns what the board and its adapter do, and turns the wired relays off.
 func (s *session) start(ctx context.Context) error {
 	s.loops.forget()
-	probed, err := s.probe(ctx)
+	// No pulse goes ahead of this, or its echo could pass for its reply.
+	probed, err := s.probe()
 	if err != nil {
 		return err
 	}
@@ -70,17 +71,18 @@ func (s *session) start(ctx context.Context) error {
 			return err
 		}
 	}
-	if !probed {
-		// The board is there now, though it may have missed the first question.
-		_, err = s.probe(ctx)
+	if probed {
+		return nil
 	}
+	// The board is there now, though it may have missed the first question.
+	if err := s.giveWay(ctx); err != nil {
+		return err
+	}
+	_, err = s.probe()
 	return err
 }
 
-func (s *session) probe(ctx context.Context) (answered bool, err error) {
-	if err := s.giveWay(ctx); err != nil {
-		return false, err
-	}
+func (s *session) probe() (answered bool, err error) {
 	_, err = s.exchange(readRequest(readCoils, 0))
 	if errors.As(err, new(portError)) {
 		return false, err
@@ -93,9 +95,12 @@ func (s *session) turnOff(ctx context.Context, line int) error {
 	if err := s.giveWay(ctx); err != nil {
 		return err
 	}
-	// A pulse is left to end by itself. Until then the board has not been tested.
+	// A pulse is never cut short. If it was confirmed, the board's timer will end it.
 	for s.ends.Running(line) {
-		if err := s.idle(ctx, time.Until(s.ends[line])); err != nil {
+		if s.pulseConfirmed {
+			return nil
+		}
+		if err := s.idle(ctx, pollEvery); err != nil {
 			return err
 		}
 	}

@@ -42,13 +42,12 @@ func newFormat(settings config.Camera) (*format, error) {
 // parse returns a read, a problem, or both. It gives both when it skipped bytes
 // that may have been text: a province in the wrong charset looks just like noise.
 func (f *format) parse(frame []byte) (*drivers.Read, error) {
-	noise, encoded := f.splitNoise(frame)
-	if len(encoded) > maxFrame {
+	noise, text := f.splitNoise(frame)
+	if len(frame)-len(noise) > maxFrame {
 		return nil, fmt.Errorf("sent a frame over the limit of %d bytes; check terminator", maxFrame)
 	}
-	text, err := f.decode(encoded)
 	// After a start marker, noise lies inside the frame and not before it.
-	if err != nil || len(noise) > 0 && (f.Start != "" || text == "" || brokenPlate.Match(noise)) {
+	if len(noise) > 0 && (f.Start != "" || text == "" || brokenPlate.Match(noise)) {
 		return nil, f.notText(frame)
 	}
 	read, err := f.fill(text)
@@ -58,7 +57,10 @@ func (f *format) parse(frame []byte) (*drivers.Read, error) {
 	if len(noise) == 0 {
 		return &read, nil
 	}
-	read.Text = strings.TrimLeftFunc(read.Text, isSeparator)
+	if !read.NoPlate {
+		read.Text = strings.TrimLeftFunc(read.Text, isSeparator)
+		read.NoPlate = f.meansNoPlate(read.Text)
+	}
 	if !read.NoPlate && utf8.RuneCountInString(read.Text) < minAfterNoise {
 		return nil, f.notText(frame)
 	}
@@ -78,9 +80,7 @@ func (f *format) fill(text string) (drivers.Read, error) {
 		return drivers.Read{}, fmt.Errorf("which does not fit the template %q", f.Template)
 	}
 	read := drivers.Read{Text: strings.TrimSpace(fields[f.pattern.SubexpIndex("plate")]), Confidence: 1}
-	read.NoPlate = read.Text == "" || slices.ContainsFunc(f.NoPlate, func(marker string) bool {
-		return strings.EqualFold(strings.TrimSpace(marker), read.Text)
-	})
+	read.NoPlate = f.meansNoPlate(read.Text)
 	switch {
 	case read.NoPlate:
 	case utf8.RuneCountInString(read.Text) > maxPlate:
@@ -96,6 +96,12 @@ func (f *format) fill(text string) (drivers.Read, error) {
 		read.Confidence = score / f.ConfidenceScale
 	}
 	return read, nil
+}
+
+func (f *format) meansNoPlate(text string) bool {
+	return text == "" || slices.ContainsFunc(f.NoPlate, func(marker string) bool {
+		return strings.EqualFold(strings.TrimSpace(marker), text)
+	})
 }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

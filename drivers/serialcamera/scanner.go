@@ -74,7 +74,7 @@ func (s *scanner) finish(frame []byte) {
 		}
 		frame = frame[at+len(s.start):]
 	}
-	frame = bytes.Trim(frame, "\x00\r\n")
+	frame = bytes.TrimLeft(bytes.TrimRight(frame, "\x00\r\n"), "\r\n")
 	if !slices.ContainsFunc(frame, func(b byte) bool { return !isFiller(b) }) {
 		return
 	}

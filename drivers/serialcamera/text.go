@@ -1,6 +1,7 @@
 package serialcamera
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,46 +11,40 @@ import (
 	"github.com/boomgate/boomgate/config"
 )
 
-// splitNoise finds the unbroken text at the end of a frame. It works backwards
-// because, read forwards, a stray byte pairs with the first byte of a GBK plate.
-func (f *format) splitNoise(frame []byte) (noise, text []byte) {
-	at := len(frame)
-	for at > 0 {
-		size := f.lastCharacter(frame[:at])
-		if size == 0 {
+// splitNoise decodes the unbroken text at the end of a frame, and returns the
+// bytes before it as noise. It works backwards because, read forwards, a stray
+// byte pairs with the first byte of a GBK plate.
+func (f *format) splitNoise(frame []byte) (noise []byte, text string) {
+	var runes []rune
+	for len(frame) > 0 {
+		r, size := f.lastRune(frame)
+		if !f.isText(r) {
 			break
 		}
-		at -= size
+		runes, frame = append(runes, r), frame[:len(frame)-size]
 	}
-	return frame[:at], frame[at:]
+	slices.Reverse(runes)
+	return frame, string(runes)
 }
 
-// lastCharacter returns the size of the character that ends data, or 0 for noise.
-func (f *format) lastCharacter(data []byte) int {
-	last := data[len(data)-1]
-	switch {
-	case last < utf8.RuneSelf:
-		if unicode.IsPrint(rune(last)) || strings.ContainsRune(string(f.Template), rune(last)) {
-			return 1
-		}
-	case f.Charset == config.GBK:
-		// Plates use only GB2312, the part of GBK in which no byte looks like ASCII.
-		if len(data) >= 2 && last >= 0xA1 && last <= 0xFE && data[len(data)-2] >= 0xA1 && data[len(data)-2] <= 0xF7 {
-			return 2
-		}
-	default:
-		// Superscripts are left out because GBK's 鲁 is UTF-8's ³, which would become a 3.
-		r, size := utf8.DecodeLastRune(data)
-		if r != utf8.RuneError && !unicode.In(r, unicode.Cc, unicode.Co, unicode.No) {
-			return size
-		}
+func (f *format) lastRune(data []byte) (r rune, size int) {
+	if f.Charset != config.GBK || data[len(data)-1] < utf8.RuneSelf {
+		return utf8.DecodeLastRune(data)
 	}
-	return 0
+	// Plates use only GB2312, the part of GBK in which no byte looks like ASCII.
+	pair := data[max(0, len(data)-2):]
+	decoded, err := simplifiedchinese.GBK.NewDecoder().Bytes(pair)
+	if err != nil || slices.Min(pair) < 0xA1 || pair[0] > 0xF7 {
+		return utf8.RuneError, 1
+	}
+	r, _ = utf8.DecodeLastRune(decoded)
+	return r, len(pair)
 }
 
-func (f *format) decode(text []byte) (string, error) {
-	if f.Charset == config.GBK {
-		return simplifiedchinese.GBK.NewDecoder().String(string(text))
+// isText leaves out superscripts because GBK's 鲁 is UTF-8's ³, which would become a 3.
+func (f *format) isText(r rune) bool {
+	if r == utf8.RuneError {
+		return false
 	}
-	return string(text), nil
+	return !unicode.In(r, unicode.Cc, unicode.Co, unicode.No) || strings.ContainsRune(string(f.Template), r)
 }
