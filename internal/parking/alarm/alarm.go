@@ -83,6 +83,14 @@ func (s *Set) Clear(code Code, subject string) {
 	}
 }
 
+// Stands reports whether an alarm is raised.
+func (s *Set) Stands(code Code, subject string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, stands := s.standing[identity{code, subject}]
+	return stands
+}
+
 // List returns the standing alarms, critical ones first. It is never nil.
 func (s *Set) List() []Alarm {
 	s.mu.Lock()

@@ -98,6 +98,8 @@ type Exited struct {
 	Waived money.Amount `json:"waived,omitempty"`
 	// Unseen says that the arm opened with no fresh read or loop to show that the car was still there.
 	Unseen bool `json:"unseen,omitempty"`
+	// NoEntry says that the gate knew of no stay for this car, and began one that holds only the exit.
+	NoEntry bool `json:"no_entry,omitempty"`
 }
 
 // Joined says that a stay with no entry was the end of another, which now has its exit.

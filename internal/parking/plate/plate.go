@@ -70,3 +70,11 @@ func identity(r rune) rune {
 	}
 	return -1
 }
+
+// ParseSearch is Parse for a search box, where nothing typed means every plate.
+func ParseSearch(text string) (Plate, error) {
+	if strings.TrimSpace(text) == "" {
+		return "", nil
+	}
+	return Parse(text)
+}

@@ -48,6 +48,7 @@ type Exit struct {
 	Reason  fact.Reason  `json:"reason"`
 	Charged money.Amount `json:"charged,omitempty"`
 	Unseen  bool         `json:"unseen,omitempty"`
+	NoEntry bool         `json:"no_entry,omitempty"`
 }
 
 // Fold returns the stay that its facts describe, whatever their order and however often each is given.
@@ -71,7 +72,7 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 		case fact.Exited:
 			// An exit that a gate saw outranks one that another gate inferred.
 			if s.Exit == nil || s.Exit.Reason == fact.ReasonMissed && body.Reason != fact.ReasonMissed {
-				s.Exit = &Exit{Passage{At: f.At, Gate: f.Gate, Lane: body.Lane}, body.Reason, body.Charged, body.Unseen}
+				s.Exit = &Exit{Passage{At: f.At, Gate: f.Gate, Lane: body.Lane}, body.Reason, body.Charged, body.Unseen, body.NoEntry}
 			}
 		case fact.Joined:
 			s.JoinedTo = body.To

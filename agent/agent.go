@@ -1,0 +1,138 @@
+// Package agent runs one gate: its lanes, its store, its uplink and its booth page.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/boomgate/boomgate/agent/internal/booth"
+	"github.com/boomgate/boomgate/agent/internal/clock"
+	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/agent/internal/health"
+	"github.com/boomgate/boomgate/agent/internal/journal"
+	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/store"
+	"github.com/boomgate/boomgate/agent/internal/uplink"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/wake"
+	"github.com/boomgate/boomgate/internal/web"
+	"github.com/boomgate/boomgate/sync/link"
+	"github.com/boomgate/boomgate/sync/mqttlink"
+)
+
+// Options says which gate to run. Only Gate is required.
+type Options struct {
+	// Gate comes from [config.ParseGate].
+	Gate *config.Gate
+	// Cameras, by lane id, and Boards, by name, take the place of the drivers
+	// that the gate file names. One whose driver is "external" must be given.
+	Cameras map[string]drivers.Camera
+	Boards  map[string]drivers.Board
+	// Link takes the place of the MQTT connection, where the gate file has a [cloud] table.
+	Link link.Link
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+	// Ready is called with the booth page's address once the lanes are running.
+	Ready func(net.Addr)
+}
+
+// Run runs the gate until ctx ends. It needs neither its network nor its
+// devices to start: what is missing raises an alarm and is tried again.
+func Run(ctx context.Context, options Options) (err error) {
+	g := &gate{Options: options}
+	g.Logger = cmp.Or(g.Logger, slog.Default())
+	if err := g.chooseDrivers(); err != nil {
+		return err
+	}
+	stored, err := store.Open(g.Gate.DataDir, g.Gate.ID)
+	if err != nil {
+		return err
+	}
+	g.assemble(stored)
+
+	// The journal outlives the lanes, so that their last facts are written.
+	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
+	written := make(chan error, 1)
+	go func() { written <- g.journal.Run(writing) }()
+	defer func() {
+		stopWriting()
+		err = errors.Join(err, <-written, stored.Close())
+	}()
+
+	if err := g.lotFile.Load(g.Gate.LotFile); err != nil {
+		return err
+	}
+	return g.serve(ctx)
+}
+
+// gate is the parts of a running agent.
+type gate struct {
+	Options
+	// landed rings when facts or settings change, and shown when anything on the booth page does.
+	landed, shown wake.Bells
+	alarms        *alarm.Set
+	clock         *clock.Clock
+	journal       *journal.Journal
+	lotFile       *lotfile.Keeper
+	uplink        *uplink.Uplink
+}
+
+func (g *gate) assemble(stored *store.Store) {
+	changed := func() {
+		g.landed.Ring()
+		g.shown.Ring()
+	}
+	g.alarms = alarm.NewSet(func(a alarm.Alarm, raised bool) {
+		if raised {
+			g.Logger.Warn("alarm", "code", a.Code, "subject", a.Subject, "text", a.Text)
+		} else {
+			g.Logger.Info("alarm cleared", "code", a.Code, "subject", a.Subject)
+		}
+		g.shown.Ring()
+	})
+	g.clock = clock.New(clock.System, stored.Tally().Trusted)
+	g.journal = journal.New(journal.Options{Store: stored, Commit: stored.Commit, Alarms: g.alarms, Changed: changed})
+	g.lotFile = &lotfile.Keeper{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Alarms: g.alarms, Log: g.Logger, Changed: changed}
+	up := uplink.Options{Gate: g.Gate.ID, Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown}
+	if cloud := g.Gate.Cloud; cloud != nil {
+		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.New(cloud.Broker)), cloud.Sync
+	}
+	g.uplink = uplink.New(up)
+}
+
+func (g *gate) serve(ctx context.Context) error {
+	listener, err := web.Listen(g.Gate.Listen)
+	if err != nil {
+		return err
+	}
+	registry, metrics := web.Metrics()
+	registry.MustRegister(statusCollector{g.uplink.Status})
+	lanes := control.New(control.Options{
+		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards,
+		Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy, Cloud: g.uplink,
+		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
+	})
+	monitor := health.Monitor{Stalest: lanes.Stalest, Alarms: g.alarms}
+	page := booth.Booth{Control: lanes, Uplink: g.uplink, Health: monitor, Metrics: metrics}
+
+	var parts sync.WaitGroup
+	defer parts.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	parts.Go(func() { lanes.Run(ctx) })
+	// Whoever hears from the gate can count on its devices being open or reported missing.
+	lanes.Started(ctx)
+	parts.Go(func() { g.uplink.Run(ctx) })
+	parts.Go(func() { monitor.Run(ctx) })
+	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", "http://"+listener.Addr().String())
+	if g.Ready != nil {
+		g.Ready(listener.Addr())
+	}
+	return web.Serve(ctx, listener, page.Handler())
+}

@@ -1,0 +1,28 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/configfile"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/sync/mqttlink"
+)
+
+// Check reports every fault in what the gate file refers to: its drivers, its
+// lot file, its password and its certificates. It opens no device, store or connection.
+func Check(options Options) error {
+	faults := []error{options.chooseDrivers()}
+	gate := options.Gate
+	if gate != nil && gate.LotFile != "" {
+		if _, err := configfile.Load(gate.LotFile, policy.Parse); err != nil {
+			faults = append(faults, fmt.Errorf("lot_file: %w", err))
+		}
+	}
+	if gate != nil && gate.Cloud != nil && options.Link == nil {
+		if err := mqttlink.Check(gate.Cloud.Broker); err != nil {
+			faults = append(faults, fmt.Errorf("cloud.%w", err))
+		}
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/drivers/gpio"
+	"github.com/boomgate/boomgate/drivers/modbus"
+	"github.com/boomgate/boomgate/drivers/serialcamera"
+)
+
+// chooseDrivers gives every lane a camera and every board a driver. It leaves the caller's maps alone.
+func (o *Options) chooseDrivers() error {
+	if o.Gate == nil {
+		return errors.New("agent: Options.Gate is required")
+	}
+	cameras, boards := map[string]drivers.Camera{}, map[string]drivers.Board{}
+	maps.Copy(cameras, o.Cameras)
+	for _, lane := range o.Gate.Lanes {
+		switch {
+		case cameras[lane.ID] != nil:
+		case lane.Camera.Driver == config.CameraSerial:
+			cameras[lane.ID] = serialcamera.New(lane.Camera)
+		default:
+			return fmt.Errorf("lane %s: this program has no %q camera driver", lane.ID, lane.Camera.Driver)
+		}
+	}
+	for name, board := range o.Gate.Boards {
+		switch {
+		case o.Boards[name] != nil:
+			boards[name] = o.Boards[name]
+		case board.Driver == config.BoardGPIO:
+			boards[name] = gpio.New(board)
+		case board.Driver == config.BoardModbus:
+			boards[name] = modbus.New(board)
+		default:
+			return fmt.Errorf("io.%s: this program has no %q board driver", name, board.Driver)
+		}
+	}
+	o.Cameras, o.Boards = cameras, boards
+	return nil
+}
+
+const releaseWithin = 3 * time.Second
+
+// ReleaseOutputs drives every output inactive. Call it after the agent was
+// killed, since a GPIO line can keep its level and hold an arm up.
+func ReleaseOutputs(ctx context.Context, options Options) error {
+	if err := options.chooseDrivers(); err != nil {
+		return err
+	}
+	var failures []error
+	for name, board := range options.Boards {
+		// A board makes its outputs inactive before it reports itself healthy.
+		ctx, stop := context.WithTimeout(ctx, releaseWithin)
+		outcome := errors.New("it did not answer")
+		board.Run(ctx, drivers.Wiring{Outputs: control.WiringOf(options.Gate, name).Outputs}, drivers.BoardEvents{
+			Input:  func(int, bool) {},
+			Health: func(err error) { outcome = err; stop() },
+		})
+		stop()
+		if outcome != nil {
+			failures = append(failures, fmt.Errorf("io.%s: %w", name, outcome))
+		}
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,33 @@
+import { post } from "/assets/live.js";
+
+// Each action carries what the button showed when it was pressed, so the gate can refuse one that is out of date.
+const actions = {
+  cash: (shown) => post(`/api/v1/stays/${shown.stay}/cash`, { amount: Number(shown.amount) }),
+  open: (shown, form) => post(`/api/v1/lanes/${shown.lane}/open`, { reason: form.reason.value, turn: Number(shown.turn) }),
+};
+
+function ask(shown) {
+  const dialog = document.getElementById(shown.dialog);
+  const form = dialog.querySelector("form");
+  const confirm = form.querySelector(".primary");
+  const problem = form.querySelector(".problem");
+  form.reset();
+  problem.textContent = "";
+  confirm.disabled = false;
+  for (const field of form.querySelectorAll("[data-show]")) field.textContent = shown[field.dataset.show];
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    confirm.disabled = true;
+    problem.textContent = await actions[shown.dialog](shown, form);
+    confirm.disabled = false;
+    if (!problem.textContent) dialog.close();
+  };
+  dialog.showModal();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.matches("[data-dialog]")) ask({ ...button.dataset });
+  if (button?.matches("[data-reason]")) button.form.reason.value = button.textContent;
+  if (button?.matches("[data-close]")) button.closest("dialog").close();
+});

@@ -1,0 +1,178 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/boomgate/boomgate/agent/internal/journal"
+	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/agent/internal/store"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+)
+
+const (
+	// lookEvery is the grain of a lane's timeouts.
+	lookEvery = 200 * time.Millisecond
+	// pulseLimit keeps a hung board from hanging its lane.
+	pulseLimit = 3 * time.Second
+	// deviceStart is how long a device is given to open at start.
+	deviceStart = 3 * time.Second
+	// loopBacklog outlasts the longest step at the fastest rate of debounced edges.
+	loopBacklog = 1024
+)
+
+// runner is one lane's goroutine.
+type runner struct {
+	*Control
+	wiring config.Lane
+	state  lane.State
+
+	reads    chan lane.Read
+	loops    chan lane.Input
+	commands chan command
+	// boardTried and cameraTried close when the device has first been opened or found missing, and started after both.
+	boardTried           <-chan struct{}
+	cameraTried, started chan struct{}
+
+	shown     atomic.Pointer[lane.State]
+	steppedAt atomic.Int64
+}
+
+type command struct {
+	open lane.Open
+	done chan error
+}
+
+func newRunner(c *Control, wiring config.Lane) *runner {
+	r := &runner{
+		Control: c, wiring: wiring, state: lane.New(c.Gate.ID, wiring),
+		reads: make(chan lane.Read), loops: make(chan lane.Input, loopBacklog), commands: make(chan command),
+		cameraTried: make(chan struct{}), started: make(chan struct{}),
+	}
+	r.shown.Store(new(r.state))
+	r.steppedAt.Store(int64(c.Clock.Now().Uptime))
+	return r
+}
+
+func (r *runner) run(ctx context.Context) {
+	landed, stop := r.Landed.Listen()
+	defer stop()
+	// A car that is read as the gate starts must not lose its pulse to a board that is still opening.
+	giveUp, cancel := context.WithTimeout(ctx, deviceStart)
+	for _, tried := range []<-chan struct{}{r.boardTried, r.cameraTried} {
+		select {
+		case <-tried:
+		case <-giveUp.Done():
+		}
+	}
+	cancel()
+	close(r.started)
+
+	tick := time.NewTicker(lookEvery)
+	defer tick.Stop()
+	for {
+		var input lane.Input = lane.Look{}
+		var done chan error
+		select {
+		case input = <-r.loops:
+			_ = r.handle(input) // The lane's state and alarms show any failure.
+			continue
+		case read := <-r.reads:
+			input = read
+		case c := <-r.commands:
+			input, done = c.open, c.done
+		case <-landed:
+		case <-tick.C:
+		case <-ctx.Done():
+			return
+		}
+		// Whatever comes next is judged by where the cars are now.
+		for len(r.loops) > 0 {
+			_ = r.handle(<-r.loops)
+		}
+		if err := r.handle(input); done != nil {
+			done <- err
+		}
+	}
+}
+
+func (r *runner) handle(input lane.Input) error {
+	defer r.show()
+	began := time.Now()
+	author, actions := r.step(input)
+	if actions.Stale {
+		return ErrStale
+	}
+	if err := r.record(author, actions); err != nil {
+		r.Log.Error("cannot record a car", "lane", r.wiring.ID, "error", err)
+		r.step(lane.NotRecorded{})
+		return err
+	}
+	if !actions.Pulse {
+		return nil
+	}
+	arm, err := r.pulse()
+	r.step(lane.Pulsed(arm))
+	r.Metrics.pulsed(r.wiring.ID, r.state.Car, time.Since(began))
+	r.Log.Info("pulse", "lane", r.wiring.ID, "verdict", r.state.Car.Verdict, "stay", r.state.Car.Stay, "arm", arm)
+	return err
+}
+
+func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Actions) {
+	policy := r.Policy()
+	author = r.author(policy)
+	world := lane.World{Now: author.Clock.Wall, Uptime: author.Clock.Uptime, Policy: policy, Latest: r.Journal.Latest, NewID: ids.New}
+	world.OfflineFor, world.Offline = r.Cloud.OfflineFor()
+	r.state, actions = lane.Step(r.state, input, world)
+	r.steppedAt.Store(int64(world.Uptime))
+	return author, actions
+}
+
+func (r *runner) record(author journal.Author, actions lane.Actions) (err error) {
+	if len(actions.Record) == 0 {
+		return nil
+	}
+	facts := make([]fact.Fact, len(actions.Record))
+	for i, draft := range actions.Record {
+		if facts[i], err = author.Fact(draft.Stay, draft.Body, draft.Personal); err != nil {
+			return err
+		}
+	}
+	if actions.IfRecorded {
+		return r.Journal.Write(store.Batch{Facts: facts})
+	}
+	r.Journal.Keep(facts...)
+	r.Cloud.Hasten(facts)
+	return nil
+}
+
+func (r *runner) pulse() (lane.Arm, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), pulseLimit)
+	defer cancel()
+	err := r.Boards[r.wiring.Open.Board].Pulse(ctx, r.wiring.Open)
+	if err == nil {
+		r.Alarms.Clear(alarm.Pulse, r.wiring.ID)
+		return lane.Lifted, nil
+	}
+	arm, text := lane.Unsure, "may not have opened"
+	if errors.Is(err, drivers.ErrNotPulsed) {
+		arm, text = lane.Failed, "did not open"
+	}
+	r.Alarms.Raise(alarm.Alarm{Code: alarm.Pulse, Subject: r.wiring.ID, Severity: alarm.Critical,
+		Text: fmt.Sprintf("The arm in lane %s %s. Look at it, and press Open if it is down (%v).", r.wiring.ID, text, err)})
+	return arm, fmt.Errorf("the arm %s: %w", text, err)
+}
+
+func (r *runner) show() {
+	if !r.state.LooksLike(*r.shown.Load()) {
+		r.shown.Store(new(r.state))
+		r.Shown.Ring()
+	}
+}

@@ -1,0 +1,21 @@
+package journal
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/agent/internal/clock"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+)
+
+// Author is a gate at one moment, writing facts.
+type Author struct {
+	Gate, Lot string
+	Clock     clock.Reading
+}
+
+// Fact makes a fact about a stay, or about none if that is uuid.Nil.
+func (a Author) Fact(stay uuid.UUID, body fact.Body, personal fact.Personal) (fact.Fact, error) {
+	header := fact.Header{ID: ids.New(), Lot: a.Lot, Stay: stay, At: a.Clock.Wall, Gate: a.Gate, ClockTrusted: a.Clock.Trusted}
+	return fact.New(header, body, personal)
+}

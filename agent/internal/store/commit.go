@@ -1,0 +1,163 @@
+package store
+
+import (
+	"crypto/sha256"
+	"slices"
+
+	"github.com/google/uuid"
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// Batch is what must be stored together. Storing it twice changes nothing.
+type Batch struct {
+	Facts []fact.Fact
+	Aside []Aside
+	// Cloud, unless it is nil, is the position in the cloud's feed once the batch is stored.
+	Cloud   *wire.Position
+	LotFile *LotFile
+	// Probe asks for a write even if there is nothing new, to test the disk.
+	Probe bool
+}
+
+func (b Batch) empty() bool {
+	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.LotFile == nil && !b.Probe
+}
+
+// Commit stores batches, the rows that they change and the bookkeeping in one
+// transaction. After an error it is unknown whether they were stored.
+func (s *Store) Commit(batches ...Batch) error {
+	before := s.Tally()
+	if before.Marks == s.saved && !slices.ContainsFunc(batches, func(b Batch) bool { return !b.empty() }) {
+		return nil
+	}
+	w := writer{gate: s.gate, Tally: before}
+	err := s.db.Update(func(tx *bolt.Tx) (err error) {
+		w.tx = tx
+		// The file, not memory, numbers the feed: a commit that failed may have landed.
+		if w.Head, err = head(tx); err != nil {
+			return err
+		}
+		// These keys mostly rise, so pages that split half full would stay so.
+		for _, b := range []bucket{feedBucket, factsBucket} {
+			b.in(tx).FillPercent = 0.95
+		}
+		for _, batch := range batches {
+			if err := w.store(batch); err != nil {
+				return err
+			}
+		}
+		return putJSON(tx, metaBucket, marksKey, w.Marks)
+	})
+	if err != nil {
+		return err
+	}
+	s.saved = w.Marks
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Confirm and Advance may have been called meanwhile.
+	w.Confirmed = s.tally.Confirmed
+	if w.Cloud == before.Cloud {
+		w.Cloud = s.tally.Cloud
+	}
+	s.tally = w.Tally
+	return nil
+}
+
+// writer is one transaction, and the tally as it will be once that commits.
+type writer struct {
+	tx   *bolt.Tx
+	gate string
+	Tally
+}
+
+func (w *writer) store(batch Batch) error {
+	for _, f := range batch.Facts {
+		if err := w.add(f); err != nil {
+			return err
+		}
+	}
+	for _, aside := range batch.Aside {
+		key := sha256.Sum256(aside.Record)
+		if err := putJSON(w.tx, asideBucket, key[:], aside); err != nil {
+			return err
+		}
+		w.SetAside, w.Why = aside.At, aside.Why
+	}
+	if batch.Cloud != nil {
+		w.Cloud = *batch.Cloud
+	}
+	if batch.LotFile != nil {
+		return putJSON(w.tx, lotBucket, lotKey, *batch.LotFile)
+	}
+	return nil
+}
+
+func (w *writer) add(f fact.Fact) error {
+	if has(w.tx, f.ID) {
+		return nil
+	}
+	w.Head = w.Head.Next(f.ID)
+	n := number(w.Head.N)
+	if err := feedBucket.put(w.tx, n, slices.Concat(w.Head.Hash[:], f.Record())); err != nil {
+		return err
+	}
+	if err := factsBucket.put(w.tx, f.ID[:], n); err != nil {
+		return err
+	}
+	if f.Gate == w.gate && f.ClockTrusted && f.At.After(w.Trusted) {
+		w.Trusted = f.At
+	}
+	if body, ok := f.Body.(fact.Tariff); ok {
+		return tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules)
+	}
+	if f.Stay == uuid.Nil {
+		return nil
+	}
+	return w.refold(f)
+}
+
+// refold brings a stay's rows up to date with its newest fact, which is at the head of the feed.
+func (w *writer) refold(newest fact.Fact) error {
+	id := newest.Stay
+	row, err := getJSON[stayRow](w.tx, staysBucket, id[:])
+	if err != nil {
+		return err
+	}
+	facts, err := factsAt(w.tx, row.Facts)
+	if err != nil {
+		return err
+	}
+	before, after := row.Stay, stay.Fold(id, append(facts, newest))
+	if err := putJSON(w.tx, staysBucket, id[:], stayRow{Stay: after, Facts: append(row.Facts, w.Head.N)}); err != nil {
+		return err
+	}
+	return w.reindex(before, after)
+}
+
+func (w *writer) reindex(before, after stay.Stay) error {
+	oldKey, newKey := plateKeyOf(before), plateKeyOf(after)
+	if before.State() == after.State() && slices.Equal(oldKey, newKey) {
+		return nil
+	}
+	if before.State() == stay.Inside {
+		w.Inside--
+	}
+	if after.State() == stay.Inside {
+		w.Inside++
+	}
+	if before.State() != stay.Unlisted {
+		if err := platesBucket.in(w.tx).Delete(oldKey); err != nil {
+			return err
+		}
+	}
+	if after.State() == stay.Unlisted {
+		return nil
+	}
+	return platesBucket.put(w.tx, newKey, []byte(after.State()))
+}

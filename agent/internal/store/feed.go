@@ -1,0 +1,104 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// feedEntry returns the position after fact n, and its record, which dies with the transaction.
+func feedEntry(tx *bolt.Tx, n uint64) (wire.Position, []byte, error) {
+	value, err := feedBucket.get(tx, number(n))
+	if err != nil {
+		return wire.Position{}, nil, err
+	}
+	if len(value) < len(wire.Hash{}) {
+		return wire.Position{}, nil, fmt.Errorf("%w: fact %d is missing", ErrDamaged, n)
+	}
+	return wire.Position{N: n, Hash: wire.Hash(value)}, value[len(wire.Hash{}):], nil
+}
+
+func head(tx *bolt.Tx) (wire.Position, error) {
+	last, _ := feedBucket.in(tx).Cursor().Last()
+	if last == nil {
+		return wire.Position{}, nil
+	}
+	position, _, err := feedEntry(tx, binary.BigEndian.Uint64(last))
+	return position, err
+}
+
+func has(tx *bolt.Tx, id uuid.UUID) bool { return factsBucket.in(tx).Get(id[:]) != nil }
+
+func factAt(tx *bolt.Tx, n uint64) (fact.Fact, error) {
+	_, record, err := feedEntry(tx, n)
+	if err != nil {
+		return fact.Fact{}, err
+	}
+	return fact.Decode(record)
+}
+
+func factsAt(tx *bolt.Tx, numbers []uint64) (facts []fact.Fact, err error) {
+	facts = make([]fact.Fact, len(numbers), len(numbers)+1)
+	for i, n := range numbers {
+		if facts[i], err = factAt(tx, n); err != nil {
+			return nil, err
+		}
+	}
+	return facts, nil
+}
+
+// Holds reports whether the feed passes through a position.
+func (s *Store) Holds(position wire.Position) (bool, error) {
+	if position.N == 0 || position.N > s.Tally().Head.N {
+		return position == wire.Position{}, nil
+	}
+	return view(s, func(tx *bolt.Tx) (bool, error) {
+		ours, _, err := feedEntry(tx, position.N)
+		return ours == position, err
+	})
+}
+
+// After returns about maxBytes of the records that follow a position, and the position after them.
+func (s *Store) After(position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
+	// A reader can see a commit whose last fsync is still running; the tally cannot.
+	end := s.Tally().Head.N
+	to = position
+	err = s.db.View(func(tx *bolt.Tx) error {
+		for size := 0; to.N < end && size < maxBytes; {
+			var record []byte
+			if to, record, err = feedEntry(tx, to.N+1); err != nil {
+				return err
+			}
+			records, size = append(records, bytes.Clone(record)), size+len(record)
+		}
+		return nil
+	})
+	return records, to, err
+}
+
+// Unknown returns those of the facts that are not yet committed here.
+func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
+	end := number(s.Tally().Head.N)
+	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
+		return slices.DeleteFunc(slices.Clone(facts), func(f fact.Fact) bool {
+			n, _ := factsBucket.get(tx, f.ID[:])
+			return n != nil && bytes.Compare(n, end) <= 0
+		}), nil
+	})
+}
+
+// Tail returns up to limit facts from the end of the feed, the last stored first.
+func (s *Store) Tail(limit int) ([]fact.Fact, error) {
+	var numbers []uint64
+	for n := s.Tally().Head.N; n > 0 && len(numbers) < limit; n-- {
+		numbers = append(numbers, n)
+	}
+	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) { return factsAt(tx, numbers) })
+}

@@ -1,0 +1,37 @@
+package agent
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+var (
+	onlineMetric  = prometheus.NewDesc("boomgate_online", "1 while the cloud is answering.", nil, nil)
+	unsentMetric  = prometheus.NewDesc("boomgate_unsent_facts", "Facts that the cloud has not confirmed.", nil, nil)
+	insideMetric  = prometheus.NewDesc("boomgate_cars_inside", "Open stays in the lot.", nil, nil)
+	versionMetric = prometheus.NewDesc("boomgate_config_version", "The version of the lot file in force.", nil, nil)
+	alarmMetric   = prometheus.NewDesc("boomgate_alarm", "1 for each alarm that stands.", []string{"code", "subject", "severity"}, nil)
+)
+
+// statusCollector shows the gate's status as metrics.
+type statusCollector struct{ status func() wire.GateStatus }
+
+func (statusCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	status, online := c.status(), 0.0
+	if status.Online {
+		online = 1
+	}
+	gauge(onlineMetric, online)
+	gauge(unsentMetric, float64(status.Unsent))
+	gauge(insideMetric, float64(status.Inside))
+	gauge(versionMetric, float64(status.ConfigVersion))
+	for _, a := range status.Alarms {
+		gauge(alarmMetric, 1, a.Code, a.Subject, a.Severity)
+	}
+}

@@ -1,0 +1,70 @@
+// Package policy turns a lot file into the rules in force, and says which file may follow which.
+package policy
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
+)
+
+// Policy is a checked lot file. Do not change one.
+type Policy struct {
+	config.Lot
+	// Text is the file as its author wrote it.
+	Text []byte
+	Zone *time.Location
+	// Tariff prices new stays. Rules is its travelling form, and Hash the name of that.
+	Tariff  *tariff.Tariff
+	Rules   json.RawMessage
+	Hash    tariff.Hash
+	Release verdict.Release
+}
+
+// None is the policy of a gate that has no lot file yet: it charges nothing and releases nothing.
+func None() *Policy { return &Policy{Zone: time.UTC} }
+
+// Parse reads a lot file. Faults cite name.
+func Parse(name string, text []byte) (*Policy, error) {
+	lot, err := config.ParseLot(name, text)
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{Lot: *lot, Text: text}
+	if p.Zone, err = time.LoadLocation(lot.TimeZone); err != nil {
+		return nil, err
+	}
+	if p.Tariff, err = tariff.Of(lot); err != nil {
+		return nil, err
+	}
+	p.Rules = p.Tariff.Encode()
+	p.Hash = tariff.HashOf(p.Rules)
+	p.Release, err = verdict.ReleaseOf(lot)
+	return p, err
+}
+
+// Money is the lot's currency.
+func (p *Policy) Money() money.Currency { return money.Currency(p.Currency) }
+
+// Same reports whether two files say the same, whatever their comments and layout.
+func (p *Policy) Same(other *Policy) bool { return reflect.DeepEqual(p.Lot, other.Lot) }
+
+// CheckNext says why next cannot take this policy's place, if it cannot. A file that is the Same can.
+func (p *Policy) CheckNext(next *Policy) error {
+	switch {
+	case p.ID == "":
+		return nil
+	case next.ID != p.ID:
+		return fmt.Errorf("lot: the file is for %q, but this is %q", next.ID, p.ID)
+	case next.Version < p.Version:
+		return fmt.Errorf("version: %d is older than %d, which is in force; to roll back, give the old text a higher version", next.Version, p.Version)
+	case next.Version == p.Version && !p.Same(next):
+		return fmt.Errorf("version: %d is already in force with other settings; raise it to %d", p.Version, p.Version+1)
+	}
+	return nil
+}
