@@ -12,23 +12,23 @@ func paperFactor(amplifier float64) loadFactor {
 func TestLoadFactorWorkedTable(t *testing.T) {
 	for _, row := range []struct {
 		name                string
-		retries             [recentCalls]time.Duration
+		retries             [recentCalls]int
 		amplifier, previous float64
 		size                int
 		factor, low, high   float64
 		newSize             int
 	}{
-		{"inside the band", [...]time.Duration{3, 6, 9, 6, 6}, 1, 0, 30, 0.2, 27.3, 39.9, 30},
-		{"amplified", [...]time.Duration{3, 6, 9, 6, 6}, 2, 0.2, 30, 0.4, 39.9, 52.5, 40},
-		{"damped fall", [...]time.Duration{0, 0, 0, 0, 0}, 2, 0.8, 70, 0.796, 64.848, 77.448, 70},
-		{"clamped to Max", [...]time.Duration{30, 30, 30, 30, 30}, 2, 0.4, 40, 1, 77.7, 90.3, 75},
-		{"clamped to Min", [...]time.Duration{0, 0, 0, 0, 0}, 2, 0, 40, 0, 14.7, 27.3, 30},
+		{"inside the band", [...]int{3, 6, 9, 6, 6}, 1, 0, 30, 0.2, 27.3, 39.9, 30},
+		{"amplified", [...]int{3, 6, 9, 6, 6}, 2, 0.2, 30, 0.4, 39.9, 52.5, 40},
+		{"damped fall", [...]int{0, 0, 0, 0, 0}, 2, 0.8, 70, 0.796, 64.848, 77.448, 70},
+		{"clamped to Max", [...]int{30, 30, 30, 30, 30}, 2, 0.4, 40, 1, 77.7, 90.3, 75},
+		{"clamped to Min", [...]int{0, 0, 0, 0, 0}, 2, 0, 40, 0, 14.7, 27.3, 30},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			f := paperFactor(row.amplifier)
 			f.value, f.size = row.previous, row.size
 			for _, n := range row.retries {
-				f.sample(n * retryLength)
+				f.sample(time.Duration(n) * retryLength)
 			}
 			f.evaluate()
 			low, high := f.band()

@@ -52,7 +52,8 @@ type Options struct {
 	// TotalLimit is the most deliveries held for all destinations. The default is four times QueueLimit.
 	TotalLimit int
 
-	// MaxActive is how long a call may run before its context is cancelled. The default is 10 s.
+	// MaxActive is how long a call may run before its context is cancelled. The default is 10 s. Keep it at three times
+	// the usual latency or more, since a window grows only gently while calls come near it.
 	MaxActive time.Duration
 	// IdleTimeout is how long an unused connection or destination is kept. The default is 20 s.
 	IdleTimeout time.Duration

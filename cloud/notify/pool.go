@@ -117,7 +117,8 @@ func (p *Pool) accept(j *job) (*call, error) {
 }
 
 // Room returns how many more deliveries Submit would now accept for a destination. Room appears only as deliveries end,
-// so a caller that pages work in from a store should ask again after any Done.
+// so a caller that pages work in from a store should ask again after any Done. Under [Options.TotalLimit], a delivery
+// counts until its Done has returned.
 //
 // A destination never gets more than the pool has left free, so full queues always leave room for other destinations.
 func (p *Pool) Room(destination string) int {

@@ -57,7 +57,7 @@ func TestSubmitNamesTheFieldAtFault(t *testing.T) {
 }
 
 func TestAKeyKeepsItsOrderThroughRetriesAndDone(t *testing.T) {
-	withEachPolicy(t, func(t *testing.T, r *rig) {
+	withEachPolicy(t, func(_ *testing.T, r *rig) {
 		r.send("first", Delivery{Key: "k", Call: answers(errDown), Done: func(Result) { time.Sleep(time.Second) }})
 		r.send("second", Delivery{Key: "k", Call: answers(Permanent(errDown))})
 		r.send("third", Delivery{Key: "k", Call: succeed})

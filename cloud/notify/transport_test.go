@@ -188,18 +188,36 @@ func TestSpoiltConnectionsAreDropped(t *testing.T) {
 func TestACallPastItsMaximumActiveTimeLosesItsConnection(t *testing.T) {
 	for name, start := range protocols {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, Options{}, start, func(_ http.ResponseWriter, req *http.Request) {
+			s := newSite(t, Options{IdleTimeout: time.Hour}, start, func(w http.ResponseWriter, req *http.Request) {
 				_, _ = io.Copy(io.Discard, req.Body)
-				if req.URL.Path == "/hang" {
+				if req.URL.Path == "/in-the-body" {
+					w.(http.Flusher).Flush()
+				}
+				if req.URL.Path != "/" {
 					<-req.Context().Done()
+					panic(http.ErrAbortHandler) // returning could still complete the answer while TLS closes
 				}
 			})
-			s.deliver(1)
-			err := s.try(Delivery{Call: s.post("/hang"), MaxActive: 20 * ms})
-			equal(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
-			s.awaitClosed(1)
+			for i, hangs := range []string{"/before-the-header", "/in-the-body"} {
+				s.deliver(1)
+				err := s.try(Delivery{Call: s.post(hangs), MaxActive: 20 * ms})
+				equal(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
+				s.awaitClosed(int64(i + 1))
+			}
 		})
 	}
+}
+
+func TestDropClosesABorrowedConnection(t *testing.T) {
+	s := newSite(t, Options{IdleTimeout: time.Hour}, plainHTTP, answerOK)
+	answered := make(chan error)
+	equal(t, "error", s.pool.Submit(Delivery{Destination: "site", Call: func(ctx context.Context) error {
+		answered <- s.post("/")(ctx)
+		return hang(ctx)
+	}}), nil)
+	equal(t, "error", <-answered, nil)
+	s.pool.Drop("site")
+	s.awaitClosed(1)
 }
 
 func TestConnectionsAreNotSharedBetweenHosts(t *testing.T) {

@@ -77,6 +77,14 @@ func TestWindowAfterOneRound(t *testing.T) {
 	}
 }
 
+func TestARepeatedCutIsDeeper(t *testing.T) {
+	w := warmWindow()
+	for _, want := range []int{48, 33} { // 64 x 1.15 / 1.53, and then 48 x 0.7
+		fullRounds(w, 1, always(470*ms))
+		equal(t, "window", w.limit(), want)
+	}
+}
+
 func TestWindowIgnoresJitterAtAFastDestination(t *testing.T) {
 	w := newWindow(1024)
 	fullRounds(&w, 1, always(ms))

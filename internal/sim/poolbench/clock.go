@@ -13,10 +13,13 @@ type clock struct {
 	events    events
 	scheduled int
 	running   *task
+	spare     []*task // coroutines with nothing to do, since making one for each call would take most of the time
 }
 
 type task struct {
+	work    func()
 	resume  func() (struct{}, bool)
+	end     func()
 	suspend func(struct{}) bool
 }
 
@@ -27,15 +30,28 @@ func (c *clock) Now() time.Time { return epoch.Add(c.elapsed) }
 
 func (c *clock) AfterFunc(d time.Duration, f func()) (stop func()) {
 	e := c.after(d, func() {
-		t := &task{}
-		// A coroutine that runs to its end needs no stop, and run lets each do so.
-		t.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
-			t.suspend = yield
-			f()
-		})
+		t := c.spareTask()
+		t.work = f
 		c.switchTo(t)
 	})
 	return func() { e.run = nil }
+}
+
+func (c *clock) spareTask() *task {
+	if n := len(c.spare); n > 0 {
+		t := c.spare[n-1]
+		c.spare = c.spare[:n-1]
+		return t
+	}
+	t := &task{}
+	t.resume, t.end = iter.Pull(func(yield func(struct{}) bool) {
+		t.suspend = yield
+		for more := true; more; more = yield(struct{}{}) {
+			t.work()
+			c.spare = append(c.spare, t)
+		}
+	})
+	return t
 }
 
 // after schedules a function that does not wait. Those due at the same time run in the order scheduled.
@@ -77,6 +93,10 @@ func (c *clock) run() {
 			e.run()
 		}
 	}
+	for _, t := range c.spare {
+		t.end()
+	}
+	c.spare = nil
 }
 
 type event struct {
