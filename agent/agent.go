@@ -19,6 +19,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/uplink"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/internal/web"
@@ -88,12 +89,9 @@ func (g *gate) assemble(stored *store.Store) {
 		g.landed.Ring()
 		g.shown.Ring()
 	}
+	logAlarm := alarmlog.To(g.Logger)
 	g.alarms = alarm.NewSet(func(a alarm.Alarm, raised bool) {
-		if raised {
-			g.Logger.Warn("alarm", "code", a.Code, "subject", a.Subject, "text", a.Text)
-		} else {
-			g.Logger.Info("alarm cleared", "code", a.Code, "subject", a.Subject)
-		}
+		logAlarm(a, raised)
 		g.shown.Ring()
 	})
 	g.clock = clock.New(clock.System, stored.Tally().Trusted)

@@ -20,12 +20,6 @@ type MQTT struct {
 	Listen string `toml:"listen"`
 }
 
-// Notices says how payment notices arrive.
-type Notices struct {
-	// SecretFile holds the Standard Webhooks secret. It is made on first start if it is missing.
-	SecretFile string `toml:"secret_file"`
-}
-
 // Database names the ledger.
 type Database struct {
 	// URL is a PostgreSQL URL. Empty means SQLite in Cloud.DataDir.

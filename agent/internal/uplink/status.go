@@ -11,12 +11,8 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-const (
-	// countsEvery keeps a busy gate from publishing its status for every car.
-	countsEvery = 5 * time.Second
-	// asideStands is how long the alarm for an unusable record stands.
-	asideStands = 24 * time.Hour
-)
+// countsEvery keeps a busy gate from publishing its status for every car.
+const countsEvery = 5 * time.Second
 
 // published is the status last sent on this connection.
 type published struct {
@@ -69,7 +65,7 @@ func (u *Uplink) reviewAlarms() {
 	} else {
 		u.Alarms.Raise(alarm.Alarm{Code: alarm.Offline, Severity: alarm.Warning, Text: fmt.Sprintf("%s (%v).", u.offlineAdvice(), cause)})
 	}
-	if marks := u.Journal.Store.Tally().Marks; time.Since(marks.SetAside) < asideStands {
+	if marks := u.Journal.Store.Tally().Marks; time.Since(marks.SetAside) < alarm.SetAsideStands {
 		u.Alarms.Raise(alarm.Alarm{Code: alarm.SetAside, Severity: alarm.Warning,
 			Text: fmt.Sprintf("A record from the cloud could not be used and was set aside (%.200s). Tell support.", marks.Why)})
 	} else {

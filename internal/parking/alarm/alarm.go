@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Code names a kind of trouble. Programs match on it, so a code never changes.
@@ -21,6 +22,9 @@ const (
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"
 )
+
+// SetAsideStands is how long the alarm for an unusable record stands.
+const SetAsideStands = 24 * time.Hour
 
 // Severity says how soon somebody must act.
 type Severity string

@@ -135,3 +135,11 @@ func (s Stay) Began() time.Time {
 func NewestFirst(a, b Stay) int {
 	return cmp.Or(b.Began().Compare(a.Began()), bytes.Compare(b.ID[:], a.ID[:]))
 }
+
+// LacksEntry reports whether the stay is an exit for which its gate knew of no entry.
+func (s Stay) LacksEntry() bool { return s.State() == NoEntry && s.Exit.NoEntry }
+
+// LacksExit reports whether the car entered and no gate has seen it leave.
+func (s Stay) LacksExit() bool {
+	return s.State() == Inside || s.State() == Left && s.Exit.Reason == fact.ReasonMissed
+}

@@ -27,6 +27,16 @@ func (q *Quote) Add(text string, amount money.Amount) {
 	q.Amount += amount
 }
 
+// String sets the quote out as a bill.
+func (q Quote) String() string {
+	var bill strings.Builder
+	total := q.Currency.Format(q.Amount)
+	for _, line := range q.Lines {
+		fmt.Fprintf(&bill, "%*s  %s\n", len(total), q.Currency.Format(line.Amount), line.Text)
+	}
+	return bill.String() + total + "  due"
+}
+
 // longestStay bounds the arithmetic when a clock is wildly wrong.
 const longestStay = 100 * 365 * 24 * time.Hour
 

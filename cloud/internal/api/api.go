@@ -1,0 +1,133 @@
+// Package api is the cloud's HTTP interface. Its OpenAPI document is made from these handlers.
+package api
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/boomgate/boomgate/cloud/internal/fleet"
+	"github.com/boomgate/boomgate/cloud/internal/intake"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/signing"
+	"github.com/boomgate/boomgate/internal/web"
+)
+
+// API is what the routes work on.
+type API struct {
+	Ledger  *ledger.Ledger
+	Fleet   *fleet.Fleet
+	Intake  *intake.Intake
+	Metrics http.Handler
+	Log     *slog.Logger
+
+	AdminToken   string
+	NoticeSecret signing.Secret
+
+	routes huma.API
+}
+
+const adminScheme = "admin"
+
+func (a *API) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", a.Metrics)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		var trouble error
+		if a.Ledger.Ping(r.Context()) != nil {
+			trouble = errors.New("the database does not answer")
+		}
+		web.Health(w, trouble)
+	})
+
+	settings := huma.DefaultConfig("Boomgate cloud", "1")
+	// The built-in viewer loads from a CDN, and the hooks add a field to every answer.
+	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{adminScheme: {Type: "http", Scheme: "bearer"}}
+	// curl -d labels any body as a form.
+	settings.Formats = map[string]huma.Format{
+		"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
+		"application/x-www-form-urlencoded": huma.DefaultJSONFormat,
+	}
+	a.routes = humago.New(mux, settings)
+	a.lotRoutes()
+	a.stayRoutes()
+	a.noticeRoutes()
+	a.troubleRoutes()
+	return web.Routes(mux)
+}
+
+// body is an answer in JSON.
+type body[T any] struct{ Body T }
+
+func answer[T any](value T, err error) (*body[T], error) { return &body[T]{value}, err }
+
+// operation describes a route given as "METHOD /path", under /api/v1.
+func operation(id, route, summary string) huma.Operation {
+	method, path, _ := strings.Cut(route, " ")
+	return huma.Operation{OperationID: id, Method: method, Path: "/api/v1" + path, Summary: summary}
+}
+
+// admin adds a route that needs the admin token, which is checked before the body is read.
+func admin[In, Out any](a *API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	op.Security = []map[string][]string{{adminScheme: {}}}
+	op.Middlewares = huma.Middlewares{a.requireAdmin}
+	public(a, op, handle)
+}
+
+// public adds a route whose handler decides who may use it.
+func public[In, Out any](a *API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	huma.Register(a.routes, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, a.problem(op, err)
+		}
+		return out, nil
+	})
+}
+
+func (a *API) requireAdmin(ctx huma.Context, next func(huma.Context)) {
+	scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
+	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(a.AdminToken))
+	if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 {
+		next(ctx)
+		return
+	}
+	ctx.SetHeader("WWW-Authenticate", "Bearer")
+	_ = huma.WriteErr(a.routes, ctx, http.StatusUnauthorized, `send the admin token as "Authorization: Bearer TOKEN"`) // It fails only if the client has gone.
+}
+
+func (a *API) problem(op huma.Operation, err error) error {
+	if status, ok := errors.AsType[huma.StatusError](err); ok {
+		return status
+	}
+	switch {
+	case errors.Is(err, ledger.ErrNotFound):
+		return huma.Error404NotFound(err.Error())
+	case errors.Is(err, ledger.ErrConflict):
+		return huma.Error409Conflict(err.Error())
+	case errors.Is(err, intake.ErrUnusable):
+		return huma.Error422UnprocessableEntity(err.Error())
+	}
+	a.Log.Error("a request failed", "operation", op.OperationID, "error", err)
+	return huma.Error503ServiceUnavailable("the ledger cannot be used just now; it is safe to send the request again")
+}
+
+// Paging is the query of a list that runs from the newest to the oldest.
+type Paging struct {
+	Before string `query:"before" pattern:"^[0-9a-f-]{0,36}$" doc:"The key of the last item already seen"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+// page fetches one item too many, to learn whether there are more.
+func page[T any](ctx context.Context, p *Paging, list func(context.Context, ledger.Page) ([]T, error)) (items []T, more bool, err error) {
+	items, err = list(ctx, ledger.Page{Before: p.Before, Limit: p.Limit + 1})
+	return items[:min(len(items), p.Limit)], len(items) > p.Limit, err
+}

@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+func (a *API) stayRoutes() {
+	admin(a, operation("list-stays", "GET /lots/{lot}/stays", "Find a lot's stays"), a.listStays)
+	admin(a, operation("get-quote", "GET /stays/{stay}/quote", "Say what a stay owes now, line by line"), a.getQuote)
+	admin(a, operation("post-order", "POST /orders", "Hold a stay's fee for 15 minutes; asking again gives the same open order"), a.postOrder)
+	admin(a, operation("get-order", "GET /orders/{order}", "Get an order"), a.getOrder)
+}
+
+type staySearch struct {
+	InLot
+	Plate string `query:"plate" doc:"A plate in any spelling. If no stay has it, plates that contain it match"`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"1000"`
+}
+
+func (a *API) listStays(ctx context.Context, in *staySearch) (*body[stay.List], error) {
+	wanted, err := plate.ParseSearch(in.Plate)
+	if err != nil {
+		return nil, huma.Error422UnprocessableEntity("plate: " + err.Error())
+	}
+	stays, err := a.Ledger.Search(ctx, in.Lot, wanted, in.Limit+1)
+	return answer(stay.ListOf(stays, in.Limit, time.Now()), err)
+}
+
+func stayID(text string) (uuid.UUID, error) {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return id, huma.Error404NotFound(fmt.Sprintf("there is no stay %.70q", text))
+	}
+	return id, nil
+}
+
+type ofStay struct {
+	Stay string `path:"stay"`
+}
+
+func (a *API) getQuote(ctx context.Context, in *ofStay) (*body[tariff.Quote], error) {
+	id, err := stayID(in.Stay)
+	if err != nil {
+		return nil, err
+	}
+	s, err := a.Ledger.Stay(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	quote, err := s.Quote(time.Now())
+	if err != nil {
+		return nil, huma.Error409Conflict(err.Error())
+	}
+	return answer(quote, nil)
+}
+
+type orderRequest struct {
+	Stay string `json:"stay"`
+}
+
+func (a *API) postOrder(ctx context.Context, in *body[orderRequest]) (*body[orders.Order], error) {
+	id, err := stayID(in.Body.Stay)
+	if err != nil {
+		return nil, err
+	}
+	return answer(a.Ledger.OrderFor(ctx, id))
+}
+
+type ofOrder struct {
+	Order string `path:"order" pattern:"^[A-Za-z0-9]{1,64}$" patternDescription:"letters and digits"`
+}
+
+func (a *API) getOrder(ctx context.Context, in *ofOrder) (*body[orders.Order], error) {
+	return answer(a.Ledger.Order(ctx, in.Order))
+}

@@ -1,0 +1,134 @@
+package fleet
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/notify"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/wake"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+const (
+	// answerWithin is how long a gate may hold a slot, and queueFor how long a flag may wait for one.
+	answerWithin = 3 * time.Second
+	queueFor     = 10 * time.Second
+	// flagBacklog holds the flags of several full transactions.
+	flagBacklog = 8192
+)
+
+// spread tells a lot's gates of what was committed: paid flags at once, and everything through the feed.
+func (f *Fleet) spread(changes ledger.Changes) {
+	now := time.Now()
+	for _, landed := range changes.Facts {
+		paid, isPaid := landed.Body.(fact.Paid)
+		isWaiting := landed.Body.Kind() == fact.KindWaiting && now.Sub(landed.At).Abs() < stay.Freeze
+		for _, s := range f.sessionsOf(landed.Feed) {
+			switch from := s.gate.ID == landed.From; {
+			case isPaid && !from && now.Before(paid.LeaveBy):
+				select {
+				case f.flags <- flag{to: s, paid: landed.Fact}:
+				default:
+				}
+			case isWaiting && from:
+				f.Pool.Hurry(landed.Stay.String())
+				select {
+				case s.waiting <- landed.Stay:
+				default:
+				}
+			}
+			s.grown.Ring()
+		}
+	}
+}
+
+// resendFlags answers a gate that says a car is waiting. Its flag may have been lost, or be far down the feed.
+func (s *session) resendFlags(ctx context.Context, id uuid.UUID) error {
+	facts, err := s.Ledger.Facts(ctx, id)
+	var urgent wire.Urgent
+	for _, f := range facts {
+		if f.Body.Kind() == fact.KindPaid {
+			urgent.Records = append(urgent.Records, f.Record())
+		}
+	}
+	if len(urgent.Records) == 0 {
+		return err
+	}
+	return s.send(wire.Message{Urgent: &urgent})
+}
+
+func (s *session) destination() string { return "gate/" + s.gate.ID }
+
+// flag is a paid flag on its way to one gate.
+type flag struct {
+	to   *session
+	paid fact.Fact
+}
+
+// submitFlags has its own goroutine, since a pool's baseline policies make the submitter wait.
+func (f *Fleet) submitFlags(ctx context.Context) {
+	for {
+		select {
+		case next := <-f.flags:
+			next.submit()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// submit has the flag tried once, and not at all at a gate that is offline, because the feed repairs every miss.
+func (f flag) submit() {
+	s, paid := f.to, f.paid
+	if !s.online() {
+		return
+	}
+	err := s.Pool.Submit(notify.Delivery{
+		Destination: s.destination(), Key: paid.Stay.String(),
+		MaxAttempts: 1, MaxActive: answerWithin, Deadline: time.Now().Add(queueFor),
+		Call: func(ctx context.Context) error { return s.call(ctx, paid) },
+		Done: func(result notify.Result) {
+			if result.Outcome == notify.Delivered {
+				s.flagSeconds.Observe(time.Since(f.paid.At).Seconds())
+			}
+		},
+	})
+	if err != nil {
+		s.Log.Debug("a paid flag is left to the feed", "gate", s.gate.ID, "error", err)
+	}
+}
+
+// call returns once the gate says that it has committed the fact.
+func (s *session) call(ctx context.Context, f fact.Fact) error {
+	ticket, answer := s.tickets.Add(1), wake.NewBell()
+	s.callsMu.Lock()
+	s.calls[ticket] = answer
+	s.callsMu.Unlock()
+	defer func() {
+		s.callsMu.Lock()
+		defer s.callsMu.Unlock()
+		delete(s.calls, ticket)
+	}()
+	if err := s.send(wire.Message{Urgent: &wire.Urgent{Ticket: ticket, Records: []wire.Record{f.Record()}}}); err != nil {
+		return err
+	}
+	select {
+	case <-answer:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (s *session) answered(ticket uint64) {
+	s.callsMu.Lock()
+	defer s.callsMu.Unlock()
+	if answer := s.calls[ticket]; answer != nil {
+		answer.Ring()
+	}
+}

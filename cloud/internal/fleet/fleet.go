@@ -1,0 +1,210 @@
+// Package fleet is the cloud's side of the conversation with its gates.
+package fleet
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/notify"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/sync/link"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// Options wires a fleet.
+type Options struct {
+	Ledger  *ledger.Ledger
+	Link    link.Link
+	Pool    *notify.Pool
+	Alarms  *alarm.Set
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Fleet is safe for concurrent use.
+type Fleet struct {
+	Options
+	// alive outlasts the request that registers a gate.
+	alive       context.Context
+	end         context.CancelFunc
+	flagSeconds prometheus.Histogram
+	sessions    sync.WaitGroup
+	tickets     atomic.Uint64
+	flags       chan flag
+
+	// membership keeps the ledger's gates and the sessions in step.
+	membership sync.Mutex
+	mu         sync.RWMutex
+	byGate     map[string]*session
+	byLot      map[string][]*session
+}
+
+// New prepares to talk to the registered gates.
+func New(ctx context.Context, options Options) (*Fleet, error) {
+	gates, err := options.Ledger.Gates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fleet{Options: options, flags: make(chan flag, flagBacklog), byGate: map[string]*session{}, byLot: map[string][]*session{}}
+	f.alive, f.end = context.WithCancel(context.Background())
+	// An answer meant for an earlier run must not pass for one to this.
+	f.tickets.Store(uint64(time.Now().UnixMicro()))
+	f.measure()
+	for _, gate := range gates {
+		f.open(gate)
+	}
+	f.Ledger.Watch(f.spread)
+	return f, nil
+}
+
+// Run works until ctx ends.
+func (f *Fleet) Run(ctx context.Context) {
+	f.sessions.Go(func() { f.submitFlags(ctx) })
+	f.Link.Run(ctx, link.Session{
+		ClientID: "boomgate-cloud",
+		Topics:   []string{wire.Up.Topic(wire.AnyGate), wire.Status.Topic(wire.AnyGate)},
+		Up:       f.linkUp, Down: f.linkDown, Receive: f.receive,
+	})
+	f.end()
+	f.sessions.Wait()
+}
+
+func (f *Fleet) measure() {
+	metrics := promauto.With(f.Metrics)
+	f.flagSeconds = metrics.NewHistogram(prometheus.HistogramOpts{
+		Name: "boomgate_notice_to_flag_seconds", Help: "From a payment's being taken in to a gate's word that its paid flag is on disk.",
+		Buckets: []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 3, 10},
+	})
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "boomgate_gates", Help: "Registered gates."},
+		func() float64 { return float64(len(f.all())) })
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "boomgate_gates_online", Help: "Gates heard from lately."},
+		func() float64 {
+			return float64(len(slices.DeleteFunc(f.all(), func(s *session) bool { return !s.online() })))
+		})
+}
+
+// Register lets a gate into a lot, and sends it the lot file.
+func (f *Fleet) Register(ctx context.Context, gate ledger.Gate) error {
+	f.membership.Lock()
+	defer f.membership.Unlock()
+	if err := f.Ledger.Register(ctx, gate); err != nil {
+		return err
+	}
+	if f.session(gate.ID) == nil {
+		s := f.open(gate)
+		s.sendConfig.Ring()
+		s.greet.Ring()
+	}
+	return nil
+}
+
+// Unregister shuts a gate out, and withdraws its lot file from the broker.
+func (f *Fleet) Unregister(ctx context.Context, gate ledger.Gate) error {
+	f.membership.Lock()
+	defer f.membership.Unlock()
+	if err := f.Ledger.Unregister(ctx, gate); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if s := f.byGate[gate.ID]; s != nil {
+		s.stop()
+		delete(f.byGate, gate.ID)
+		f.byLot[gate.Lot] = slices.DeleteFunc(slices.Clone(f.byLot[gate.Lot]), func(other *session) bool { return other == s })
+	}
+	f.Link.Send(link.Message{Topic: wire.Config.Topic(gate.ID), Retain: true})
+	return nil
+}
+
+// SendConfig sends a lot's stored file to its gates.
+func (f *Fleet) SendConfig(lot string) {
+	for _, s := range f.sessionsOf(lot) {
+		s.sendConfig.Ring()
+	}
+}
+
+// GateView is what the cloud knows of a gate now.
+type GateView struct {
+	ID     string           `json:"id"`
+	Lot    string           `json:"lot"`
+	Online bool             `json:"online"`
+	Status *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
+}
+
+// Gates lists the registered gates by id.
+func (f *Fleet) Gates() []GateView {
+	views := []GateView{}
+	for _, s := range f.all() {
+		views = append(views, GateView{ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), Status: s.status.Load()})
+	}
+	slices.SortFunc(views, func(a, b GateView) int { return strings.Compare(a.ID, b.ID) })
+	return views
+}
+
+func (f *Fleet) open(gate ledger.Gate) *session {
+	ctx, stop := context.WithCancel(f.alive)
+	s := newSession(f, gate, stop)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.byGate[gate.ID], f.byLot[gate.Lot] = s, append(slices.Clip(f.byLot[gate.Lot]), s)
+	f.sessions.Go(func() { s.run(ctx) })
+	return s
+}
+
+func (f *Fleet) session(gate string) *session {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.byGate[gate]
+}
+
+func (f *Fleet) sessionsOf(lot string) []*session {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.byLot[lot]
+}
+
+func (f *Fleet) all() []*session {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return slices.Collect(maps.Values(f.byGate))
+}
+
+func (f *Fleet) linkUp() {
+	f.Log.Info("connected to the broker")
+	f.Alarms.Clear(alarm.Offline, "")
+	for _, s := range f.all() {
+		s.configSent.Store(false)
+		s.greet.Ring()
+	}
+}
+
+func (f *Fleet) linkDown(cause error) {
+	f.Alarms.Raise(alarm.Alarm{Code: alarm.Offline, Severity: alarm.Critical, Text: "No gate can be reached (" + cause.Error() + ")."})
+	for _, s := range f.all() {
+		s.gone()
+	}
+}
+
+// receive takes a gate's identity from the topic, which the broker's access rules tie to it.
+func (f *Fleet) receive(m link.Message) {
+	gate, channel := wire.SplitTopic(m.Topic)
+	s := f.session(gate)
+	switch {
+	case s == nil:
+		f.Log.Debug("ignored a gate that is not registered", "gate", gate)
+	case channel == wire.Status:
+		s.receiveStatus(m.Payload)
+	case channel == wire.Up && !m.Retain:
+		s.receive(m.Payload)
+	}
+}

@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/ids"
+)
+
+// AsideKind says what a record that was set aside was meant to be.
+type AsideKind string
+
+const (
+	AsideFact   AsideKind = "fact"
+	AsideNotice AsideKind = "notice"
+)
+
+// Aside is a record that could not be used. It is kept whole, and holds nothing up.
+type Aside struct {
+	Key    string    `json:"key"`
+	Kind   AsideKind `json:"kind"`
+	Source string    `json:"source"`
+	Reason string    `json:"reason"`
+	Record []byte    `json:"record" doc:"As it came, in base64"`
+	At     time.Time `json:"at"`
+}
+
+const selectAside = `SELECT key, kind, source, reason, record, at FROM set_aside`
+
+func scanAside(rows *sql.Rows) (a Aside, err error) {
+	err = rows.Scan(&a.Key, &a.Kind, &a.Source, &a.Reason, &a.Record, instant{&a.At})
+	return a, err
+}
+
+// SetAside keeps a record. Its Key and At are filled in here.
+func (l *Ledger) SetAside(ctx context.Context, a Aside) error {
+	return l.write(ctx, func(t *tx) error { return t.setAside(a) })
+}
+
+func (t *tx) setAside(a Aside) error {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q%s", a.Source, a.Record))
+	return t.exec(`INSERT INTO set_aside VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		ids.New().String(), digest[:], string(a.Kind), a.Source, prose(a.Reason), append([]byte{}, a.Record...), nanos(t.now()))
+}
+
+// prose makes words that may quote a stranger's bytes fit a text column.
+func prose(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.1000s", text), "?"), "\x00", "?")
+}
+
+func (l *Ledger) Asides(ctx context.Context, page Page) ([]Aside, error) {
+	return queryAll(ctx, l.db, scanAside, selectAside+` WHERE key < $1 ORDER BY key DESC LIMIT $2`, page.before(), page.Limit)
+}
+
+// LastAside returns the record that was set aside last, or nil.
+func (l *Ledger) LastAside(ctx context.Context) (*Aside, error) {
+	return queryOne(ctx, l.db, scanAside, selectAside+` ORDER BY key DESC LIMIT 1`)
+}

@@ -1,0 +1,83 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+// add puts a new fact at the head of a lot's feed, and brings the rows that follow from it up to date.
+func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
+	lot.head = lot.head.Next(f.ID)
+	err := t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		lot.ID, lot.head.N, lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
+	if err != nil {
+		return err
+	}
+	t.changes.Facts = append(t.changes.Facts, Landed{Fact: f, Feed: lot.ID, From: from})
+	if body, ok := f.Body.(fact.Tariff); ok {
+		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
+	}
+	if f.Stay == uuid.Nil {
+		return nil
+	}
+	s, err := t.refold(lot, f.Stay)
+	if err != nil {
+		return err
+	}
+	if kind := f.Body.Kind(); kind == fact.KindEntered || kind == fact.KindExited {
+		return t.joinAround(lot, s)
+	}
+	return nil
+}
+
+// author writes a fact of the cloud's own.
+func (t *tx) author(lot *heldLot, s stay.Stay, at time.Time, gate string, body fact.Body) error {
+	header := fact.Header{ID: ids.New(), Lot: lot.ID, Stay: s.ID, At: at, Gate: gate, ClockTrusted: true}
+	f, err := fact.New(header, body, fact.Personal{Plate: s.Plate})
+	if err == nil {
+		f, err = t.key.Seal(f)
+	}
+	if err != nil {
+		return err
+	}
+	return t.add(lot, f, "")
+}
+
+func (t *tx) refold(lot *heldLot, id uuid.UUID) (stay.Stay, error) {
+	facts, err := factsOf(t.ctx, t, id)
+	if err != nil {
+		return stay.Stay{}, err
+	}
+	s := stay.Fold(id, facts)
+	folded, err := json.Marshal(s)
+	if err != nil {
+		return stay.Stay{}, err
+	}
+	return s, t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET
+		plate = excluded.plate, state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded`,
+		id.String(), lot.ID, string(s.Plate), string(s.State()), s.Began().UnixNano(), string(s.Tariff), folded)
+}
+
+func factsOf(ctx context.Context, from source, id uuid.UUID) ([]fact.Fact, error) {
+	return queryAll(ctx, from, func(rows *sql.Rows) (fact.Fact, error) {
+		record, err := column[[]byte](rows)
+		if err != nil {
+			return fact.Fact{}, err
+		}
+		return fact.Decode(record)
+	}, `SELECT record FROM facts WHERE stay = $1`, id.String())
+}
+
+// Facts returns a stay's facts, in no particular order.
+func (l *Ledger) Facts(ctx context.Context, id uuid.UUID) ([]fact.Fact, error) {
+	return factsOf(ctx, l.db, id)
+}

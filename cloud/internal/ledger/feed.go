@@ -1,0 +1,131 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// smallestRecord is about the size of the shortest fact. It turns a limit in bytes into one in rows.
+const smallestRecord = 200
+
+type hashScanner struct{ into *wire.Hash }
+
+func hashInto(position *wire.Position) sql.Scanner { return hashScanner{&position.Hash} }
+
+func (h hashScanner) Scan(stored any) error {
+	hash, ok := stored.([]byte)
+	if !ok || len(hash) != len(h.into) {
+		return errors.New("a stored position is malformed")
+	}
+	*h.into = wire.Hash(hash)
+	return nil
+}
+
+func scanPosition(rows *sql.Rows) (position wire.Position, err error) {
+	err = rows.Scan(&position.N, hashInto(&position))
+	return position, err
+}
+
+// Feed is a lot's facts as a replica.Store that faces one of its gates.
+type Feed struct {
+	ledger *Ledger
+	gate   Gate
+}
+
+func (l *Ledger) Feed(gate Gate) Feed { return Feed{l, gate} }
+
+func (f Feed) Holds(ctx context.Context, position wire.Position) (bool, error) {
+	if position.N == 0 {
+		return position == wire.Position{}, nil
+	}
+	ours, err := queryOne(ctx, f.ledger.db, scanPosition, `SELECT n, hash FROM facts WHERE lot = $1 AND n = $2`, f.gate.Lot, int64(position.N))
+	return ours != nil && *ours == position, err
+}
+
+func (f Feed) After(ctx context.Context, position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
+	rows, err := f.ledger.db.QueryContext(ctx, `SELECT n, hash, record FROM facts WHERE lot = $1 AND n > $2 ORDER BY n LIMIT $3`,
+		f.gate.Lot, position.N, 1+maxBytes/smallestRecord)
+	if err != nil {
+		return nil, position, err
+	}
+	defer rows.Close()
+	to = position
+	for size := 0; size < maxBytes && rows.Next(); {
+		var record []byte
+		if err := rows.Scan(&to.N, hashInto(&to), &record); err != nil {
+			return nil, position, err
+		}
+		records, size = append(records, record), size+len(record)
+	}
+	return records, to, rows.Err()
+}
+
+func (f Feed) Position(ctx context.Context) (wire.Position, error) {
+	position, err := queryOne(ctx, f.ledger.db, scanPosition, `SELECT position_n, position_hash FROM gates WHERE id = $1`, f.gate.ID)
+	if position == nil {
+		return wire.Position{}, orNotFound(err, "gate", f.gate.ID)
+	}
+	return *position, nil
+}
+
+func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Position) error {
+	// Decoding comes first, since the writer is the one thing that every lot shares.
+	facts, faults := make([]fact.Fact, len(records)), make([]error, len(records))
+	for i, record := range records {
+		if facts[i], faults[i] = fact.Decode(record); faults[i] == nil {
+			faults[i] = facts[i].CheckLot(f.gate.Lot)
+		}
+	}
+	return f.ledger.write(ctx, func(t *tx) error {
+		lot, err := t.lot(f.gate.Lot)
+		if err != nil {
+			return err
+		}
+		for i, record := range records {
+			fault := faults[i]
+			if fault == nil {
+				if fault, err = t.receive(lot, facts[i], f.gate.ID); err != nil {
+					return err
+				}
+			}
+			if fault == nil {
+				continue
+			}
+			if err := t.setAside(Aside{Kind: AsideFact, Source: "gate " + f.gate.ID, Reason: fault.Error(), Record: record}); err != nil {
+				return err
+			}
+		}
+		if to == nil {
+			return nil
+		}
+		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2`, f.gate.ID, lot.ID, int64(to.N), to.Hash[:])
+	})
+}
+
+// receive adds a fact from a gate, unless it is known already or the gate may not deliver it.
+func (t *tx) receive(lot *heldLot, f fact.Fact, gate string) (fault, err error) {
+	if known, err := t.knows(lot, f); known || err != nil {
+		return nil, err
+	}
+	if fault := t.key.Check(f); fault != nil {
+		return fault, nil
+	}
+	owner, err := queryOne(t.ctx, t, column[string], `SELECT lot FROM stays WHERE id = $1`, f.Stay.String())
+	if err != nil {
+		return nil, err
+	}
+	if owner != nil && *owner != lot.ID {
+		return fmt.Errorf("its stay belongs to another lot than %q", lot.ID), nil
+	}
+	return nil, t.add(lot, f, gate)
+}
+
+func (t *tx) knows(lot *heldLot, f fact.Fact) (bool, error) {
+	n, err := queryOne(t.ctx, t, column[int64], `SELECT n FROM facts WHERE lot = $1 AND id = $2`, lot.ID, f.ID.String())
+	return n != nil, err
+}

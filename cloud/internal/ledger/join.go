@@ -1,0 +1,48 @@
+package ledger
+
+import (
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+// joinAround mends a visit that two gates recorded apart, as one stay with no
+// exit and another with no entry. Either half may be the one that has just come.
+func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
+	const (
+		later   = selectStays + ` WHERE s.lot = $1 AND s.plate = $2 AND s.began > $3 AND s.state <> 'unlisted' ORDER BY s.began LIMIT 1`
+		earlier = selectStays + ` WHERE s.lot = $1 AND s.plate = $2 AND s.began < $3 AND s.state <> 'unlisted' ORDER BY s.began DESC LIMIT 1`
+	)
+	query := later
+	switch {
+	case s.LacksEntry():
+		query = earlier
+	case !s.LacksExit():
+		return nil
+	}
+	neighbour, err := queryOne(t.ctx, t, scanStay, query, lot.ID, string(s.Plate), s.Began().UnixNano())
+	switch {
+	case neighbour == nil:
+		return err
+	case s.LacksEntry() && neighbour.LacksExit():
+		return t.join(lot, neighbour.Stay, s)
+	case s.LacksExit() && neighbour.LacksEntry():
+		// Read again, since pricing needs its tariff.
+		entered, err := stayByID(t.ctx, t, s.ID)
+		if err != nil {
+			return err
+		}
+		return t.join(lot, entered.Stay, neighbour.Stay)
+	}
+	return nil
+}
+
+func (t *tx) join(lot *heldLot, entered, orphan stay.Stay) error {
+	if err := t.author(lot, orphan, t.now(), "", fact.Joined{To: entered.ID}); err != nil {
+		return err
+	}
+	exit := orphan.Exit
+	entered.Exit = nil
+	exited := entered.Close(exit.Lane, exit.Reason, exit.At)
+	exited.Unseen = exit.Unseen
+	return t.author(lot, entered, exit.At, exit.Gate, exited)
+}

@@ -1,0 +1,170 @@
+// Package ledger is the cloud's record, in SQLite or PostgreSQL through the same queries.
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // The default database.
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+)
+
+// FileName is the SQLite ledger's name within the data directory.
+const FileName = "ledger.db"
+
+const (
+	connections    = 8
+	connectTimeout = 10 * time.Second
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Options says where the ledger is.
+type Options struct {
+	// URL names a PostgreSQL database. Where it is empty, the ledger is SQLite in Dir.
+	URL, Dir string
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Ledger is safe for concurrent use.
+type Ledger struct {
+	db  *sql.DB
+	now func() time.Time
+	key fact.Key
+
+	writes           chan *write
+	closing, stopped chan struct{}
+
+	mu       sync.Mutex
+	watchers []func(Changes)
+	// policies saves parsing a lot's file while its text stays the same.
+	policies map[string]*policy.Policy
+}
+
+// Open opens the ledger, and creates or migrates its tables.
+func Open(ctx context.Context, options Options) (*Ledger, error) {
+	db, dialect, err := connect(options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the ledger: %w", err)
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	l := &Ledger{
+		db: db, now: options.Now, policies: map[string]*policy.Policy{},
+		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	if l.now == nil {
+		l.now = time.Now
+	}
+	if err = migrate(ctx, db, dialect); err == nil {
+		err = l.loadKey(ctx)
+	}
+	if err != nil {
+		db.Close()
+		return nil, fmt.Errorf("cannot open the ledger: %w", err)
+	}
+	go l.runWriter()
+	return l, nil
+}
+
+func connect(options Options) (*sql.DB, goose.Dialect, error) {
+	if options.URL != "" {
+		settings, err := pgx.ParseConfig(options.URL)
+		if err != nil {
+			return nil, "", err
+		}
+		if settings.ConnectTimeout == 0 {
+			settings.ConnectTimeout = connectTimeout
+		}
+		return stdlib.OpenDB(*settings), goose.DialectPostgres, nil
+	}
+	path, err := filepath.Abs(filepath.Join(options.Dir, FileName))
+	if err == nil {
+		err = os.MkdirAll(options.Dir, 0o700)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	address := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
+		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)"},
+		"_txlock": {"immediate"},
+	}.Encode()}
+	db, err := sql.Open("sqlite", address.String())
+	return db, goose.DialectSQLite3, err
+}
+
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	migrator, err := goose.NewProvider(dialect, db, files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := migrator.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("it has schema %d and this version knows %d; install a later boomgate-cloud", stored, known)
+	}
+	_, err = migrator.Up(ctx)
+	return err
+}
+
+// loadKey keeps the sealing key in the ledger, so that every backup holds the key for its facts.
+func (l *Ledger) loadKey(ctx context.Context) error {
+	fresh := []byte(rand.Text() + rand.Text())
+	if _, err := l.db.ExecContext(ctx, `INSERT INTO settings VALUES ('seal', $1) ON CONFLICT DO NOTHING`, fresh); err != nil {
+		return err
+	}
+	return l.db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = 'seal'`).Scan((*[]byte)(&l.key))
+}
+
+// Close lets the running transaction finish. Later writes fail.
+func (l *Ledger) Close() error {
+	close(l.closing)
+	<-l.stopped
+	return l.db.Close()
+}
+
+// Ping reports whether the database answers.
+func (l *Ledger) Ping(ctx context.Context) error { return l.db.PingContext(ctx) }
+
+// A refusal is an error that the caller is to blame for. It is returned before anything is written.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrConflict = errors.New("conflict")
+)
+
+type refusal struct {
+	kind error
+	text string
+}
+
+func (r refusal) Error() string { return r.text }
+func (r refusal) Unwrap() error { return r.kind }
+
+func notFound(what, id string) error {
+	return refusal{ErrNotFound, fmt.Sprintf("there is no %s %.70q", what, id)}
+}
+
+func conflict(cause error) error { return refusal{ErrConflict, cause.Error()} }

@@ -1,0 +1,157 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// heldLot is a lot whose row this transaction has locked.
+type heldLot struct {
+	*policy.Policy
+	head, saved wire.Position
+}
+
+// lot locks a lot, which orders all writes to its feed, stays and orders.
+func (t *tx) lot(id string) (*heldLot, error) {
+	if held := t.lots[id]; held != nil {
+		return held, nil
+	}
+	held, err := queryOne(t.ctx, t, func(rows *sql.Rows) (held heldLot, err error) {
+		var file []byte
+		if err := rows.Scan(&file, &held.head.N, hashInto(&held.head)); err != nil {
+			return held, err
+		}
+		held.saved = held.head
+		held.Policy, err = t.parseLot(id, file)
+		return held, err
+	}, `UPDATE lots SET feed_n = feed_n WHERE id = $1 RETURNING file, feed_n, feed_hash`, id)
+	if held == nil {
+		return nil, orNotFound(err, "lot", id)
+	}
+	t.lots[id] = held
+	return held, nil
+}
+
+func orNotFound(err error, what, id string) error {
+	if err != nil {
+		return err
+	}
+	return notFound(what, id)
+}
+
+func (t *tx) saveHeads() error {
+	for id, lot := range t.lots {
+		if lot.head == lot.saved {
+			continue
+		}
+		if err := t.exec(`UPDATE lots SET feed_n = $2, feed_hash = $3 WHERE id = $1`, id, lot.head.N, lot.head.Hash[:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) parseLot(id string, file []byte) (*policy.Policy, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if known := l.policies[id]; known != nil && bytes.Equal(known.Text, file) {
+		return known, nil
+	}
+	parsed, err := policy.Parse("the stored file of lot "+id, file)
+	l.policies[id] = parsed
+	return parsed, err
+}
+
+// PutLot stores a lot file, and creates its lot if that is new.
+func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
+	return l.write(ctx, func(t *tx) error {
+		var start wire.Position
+		created, err := t.change(`INSERT INTO lots VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING`, next.ID, next.Text, start.Hash[:])
+		if err != nil || created {
+			return err
+		}
+		lot, err := t.lot(next.ID)
+		if err != nil {
+			return err
+		}
+		if err := lot.CheckNext(next); err != nil {
+			return conflict(err)
+		}
+		lot.Policy = next
+		return t.exec(`UPDATE lots SET file = $2 WHERE id = $1`, next.ID, next.Text)
+	})
+}
+
+func (l *Ledger) scanLot(rows *sql.Rows) (*policy.Policy, error) {
+	var id string
+	var file []byte
+	if err := rows.Scan(&id, &file); err != nil {
+		return nil, err
+	}
+	return l.parseLot(id, file)
+}
+
+func (l *Ledger) Lot(ctx context.Context, id string) (*policy.Policy, error) {
+	lot, err := queryOne(ctx, l.db, l.scanLot, `SELECT id, file FROM lots WHERE id = $1`, id)
+	if lot == nil {
+		return nil, orNotFound(err, "lot", id)
+	}
+	return *lot, nil
+}
+
+func (l *Ledger) Lots(ctx context.Context) ([]*policy.Policy, error) {
+	return queryAll(ctx, l.db, l.scanLot, `SELECT id, file FROM lots ORDER BY id`)
+}
+
+// Gate is a registered gate.
+type Gate struct{ ID, Lot string }
+
+// Register lets a gate into a lot. Doing so again changes nothing.
+func (l *Ledger) Register(ctx context.Context, gate Gate) error {
+	return l.write(ctx, func(t *tx) error {
+		if _, err := t.lot(gate.Lot); err != nil {
+			return err
+		}
+		lot, err := t.lotOfGate(gate.ID)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			var start wire.Position
+			return t.exec(`INSERT INTO gates VALUES ($1, $2, 0, $3)`, gate.ID, gate.Lot, start.Hash[:])
+		case err == nil && lot != gate.Lot:
+			return conflict(fmt.Errorf("gate %q belongs to lot %q; a gate's id is unique in the fleet", gate.ID, lot))
+		}
+		return err
+	})
+}
+
+// Unregister shuts a gate out. The facts that it delivered stay.
+func (l *Ledger) Unregister(ctx context.Context, gate Gate) error {
+	return l.write(ctx, func(t *tx) error {
+		removed, err := t.change(`DELETE FROM gates WHERE id = $1 AND lot = $2`, gate.ID, gate.Lot)
+		if !removed {
+			return orNotFound(err, "gate", gate.ID)
+		}
+		return t.setAlarms(gate, nil)
+	})
+}
+
+func (t *tx) lotOfGate(id string) (string, error) {
+	lot, err := queryOne(t.ctx, t, column[string], `SELECT lot FROM gates WHERE id = $1`, id)
+	if lot == nil {
+		return "", orNotFound(err, "gate", id)
+	}
+	return *lot, nil
+}
+
+func (l *Ledger) Gates(ctx context.Context) ([]Gate, error) {
+	return queryAll(ctx, l.db, func(rows *sql.Rows) (gate Gate, err error) {
+		err = rows.Scan(&gate.ID, &gate.Lot)
+		return gate, err
+	}, `SELECT id, lot FROM gates ORDER BY id`)
+}

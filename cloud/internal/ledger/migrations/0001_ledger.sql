@@ -1,0 +1,103 @@
+-- One text serves SQLite and PostgreSQL. Instants are nanoseconds since 1970, and amounts are minor units.
+
+-- +goose Up
+CREATE TABLE settings (
+    name  TEXT PRIMARY KEY,
+    value BYTEA NOT NULL
+);
+
+-- A lot's row numbers its feed. A sequence would not do: its numbers commit out of order.
+CREATE TABLE lots (
+    id        TEXT PRIMARY KEY,
+    file      BYTEA NOT NULL,
+    feed_n    BIGINT NOT NULL,
+    feed_hash BYTEA NOT NULL
+);
+
+-- The position is how much of the gate's feed is stored here.
+CREATE TABLE gates (
+    id            TEXT PRIMARY KEY,
+    lot           TEXT NOT NULL REFERENCES lots (id),
+    position_n    BIGINT NOT NULL,
+    position_hash BYTEA NOT NULL
+);
+
+CREATE TABLE facts (
+    lot          TEXT NOT NULL,
+    n            BIGINT NOT NULL,
+    hash         BYTEA NOT NULL,
+    id           TEXT NOT NULL,
+    stay         TEXT NOT NULL,
+    delivered_by TEXT NOT NULL,
+    record       BYTEA NOT NULL,
+    PRIMARY KEY (lot, n)
+);
+CREATE UNIQUE INDEX facts_by_id ON facts (lot, id);
+CREATE INDEX facts_by_stay ON facts (stay);
+
+CREATE TABLE stays (
+    id     TEXT PRIMARY KEY,
+    lot    TEXT NOT NULL,
+    plate  TEXT NOT NULL,
+    state  TEXT NOT NULL,
+    began  BIGINT NOT NULL,
+    tariff TEXT NOT NULL,
+    folded BYTEA NOT NULL
+);
+CREATE INDEX stays_by_plate ON stays (lot, plate, began);
+CREATE INDEX stays_by_time ON stays (lot, began);
+
+CREATE TABLE tariffs (
+    hash  TEXT PRIMARY KEY,
+    rules BYTEA NOT NULL
+);
+
+CREATE TABLE orders (
+    id          TEXT PRIMARY KEY,
+    lot         TEXT NOT NULL,
+    stay        TEXT NOT NULL,
+    amount      BIGINT NOT NULL,
+    currency    TEXT NOT NULL,
+    paid_before BIGINT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    expires_at  BIGINT NOT NULL,
+    paid_by     TEXT NOT NULL
+);
+CREATE INDEX orders_by_stay ON orders (stay, created_at);
+
+-- Every distinct notice. Its key rises with time, and its id is the payment system's.
+CREATE TABLE notices (
+    key         TEXT PRIMARY KEY,
+    id          TEXT NOT NULL,
+    order_id    TEXT NOT NULL,
+    amount      BIGINT NOT NULL,
+    currency    TEXT NOT NULL,
+    paid_at     BIGINT NOT NULL,
+    received_at BIGINT NOT NULL,
+    exception   TEXT NOT NULL
+);
+CREATE UNIQUE INDEX notices_by_terms ON notices (id, order_id, amount, currency);
+CREATE INDEX notices_excepted ON notices (key) WHERE exception <> '';
+
+-- Records that could not be used. The digest covers source and record, so a repeat adds no row.
+CREATE TABLE set_aside (
+    key    TEXT PRIMARY KEY,
+    digest BYTEA NOT NULL UNIQUE,
+    kind   TEXT NOT NULL,
+    source TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    record BYTEA NOT NULL,
+    at     BIGINT NOT NULL
+);
+
+-- The alarms that stand. The gate is empty for the cloud's own.
+CREATE TABLE alarms (
+    gate     TEXT NOT NULL,
+    code     TEXT NOT NULL,
+    subject  TEXT NOT NULL,
+    lot      TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    text     TEXT NOT NULL,
+    since    BIGINT NOT NULL,
+    PRIMARY KEY (gate, code, subject)
+);

@@ -1,0 +1,66 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+)
+
+const selectOrders = `SELECT id, lot, stay, amount, currency, paid_before, expires_at, paid_by FROM orders`
+
+func scanOrder(rows *sql.Rows) (o orders.Order, err error) {
+	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy)
+	return o, err
+}
+
+func orderByID(ctx context.Context, from source, id string) (*orders.Order, error) {
+	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE id = $1`, id)
+}
+
+func (l *Ledger) Order(ctx context.Context, id string) (orders.Order, error) {
+	order, err := orderByID(ctx, l.db, id)
+	if order == nil {
+		return orders.Order{}, orNotFound(err, "order", id)
+	}
+	return *order, nil
+}
+
+// OrderFor returns a stay's open order, and makes one if there is none.
+func (l *Ledger) OrderFor(ctx context.Context, stayID uuid.UUID) (orders.Order, error) {
+	return writeFor(ctx, l, func(t *tx) (orders.Order, error) {
+		s, err := t.lockedStay(stayID)
+		if err != nil {
+			return orders.Order{}, err
+		}
+		now := t.now()
+		quote, err := s.Quote(now)
+		if err != nil {
+			return orders.Order{}, conflict(err)
+		}
+		last, err := queryOne(t.ctx, t, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY created_at DESC LIMIT 1`, stayID.String())
+		if err != nil {
+			return orders.Order{}, err
+		}
+		o, err := orders.For(s.Lot, s.Stay, quote, last, now)
+		if err != nil {
+			return o, conflict(err)
+		}
+		return o, t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '') ON CONFLICT DO NOTHING`,
+			o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(now), nanos(o.ExpiresAt))
+	})
+}
+
+// lockedStay returns a stay that cannot change until the transaction ends.
+func (t *tx) lockedStay(id uuid.UUID) (Stay, error) {
+	s, err := stayByID(t.ctx, t, id)
+	if err != nil || t.lots[s.Lot] != nil {
+		return s, err
+	}
+	if _, err := t.lot(s.Lot); err != nil {
+		return s, err
+	}
+	return stayByID(t.ctx, t, id)
+}

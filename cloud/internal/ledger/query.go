@@ -1,0 +1,80 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// source is the database, for reading, or the writer's transaction.
+type source interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// scanner reads one row into a value.
+type scanner[T any] func(*sql.Rows) (T, error)
+
+func column[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+func queryAll[T any](ctx context.Context, from source, scan scanner[T], query string, args ...any) ([]T, error) {
+	rows, err := from.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		value, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+	return all, rows.Err()
+}
+
+// queryOne returns nil where there is no row.
+func queryOne[T any](ctx context.Context, from source, scan scanner[T], query string, args ...any) (*T, error) {
+	all, err := queryAll(ctx, from, scan, query, args...)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], nil
+}
+
+// instant scans nanoseconds since 1970, where 0 stands for no time.
+type instant struct{ into *time.Time }
+
+func (i instant) Scan(stored any) error {
+	var n sql.NullInt64
+	err := n.Scan(stored)
+	if n.Int64 != 0 {
+		*i.into = time.Unix(0, n.Int64).UTC()
+	}
+	return err
+}
+
+func nanos(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixNano()
+}
+
+// Page asks for part of a list that runs from the newest to the oldest.
+type Page struct {
+	// Before is the key of the last item already seen, or empty.
+	Before string
+	Limit  int
+}
+
+// before is later than every key where the page is the first.
+func (p Page) before() string {
+	if p.Before == "" {
+		return "g"
+	}
+	return p.Before
+}

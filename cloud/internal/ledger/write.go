@@ -1,0 +1,183 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+)
+
+const (
+	// maxGroup and groupTime bound a transaction, so that a notice never waits long behind backlogs.
+	maxGroup  = 512
+	groupTime = 25 * time.Millisecond
+	// txTimeout keeps a database that has gone silent from hanging the writer for good.
+	txTimeout = 30 * time.Second
+)
+
+var errClosed = errors.New("the ledger is closed")
+
+// Changes is what one transaction added.
+type Changes struct {
+	// Facts are the new ones, in feed order.
+	Facts []Landed
+}
+
+// Landed is a fact that has just been committed.
+type Landed struct {
+	fact.Fact
+	// Feed is the lot, and From the gate that delivered it, which is empty for the cloud's own.
+	Feed, From string
+}
+
+// Watch has a function called after each commit. It runs on the writer, so it must not block or write.
+func (l *Ledger) Watch(watcher func(Changes)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watchers = append(l.watchers, watcher)
+}
+
+type write struct {
+	// work may be run more than once, and only its last run counts.
+	work func(*tx) error
+	err  error
+	done chan struct{}
+}
+
+// write returns once work is committed or has failed. Concurrent writes share a commit.
+func (l *Ledger) write(ctx context.Context, work func(*tx) error) error {
+	w := &write{work: work, done: make(chan struct{})}
+	select {
+	case l.writes <- w:
+		<-w.done
+		return w.err
+	case <-l.closing:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// writeFor is write for work that has a result.
+func writeFor[T any](ctx context.Context, l *Ledger, work func(*tx) (T, error)) (result T, err error) {
+	err = l.write(ctx, func(t *tx) (err error) {
+		result, err = work(t)
+		return err
+	})
+	return result, err
+}
+
+func (l *Ledger) runWriter() {
+	defer close(l.stopped)
+	for {
+		select {
+		case first := <-l.writes:
+			group, err := l.transact(first, l.writes)
+			for _, w := range group {
+				failure := err
+				if err != nil && len(group) > 1 {
+					// One write's failure must not be its neighbours'.
+					_, failure = l.transact(w, nil)
+				}
+				if failure != nil {
+					w.err = failure
+				}
+				close(w.done)
+			}
+		case <-l.closing:
+			return
+		}
+	}
+}
+
+// transact commits the first write, and those that are waiting on more by the time it is done.
+func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), txTimeout)
+	defer cancel()
+	group = []*write{first}
+	sqlTx, err := l.db.BeginTx(ctx, nil)
+	if err != nil {
+		return group, err
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is already an error.
+	t := &tx{Ledger: l, ctx: context.WithoutCancel(ctx), sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}}
+
+	for i, began := 0, time.Now(); i < len(group); i++ {
+		w := group[i]
+		w.err = w.work(t)
+		if _, refused := errors.AsType[refusal](w.err); w.err != nil && !refused {
+			return group, w.err
+		}
+		if len(group) < maxGroup && time.Since(began) < groupTime {
+			select {
+			case next := <-more:
+				group = append(group, next)
+			default:
+			}
+		}
+	}
+	if err := t.saveHeads(); err != nil {
+		return group, err
+	}
+	if err := sqlTx.Commit(); err != nil {
+		return group, err
+	}
+	l.announce(t.changes)
+	return group, nil
+}
+
+func (l *Ledger) announce(changes Changes) {
+	l.mu.Lock()
+	watchers := l.watchers
+	l.mu.Unlock()
+	for _, watcher := range watchers {
+		watcher(changes)
+	}
+}
+
+// tx is one transaction of the writer.
+type tx struct {
+	*Ledger
+	// ctx is never cancelled, which spares the drivers a goroutine for each statement. The timeout ends the whole transaction.
+	ctx      context.Context
+	sql      *sql.Tx
+	prepared map[string]*sql.Stmt
+	lots     map[string]*heldLot
+	changes  Changes
+}
+
+func (t *tx) statement(query string) (statement *sql.Stmt, err error) {
+	if t.prepared[query] == nil {
+		t.prepared[query], err = t.sql.PrepareContext(t.ctx, query)
+	}
+	return t.prepared[query], err
+}
+
+func (t *tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, err := t.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(ctx, args...)
+}
+
+// change runs a statement and reports whether it changed any row.
+func (t *tx) change(query string, args ...any) (bool, error) {
+	statement, err := t.statement(query)
+	if err != nil {
+		return false, err
+	}
+	result, err := statement.ExecContext(t.ctx, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+func (t *tx) exec(query string, args ...any) error {
+	_, err := t.change(query, args...)
+	return err
+}

@@ -1,0 +1,80 @@
+package orders
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+const (
+	// MaxNoticeSize is the most bytes that a notice may have.
+	MaxNoticeSize = 64 << 10
+	maxNameLength = 255
+)
+
+// Notice is a payment system's word that an order was paid.
+type Notice struct {
+	ID       string         `json:"id" doc:"The payment system's id for the payment"`
+	Order    string         `json:"order"`
+	Amount   money.Amount   `json:"amount" doc:"In minor units"`
+	Currency money.Currency `json:"currency"`
+	PaidAt   time.Time      `json:"paid_at,omitzero" required:"false"`
+}
+
+// CheckName reports whether another system's identifier can be stored.
+func CheckName(field, name string) error {
+	switch {
+	case name == "":
+		return fmt.Errorf("%s: it is missing", field)
+	case len(name) > maxNameLength:
+		return fmt.Errorf("%s: it is over the limit of %d bytes", field, maxNameLength)
+	case !utf8.ValidString(name), strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("%s: it holds characters that are not text", field)
+	}
+	return nil
+}
+
+// Exception says why a person must look at a payment. It is empty for an ordinary one.
+type Exception string
+
+// These free no car.
+const (
+	UnknownOrder  Exception = "unknown_order"
+	WrongCurrency Exception = "wrong_currency"
+	Short         Exception = "short"
+	// PaidTwice is a second payment of one order.
+	PaidTwice Exception = "paid_twice"
+	// IDReused is a notice whose id has come before with other terms.
+	IDReused Exception = "id_reused"
+)
+
+// Overpaid is honoured: it is more than the order, or the stay was paid another way meanwhile.
+const Overpaid Exception = "overpaid"
+
+// Honoured reports whether a notice with this exception pays its order.
+func (e Exception) Honoured() bool { return e == "" || e == Overpaid }
+
+// Judge decides on a notice that is not a repeat. Its order is nil if that is
+// unknown. Lateness is no fault: the driver has paid what was asked.
+func Judge(n Notice, idSeen bool, order *Order, s stay.Stay) Exception {
+	switch {
+	case idSeen:
+		return IDReused
+	case order == nil:
+		return UnknownOrder
+	case n.Currency != order.Currency:
+		return WrongCurrency
+	case order.PaidBy != "":
+		return PaidTwice
+	case n.Amount < order.Amount:
+		return Short
+	case n.Amount > order.Amount, s.Paid != order.PaidBefore:
+		return Overpaid
+	}
+	return ""
+}

@@ -1,0 +1,52 @@
+// Package orders holds the pure rules of paying: what an order is for, and what a notice does to it.
+package orders
+
+import (
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+// Hold is how long an order keeps its amount.
+const Hold = 15 * time.Minute
+
+var ErrNothingDue = errors.New("the stay owes nothing now")
+
+// Order is a quote, held while the driver pays.
+type Order struct {
+	// ID is 26 letters and digits, which every payment system accepts.
+	ID        string         `json:"id"`
+	Lot       string         `json:"lot"`
+	Stay      uuid.UUID      `json:"stay"`
+	Amount    money.Amount   `json:"amount" doc:"In minor units"`
+	Currency  money.Currency `json:"currency"`
+	ExpiresAt time.Time      `json:"expires_at"`
+	PaidBy    string         `json:"paid_by,omitempty" doc:"The id of the notice that paid it"`
+	// PaidBefore is what the stay had paid when the order was made.
+	PaidBefore money.Amount `json:"-"`
+}
+
+// For returns the order to pay a quote with: last, which may be nil, while that still holds, or else a new one.
+func For(lot string, s stay.Stay, quote tariff.Quote, last *Order, now time.Time) (Order, error) {
+	if quote.Amount <= 0 {
+		return Order{}, ErrNothingDue
+	}
+	if last != nil && last.Open(s, now) && last.Amount <= quote.Amount {
+		return *last, nil
+	}
+	return Order{
+		ID: rand.Text(), Lot: lot, Stay: s.ID, Amount: quote.Amount, Currency: quote.Currency,
+		ExpiresAt: now.Add(Hold).UTC().Truncate(time.Second), PaidBefore: s.Paid,
+	}, nil
+}
+
+// Open reports whether the order still holds: it has not run out, and nothing has been paid since it was made.
+func (o Order) Open(s stay.Stay, now time.Time) bool {
+	return o.PaidBy == "" && o.PaidBefore == s.Paid && now.Before(o.ExpiresAt)
+}
