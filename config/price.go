@@ -12,7 +12,7 @@ import (
 // Price is an amount as people write it, in major units: "5.00".
 type Price string
 
-// MaxPrice, in minor units, keeps a century of one-second steps inside an int64.
+// MaxPrice is in minor units. It keeps a century of one-second steps inside an int64.
 const MaxPrice = 1_000_000_000
 
 var pricePattern = regexp.MustCompile(`^(\d{1,12})(?:\.(\d{1,12}))?$`)

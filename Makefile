@@ -1,0 +1,58 @@
+GO ?= go
+PREFIX ?= /usr/local
+SYSCONFDIR ?= /etc
+LINT_VERSION := v2.15.0
+LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)/golangci-lint
+SERVICES := mosquitto mosquitto-clients postgresql chromium fonts-noto-cjk kcat systemd
+BENCHMARKS := lane
+
+export CGO_ENABLED ?= 0
+
+.PHONY: build demo test test-services deps lint bench install
+
+build:
+	$(GO) build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
+
+demo: build
+	bin/boomgate-sim demo
+
+# Needs only Go. The black-box tests build the programs themselves, which Go's test cache cannot see.
+test:
+	$(GO) test -count=1 ./...
+
+# The same and more, on real servers and a real browser.
+test-services:
+	$(GO) test -count=1 -tags services ./...
+
+deps:
+	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+		$$sudo apt-get update -q && \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends $(SERVICES); }
+
+lint: $(LINT)
+	$(GO) vet -tags services ./...
+	$(LINT) run
+
+$(LINT):
+	GOBIN=$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bench: build
+	@for name in $(BENCHMARKS); do bin/boomgate-sim bench $$name || exit; done
+
+bin/boomgate:
+	$(MAKE) build
+
+# Installs the gate. It leaves existing config alone, and starts nothing.
+install: bin/boomgate
+	install -D -m 755 bin/boomgate $(DESTDIR)$(PREFIX)/bin/boomgate
+	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system $(DESTDIR)$(SYSCONFDIR)/boomgate
+	sed 's|/usr/bin/|$(PREFIX)/bin/|; s|/etc/|$(SYSCONFDIR)/|' systemd/boomgate.service >$(DESTDIR)$(PREFIX)/lib/systemd/system/boomgate.service
+	install -D -m 644 systemd/boomgate.sysusers $(DESTDIR)$(PREFIX)/lib/sysusers.d/boomgate.conf
+	install -D -m 644 systemd/60-boomgate.rules $(DESTDIR)$(SYSCONFDIR)/udev/rules.d/60-boomgate.rules
+	for file in gate.toml lot.toml; do \
+		[ -e $(DESTDIR)$(SYSCONFDIR)/boomgate/$$file ] || install -m 644 config/examples/$$file $(DESTDIR)$(SYSCONFDIR)/boomgate/ || exit; \
+	done
+ifeq ($(DESTDIR),)
+	systemd-sysusers boomgate.conf
+endif

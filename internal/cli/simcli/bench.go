@@ -1,0 +1,61 @@
+package simcli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate/internal/cli"
+	"github.com/boomgate/boomgate/internal/cli/cloudcli"
+	"github.com/boomgate/boomgate/internal/cli/gatecli"
+	"github.com/boomgate/boomgate/internal/sim/bench"
+	"github.com/boomgate/boomgate/internal/sim/rig"
+)
+
+func benchCommand() *cobra.Command {
+	command := &cobra.Command{Use: "bench NAME", Short: "Measure the production programs", Args: cobra.NoArgs}
+	// A parent that cannot run prints its help and succeeds for any unknown name.
+	command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	command.AddCommand(
+		benchmark("lane", "Time a plate's last byte to the relay command", bench.Lane),
+	)
+	return command
+}
+
+func benchmark[Result fmt.Stringer](name, summary string, run func(context.Context, bench.Setup) (Result, error)) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}
+	dir := command.Flags().String("dir", "", "a folder on the disk to measure (default: the temporary folder)")
+	show := cli.JSONFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		result, err := run(command.Context(), bench.Setup{Agent: program(self, "boomgate"), Cloud: program(self, "boomgate-cloud"), Dir: *dir})
+		if err != nil {
+			return err
+		}
+		return show(result)
+	}
+	return command
+}
+
+// program is the binary of that name beside this one or, under go run, this one's own copy of it.
+func program(self, name string) rig.Program {
+	if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
+		return rig.Program{beside}
+	}
+	return rig.Program{self, name}
+}
+
+func builtInPrograms() []*cobra.Command {
+	programs := []*cobra.Command{gatecli.Command(), cloudcli.Command()}
+	for _, p := range programs {
+		p.Hidden = true
+	}
+	return programs
+}

@@ -1,0 +1,121 @@
+// Package demo runs the production cloud and gate with simulated cars, cameras and relays.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/sim/rig"
+	"github.com/boomgate/boomgate/internal/wake"
+	"github.com/boomgate/boomgate/internal/web"
+)
+
+const (
+	gateID = "north"
+	// settleWithin is ample time for a gate to reconnect and catch up.
+	settleWithin  = 30 * time.Second
+	parkedAtStart = 3
+)
+
+var lot = rig.Lot{Keys: "name = \"Central Car Park\"\nrelease_after = \"5s\""}
+
+// Options says how to run the demo.
+type Options struct {
+	// For, unless it is 0, drives traffic for that long, with one outage, and then stops.
+	For time.Duration
+	// Banner is where the addresses are printed.
+	Banner io.Writer
+	Log    *slog.Logger
+}
+
+type demo struct {
+	cloud rig.Cloud
+	gate  rig.Gate
+	cable *rig.Cable
+	booth *rig.Booth
+	park  *park
+	pilot pilot
+	// changed rings when the demo's page would look different.
+	changed wake.Bells
+}
+
+// Run runs until ctx ends or the time is up, and then compares the gate's store with the cloud's.
+func Run(ctx context.Context, options Options) (summary Summary, err error) {
+	scratch, err := rig.NewScratch("")
+	if err != nil {
+		return summary, err
+	}
+	defer func() { err = errors.Join(err, scratch.Close()) }()
+	d := &demo{}
+	if err := d.start(ctx, scratch, options.Log); err != nil {
+		return summary, err
+	}
+	listener, err := web.Listen(rig.AnyPort)
+	if err != nil {
+		return summary, err
+	}
+	fmt.Fprintf(options.Banner, "Demo page   http://%s\nBooth page  %s\nCloud API   %s/openapi.json\nAdmin token %s\n",
+		listener.Addr(), d.gate.URL, d.cloud.URL, scratch.Path("cloud/admin.token"))
+
+	running, stop := context.WithCancel(ctx)
+	var parts sync.WaitGroup
+	parts.Go(func() { d.fly(running) })
+	if options.For > 0 {
+		d.pilot.on.Store(true)
+		parts.Go(func() { d.outage(running, options.For) })
+		time.AfterFunc(options.For, stop)
+	} else {
+		fmt.Fprintln(options.Banner, "Press Ctrl+C to stop.")
+		for range parkedAtStart {
+			err = errors.Join(err, d.park.enter(ctx, ""))
+		}
+	}
+	err = errors.Join(err, web.Serve(running, listener, d.handler()))
+	stop()
+	parts.Wait()
+	if err != nil {
+		return summary, err
+	}
+	d.cable.SetCut(false)
+	return d.compare(context.WithoutCancel(ctx))
+}
+
+func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger) error {
+	cloudFile, err := rig.WriteCloudFile(scratch.Path("cloud"), rig.EmbeddedBroker(rig.AnyPort))
+	if err != nil {
+		return err
+	}
+	var broker string
+	var stop rig.Stop
+	if d.cloud, broker, stop, err = rig.EmbedCloud(cloudFile, log.With("program", "cloud")); err != nil {
+		return err
+	}
+	scratch.OnClose(stop)
+	if err := d.cloud.SetUp(ctx, lot, gateID); err != nil {
+		return err
+	}
+	if d.cable, err = rig.NewCable(broker); err != nil {
+		return err
+	}
+	scratch.OnClose(d.cable.Close)
+	if d.booth, err = rig.NewBooth(scratch.Path("gate"), rig.Wiring{Gate: gateID, Lot: &lot, Uplink: rig.Uplink(d.cable.URL())}); err != nil {
+		return err
+	}
+	scratch.OnClose(d.booth.Close)
+	d.park = newPark(d.booth, d.cloud, &d.changed)
+	if d.gate, stop, err = rig.EmbedGate(d.booth.GateFile, log.With("program", "gate")); err != nil {
+		return err
+	}
+	scratch.OnClose(stop)
+	return rig.Await(ctx, settleWithin, func() error { return d.gate.Synced(ctx) })
+}
+
+func (d *demo) setCut(cut bool) {
+	d.cable.SetCut(cut)
+	d.changed.Ring()
+}

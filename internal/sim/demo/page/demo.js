@@ -1,0 +1,16 @@
+import { post } from "/assets/live.js";
+
+async function act(action, body) {
+  document.getElementById("problem").textContent = await post(`/${action}`, body);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const { action, plate, on } = target.closest("[data-action]")?.dataset ?? {};
+  if (action) act(action, { plate, on: on === "true" });
+});
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  act("enter", { plate: event.target.plate.value.trim() });
+  event.target.reset();
+});

@@ -1,0 +1,99 @@
+package services
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/boomgate/boomgate/internal/sim/rig"
+)
+
+// Postgres is a PostgreSQL server of its own.
+type Postgres struct {
+	*rig.Scratch
+	address   string
+	databases atomic.Int32
+}
+
+var postgresReady = regexp.MustCompile(`ready to accept connections`)
+
+func StartPostgres(ctx context.Context) (*Postgres, error) {
+	scratch, err := rig.NewScratch("")
+	if err != nil {
+		return nil, err
+	}
+	p := &Postgres{Scratch: scratch}
+	if err := p.start(ctx); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+func (p *Postgres) start(ctx context.Context) error {
+	initdb, err := Find("initdb", "/usr/lib/postgresql/*/bin")
+	if err != nil {
+		return err
+	}
+	owner, err := unprivileged(p.Dir)
+	if err != nil {
+		return err
+	}
+	command := func(name string, args ...string) *exec.Cmd {
+		c := exec.Command(filepath.Join(filepath.Dir(initdb), name), append(args, "-D", p.Path("data"))...)
+		c.Dir, c.SysProcAttr, c.Env = p.Dir, &syscall.SysProcAttr{Credential: owner}, []string{"LC_ALL=C"}
+		return c
+	}
+	if output, err := command("initdb", "--username=boomgate", "--auth=trust", "--encoding=UTF8", "--no-sync").CombinedOutput(); err != nil {
+		return fmt.Errorf("initdb: %w: %s", err, output)
+	}
+	if p.address, err = rig.FixedAddress(); err != nil {
+		return err
+	}
+	host, port, _ := net.SplitHostPort(p.address)
+	server, err := rig.Start(command("postgres", "-h", host, "-p", port, "-k", "", "-N", "300"))
+	if err != nil {
+		return err
+	}
+	if _, err = server.AwaitLog(ctx, postgresReady); err == nil {
+		p.OnClose(func() error { return server.StopBy(syscall.SIGINT) })
+	}
+	return err
+}
+
+// unprivileged gives dir to a user that PostgreSQL will run as, since it refuses root. It returns nil for any other user.
+func unprivileged(dir string) (*syscall.Credential, error) {
+	if os.Geteuid() != 0 {
+		return nil, nil
+	}
+	nobody, err := user.Lookup("nobody")
+	if err != nil {
+		return nil, err
+	}
+	uid, uidErr := strconv.Atoi(nobody.Uid)
+	gid, gidErr := strconv.Atoi(nobody.Gid)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr, os.Chown(dir, uid, gid))
+}
+
+// NewDatabase makes an empty database and returns its URL.
+func (p *Postgres) NewDatabase(ctx context.Context) (string, error) {
+	url := func(name string) string { return "postgres://boomgate@" + p.address + "/" + name + "?sslmode=disable" }
+	conn, err := pgx.Connect(ctx, url("postgres"))
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close(ctx)
+	name := fmt.Sprintf("ledger%d", p.databases.Add(1))
+	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+	return url(name), err
+}
