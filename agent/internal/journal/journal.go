@@ -132,18 +132,19 @@ func (j *Journal) commit() error {
 		j.held.release(len(held))
 	}
 	j.mu.Unlock()
+	if err != nil {
+		j.raise(err)
+	} else {
+		if !late {
+			j.Alarms.Clear(alarm.Store, subject)
+		}
+		j.Changed()
+	}
+	// Go runs first the goroutine that was woken last, and that should be a lane with an arm to lift.
 	for _, r := range requests {
 		r.done <- err
 	}
-	if err != nil {
-		j.raise(err)
-		return err
-	}
-	if !late {
-		j.Alarms.Clear(alarm.Store, subject)
-	}
-	j.Changed()
-	return nil
+	return err
 }
 
 // subject tells trouble in writing from damage found in reading, which a good write does not mend.

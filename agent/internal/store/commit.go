@@ -42,10 +42,8 @@ func (s *Store) Commit(batches ...Batch) error {
 		if w.Head, err = head(tx); err != nil {
 			return err
 		}
-		// These keys mostly rise, so pages that split half full would stay so.
-		for _, b := range []bucket{feedBucket, factsBucket} {
-			b.in(tx).FillPercent = 0.95
-		}
+		// These keys rise, so pages that split half full would stay so.
+		feedBucket.in(tx).FillPercent = 1
 		for _, batch := range batches {
 			if err := w.store(batch); err != nil {
 				return err
@@ -99,42 +97,39 @@ func (w *writer) store(batch Batch) error {
 }
 
 func (w *writer) add(f fact.Fact) error {
-	if has(w.tx, f.ID) {
-		return nil
+	known, row, err := find(w.tx, f)
+	if known > 0 || err != nil {
+		return err
 	}
 	w.Head = w.Head.Next(f.ID)
 	n := number(w.Head.N)
 	if err := feedBucket.put(w.tx, n, slices.Concat(w.Head.Hash[:], f.Record())); err != nil {
 		return err
 	}
-	if err := factsBucket.put(w.tx, f.ID[:], n); err != nil {
-		return err
-	}
 	if f.Gate == w.gate && f.ClockTrusted && f.At.After(w.Trusted) {
 		w.Trusted = f.At
 	}
 	if body, ok := f.Body.(fact.Tariff); ok {
-		return tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules)
+		if err := tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules); err != nil {
+			return err
+		}
 	}
 	if f.Stay == uuid.Nil {
-		return nil
+		return factsBucket.put(w.tx, f.ID[:], n)
 	}
-	return w.refold(f)
+	return w.refold(row, f)
 }
 
 // refold brings a stay's rows up to date with its newest fact, which is at the head of the feed.
-func (w *writer) refold(newest fact.Fact) error {
+func (w *writer) refold(row stayRow, newest fact.Fact) error {
 	id := newest.Stay
-	row, err := getJSON[stayRow](w.tx, staysBucket, id[:])
-	if err != nil {
-		return err
-	}
 	facts, err := factsAt(w.tx, row.Facts)
 	if err != nil {
 		return err
 	}
 	before, after := row.Stay, stay.Fold(id, append(facts, newest))
-	if err := putJSON(w.tx, staysBucket, id[:], stayRow{Stay: after, Facts: append(row.Facts, w.Head.N)}); err != nil {
+	row = stayRow{Stay: after, Facts: append(row.Facts, w.Head.N), IDs: append(row.IDs, newest.ID)}
+	if err := putJSON(w.tx, staysBucket, id[:], row); err != nil {
 		return err
 	}
 	return w.reindex(before, after)

@@ -34,7 +34,21 @@ func head(tx *bolt.Tx) (wire.Position, error) {
 	return position, err
 }
 
-func has(tx *bolt.Tx, id uuid.UUID) bool { return factsBucket.in(tx).Get(id[:]) != nil }
+// find returns a fact's feed number, which is 0 if it is not stored, and its stay's row.
+func find(tx *bolt.Tx, f fact.Fact) (n uint64, row stayRow, err error) {
+	if f.Stay == uuid.Nil {
+		stored, err := factsBucket.get(tx, f.ID[:])
+		if stored != nil {
+			n = binary.BigEndian.Uint64(stored)
+		}
+		return n, row, err
+	}
+	row, err = getJSON[stayRow](tx, staysBucket, f.Stay[:])
+	if i := slices.Index(row.IDs, f.ID); i >= 0 {
+		n = row.Facts[i]
+	}
+	return n, row, err
+}
 
 func factAt(tx *bolt.Tx, n uint64) (fact.Fact, error) {
 	_, record, err := feedEntry(tx, n)
@@ -85,11 +99,11 @@ func (s *Store) After(position wire.Position, maxBytes int) (records []wire.Reco
 
 // Unknown returns those of the facts that are not yet committed here.
 func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
-	end := number(s.Tally().Head.N)
+	end := s.Tally().Head.N
 	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
 		return slices.DeleteFunc(slices.Clone(facts), func(f fact.Fact) bool {
-			n, _ := factsBucket.get(tx, f.ID[:])
-			return n != nil && bytes.Compare(n, end) <= 0
+			n, _, _ := find(tx, f) // Damage is reported by the commit that follows.
+			return n > 0 && n <= end
 		}), nil
 	})
 }

@@ -31,7 +31,8 @@ const (
 	lotBucket bucket = "lot"
 	// feedBucket maps a feed number to the running hash and the fact's record.
 	feedBucket bucket = "feed"
-	// factsBucket maps a fact's id to its feed number.
+	// factsBucket maps a fact's id to its feed number, for facts of no stay. The
+	// others are listed in their stay's row, which spares a car's commit one tree.
 	factsBucket bucket = "facts"
 	// staysBucket maps a stay's id to a stayRow.
 	staysBucket bucket = "stays"
@@ -80,8 +81,9 @@ type Aside struct {
 
 type stayRow struct {
 	Stay stay.Stay `json:"stay"`
-	// Facts holds the feed numbers of the stay's facts.
-	Facts []uint64 `json:"facts"`
+	// Facts holds the feed numbers of the stay's facts, and IDs their ids in the same order.
+	Facts []uint64    `json:"facts"`
+	IDs   []uuid.UUID `json:"ids"`
 }
 
 func number(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
