@@ -87,6 +87,19 @@ func unprivileged(dir string) (*syscall.Credential, error) {
 
 // NewDatabase makes an empty database and returns its URL.
 func (p *Postgres) NewDatabase(ctx context.Context) (string, error) {
+	return p.create(ctx, "template1")
+}
+
+// CopyDatabase returns the URL of a copy of a database that nobody is connected to.
+func (p *Postgres) CopyDatabase(ctx context.Context, url string) (string, error) {
+	original, err := pgx.ParseConfig(url)
+	if err != nil {
+		return "", err
+	}
+	return p.create(ctx, original.Database)
+}
+
+func (p *Postgres) create(ctx context.Context, template string) (string, error) {
 	url := func(name string) string { return "postgres://boomgate@" + p.address + "/" + name + "?sslmode=disable" }
 	conn, err := pgx.Connect(ctx, url("postgres"))
 	if err != nil {
@@ -94,6 +107,6 @@ func (p *Postgres) NewDatabase(ctx context.Context) (string, error) {
 	}
 	defer conn.Close(ctx)
 	name := fmt.Sprintf("ledger%d", p.databases.Add(1))
-	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+	_, err = conn.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+pgx.Identifier{template}.Sanitize())
 	return url(name), err
 }

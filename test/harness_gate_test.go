@@ -1,0 +1,184 @@
+package test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/sim/hardware"
+	"github.com/boomgate/boomgate/internal/sim/rig"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+// gate is an agent with its simulated booth: a lane "in", a lane "out" and a relay board.
+type gate struct {
+	// GateProcess is the latest run. Its page moves to another port with each.
+	*rig.GateProcess
+	*rig.Booth
+	t  *testing.T
+	id string
+	// cable is nil unless a site made the gate.
+	cable *rig.Cable
+}
+
+// newGate writes the files and plugs in the devices, but starts nothing.
+func newGate(t *testing.T, wiring rig.Wiring) *gate {
+	t.Helper()
+	booth, err := rig.NewBooth(t.TempDir(), wiring)
+	must(t, err)
+	t.Cleanup(func() { booth.Close() })
+	return &gate{Booth: booth, t: t, id: wiring.Gate}
+}
+
+// startLoneGate starts a gate that has no network.
+func startLoneGate(t *testing.T, lot rig.Lot) *gate {
+	t.Helper()
+	g := newGate(t, rig.Wiring{Gate: "north", Lot: &lot})
+	g.start()
+	return g
+}
+
+// start runs the agent, for the first time or again.
+func (g *gate) start() {
+	g.t.Helper()
+	var err error
+	g.GateProcess, err = rig.StartGate(g.t.Context(), program("boomgate"), g.GateFile)
+	must(g.t, err)
+	supervise(g.t, "gate "+g.id, g.Process)
+}
+
+// crash kills the agent and starts it again.
+func (g *gate) crash() {
+	g.t.Helper()
+	g.Kill()
+	g.start()
+}
+
+func (g *gate) status() wire.GateStatus {
+	g.t.Helper()
+	status, err := g.Status(g.t.Context())
+	must(g.t, err)
+	return status
+}
+
+// stays lists what the gate holds for a plate, or for every plate if that is empty.
+func (g *gate) stays(plate string) []stay.Summary {
+	g.t.Helper()
+	stays, err := g.Stays(g.t.Context(), plate)
+	must(g.t, err)
+	return stays
+}
+
+func (g *gate) awaitSynced() {
+	g.t.Helper()
+	eventually(g.t, func() error { return g.Synced(g.t.Context()) })
+}
+
+func (g *gate) awaitOffline() {
+	g.t.Helper()
+	eventually(g.t, func() error { return same("online", g.status().Online, false) })
+}
+
+func (g *gate) awaitVersion(version int) {
+	g.t.Helper()
+	eventually(g.t, func() error { return same("config_version", g.status().ConfigVersion, int64(version)) })
+}
+
+// awaitAlarms waits until the alarms that stand have just these codes, and returns their texts.
+func (g *gate) awaitAlarms(want ...string) (texts string) {
+	g.t.Helper()
+	eventually(g.t, func() error {
+		var codes []string
+		texts = ""
+		for _, a := range g.status().Alarms {
+			codes, texts = append(codes, a.Code), texts+a.Text+"\n"
+		}
+		slices.Sort(codes)
+		return same("alarms", codes, want)
+	})
+	return texts
+}
+
+// cut takes the gate's network away, and waits for it to notice.
+func (g *gate) cut() {
+	g.t.Helper()
+	g.cable.SetCut(true)
+	g.awaitOffline()
+}
+
+// mend gives the network back, and waits until the cloud has every fact.
+func (g *gate) mend() {
+	g.t.Helper()
+	g.cable.SetCut(false)
+	g.awaitSynced()
+}
+
+// car is what a lane shows.
+type car struct {
+	Plate   string `json:"plate"`
+	Verdict string `json:"verdict"`
+	Due     int    `json:"due"`
+	Arm     string `json:"arm"`
+}
+
+type laneState struct {
+	ID         string `json:"id"`
+	Car        car    `json:"car"`
+	ArmingLoop string `json:"arming_loop"`
+}
+
+func (g *gate) lane(id string) laneState {
+	g.t.Helper()
+	answer, err := rig.Get[struct{ Lanes []laneState }](g.t.Context(), g.Client, "/lanes")
+	must(g.t, err)
+	return answer.Lanes[slices.IndexFunc(answer.Lanes, func(l laneState) bool { return l.ID == id })]
+}
+
+// awaitCar waits for a lane to show a car with a verdict, and for any pulse to be over.
+func (g *gate) awaitCar(laneID, plate, verdict string) (shown car) {
+	g.t.Helper()
+	eventually(g.t, func() error {
+		if shown = g.lane(laneID).Car; shown.Plate != plate || shown.Verdict != verdict || shown.Arm == "lifting" {
+			return fmt.Errorf("lane %s shows %+v, want %s %s", laneID, shown, plate, verdict)
+		}
+		return nil
+	})
+	return shown
+}
+
+// drive has a camera read a plate, and waits for the verdict.
+func (g *gate) drive(laneID, plate, verdict string) car {
+	g.t.Helper()
+	must(g.t, map[string]*hardware.Camera{"in": g.In, "out": g.Out}[laneID].Send(plate))
+	return g.awaitCar(laneID, plate, verdict)
+}
+
+// enter drives cars in, one after another.
+func (g *gate) enter(plates ...string) {
+	g.t.Helper()
+	for _, plate := range plates {
+		must(g.t, same("the entry's arm", g.drive("in", plate, "admitted").Arm, "lifted"))
+	}
+}
+
+// wantPulses checks how often each arm has been pulsed since the board was made. A lane does one
+// thing at a time, so once it has refused an out-of-date command no earlier pulse is still to come.
+func (g *gate) wantPulses(entry, exit int) {
+	g.t.Helper()
+	for _, laneID := range []string{"in", "out"} {
+		call(g.t, g.Client, http.MethodPost, "/api/v1/lanes/"+laneID+"/open", `{"reason":"fence","turn":4294967295}`).want(http.StatusConflict)
+	}
+	must(g.t, same("pulses at entry and exit", []int{g.Board.Pulses(rig.EntryRelay), g.Board.Pulses(rig.ExitRelay)}, []int{entry, exit}))
+}
+
+func (g *gate) takeCash(plate string, amount int) answer {
+	g.t.Helper()
+	return call(g.t, g.Client, http.MethodPost, fmt.Sprintf("/api/v1/stays/%s/cash", g.stays(plate)[0].ID), fmt.Sprintf(`{"amount":%d}`, amount))
+}
+
+func (g *gate) open(laneID, reason string) answer {
+	g.t.Helper()
+	return call(g.t, g.Client, http.MethodPost, "/api/v1/lanes/"+laneID+"/open", fmt.Sprintf(`{"reason":%q}`, reason))
+}
