@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
@@ -67,9 +66,9 @@ func Health(w http.ResponseWriter, trouble error) {
 	fmt.Fprintln(w, "ok")
 }
 
-// Metrics returns a registry that holds the process's own metrics, and the handler of /metrics.
+// Metrics returns an empty registry, and the handler of /metrics, which adds the process's own.
 func Metrics() (*prometheus.Registry, http.Handler) {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return registry, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	// The default registry has them already. The collectors package would link database/sql into the agent.
+	return registry, promhttp.HandlerFor(prometheus.Gatherers{registry, prometheus.DefaultGatherer}, promhttp.HandlerOpts{})
 }
