@@ -5,8 +5,8 @@ async function act(action, body) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const { action, plate, on } = target.closest("[data-action]")?.dataset ?? {};
-  if (action) act(action, { plate, on: on === "true" });
+  const { action, plate, wanted } = target.closest("[data-action]")?.dataset ?? {};
+  if (action) act(action, { plate, on: wanted === "true" });
 });
 
 document.addEventListener("submit", (event) => {
