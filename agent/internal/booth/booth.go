@@ -14,7 +14,7 @@ import (
 //go:embed page
 var files embed.FS
 
-var templates = template.Must(template.ParseFS(files, "page/booth.html"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"parts": alarmParts}).ParseFS(files, "page/booth.html"))
 
 // Booth is the gate as staff see it.
 type Booth struct {

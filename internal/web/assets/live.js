@@ -1,17 +1,30 @@
 // Keeps a page current from the server's events, and posts its actions.
 
 const silenceLimit = 6000;
-let source, silence;
+const pressLimit = 1500;
+let source, silence, press;
+let pending = "";
 
-// Only the parts that differ are replaced, so a button is never swapped out from under a finger for nothing.
-function update(html) {
+// Only the parts that differ are replaced.
+function update() {
+  if (press) return;
   const fresh = document.createElement("template");
-  fresh.innerHTML = html;
+  fresh.innerHTML = pending;
+  pending = "";
   for (const part of fresh.content.querySelectorAll("[data-live]")) {
     const shown = document.getElementById(part.id);
     if (!shown) return location.reload();
     if (!shown.isEqualNode(part)) shown.replaceWith(part);
   }
+}
+
+// A button that is replaced under a finger never gets its click, so updates wait for a press to end.
+function holdUpdates(duration) {
+  clearTimeout(press);
+  press = setTimeout(() => {
+    press = null;
+    update();
+  }, duration);
 }
 
 function connect() {
@@ -20,7 +33,8 @@ function connect() {
   source.onmessage = (event) => {
     document.body.classList.remove("disconnected");
     watch();
-    update(JSON.parse(event.data));
+    pending = JSON.parse(event.data) || pending;
+    update();
   };
   source.onerror = () => document.body.classList.add("disconnected");
   watch();
@@ -50,4 +64,7 @@ export async function post(url, body) {
   }
 }
 
+document.addEventListener("pointerdown", () => holdUpdates(pressLimit));
+// On a touch screen the click comes a little after the finger lifts.
+for (const end of ["pointerup", "pointercancel"]) document.addEventListener(end, () => holdUpdates(100));
 connect();

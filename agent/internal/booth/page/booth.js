@@ -25,8 +25,10 @@ function ask(shown) {
   dialog.showModal();
 }
 
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  // The second tap of a double tap lands on whatever the first one revealed, which may be "Cash received".
+  if (button && event.detail > 1) return event.preventDefault();
   if (button?.matches("[data-dialog]")) ask({ ...button.dataset });
   if (button?.matches("[data-reason]")) button.form.reason.value = button.textContent;
   if (button?.matches("[data-close]")) button.closest("dialog").close();
