@@ -4,9 +4,12 @@ package test
 
 import (
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
@@ -18,11 +21,21 @@ func startSharedServers(*rig.Scratch) error { return nil }
 
 func newBackEnd(t *testing.T) backEnd { return backEnd{fixedAddress(t)} }
 
-// startLoneBroker returns the URL of a broker on which no cloud answers: that of a cloud with no gates.
+// startLoneBroker returns the URL of a broker on which no cloud answers. It is the kind that the cloud embeds.
 func startLoneBroker(t *testing.T) string {
-	s := newSite(t)
-	s.start()
-	return s.brokerURL()
+	address := netip.MustParseAddrPort(fixedAddress(t))
+	broker, err := server.NewServer(&server.Options{
+		ServerName: "lone", DontListen: true, NoSigs: true, JetStream: true, StoreDir: t.TempDir(),
+		MQTT: server.MQTTOpts{Host: address.Addr().String(), Port: int(address.Port())},
+	})
+	must(t, err)
+	broker.Start()
+	t.Cleanup(func() {
+		broker.Shutdown()
+		broker.WaitForShutdown()
+	})
+	must(t, same("whether the broker is ready", broker.ReadyForConnections(patience), true))
+	return "tcp://" + address.String()
 }
 
 func (b backEnd) brokerURL() string   { return "tcp://" + b.brokerAddress }

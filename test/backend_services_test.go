@@ -16,6 +16,8 @@ import (
 type backEnd struct {
 	mosquitto   *services.Mosquitto
 	databaseURL string
+	// brokerKeys are more lines for the cloud's [mqtt] table.
+	brokerKeys string
 }
 
 var postgres *services.Postgres
@@ -30,7 +32,7 @@ func startSharedServers(scratch *rig.Scratch) (err error) {
 func newBackEnd(t *testing.T) backEnd {
 	url, err := postgres.NewDatabase(t.Context())
 	must(t, err)
-	return backEnd{startMosquitto(t, services.MosquittoOptions{}), url}
+	return backEnd{mosquitto: startMosquitto(t, services.MosquittoOptions{}), databaseURL: url}
 }
 
 func startMosquitto(t *testing.T, options services.MosquittoOptions) *services.Mosquitto {
@@ -47,7 +49,7 @@ func startLoneBroker(t *testing.T) string { return startMosquitto(t, services.Mo
 func (b backEnd) brokerURL() string { return b.mosquitto.URL }
 
 func (b backEnd) cloudTables() string {
-	return fmt.Sprintf("[mqtt]\nbroker = %q\n[database]\nurl = %q\n", b.mosquitto.URL, b.databaseURL)
+	return fmt.Sprintf("[mqtt]\nbroker = %q\n%s[database]\nurl = %q\n", b.mosquitto.URL, b.brokerKeys, b.databaseURL)
 }
 
 func (s *site) killBroker()    { s.mosquitto.Kill() }

@@ -3,6 +3,8 @@ package test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -181,4 +183,12 @@ func (g *gate) takeCash(plate string, amount int) answer {
 func (g *gate) open(laneID, reason string) answer {
 	g.t.Helper()
 	return call(g.t, g.Client, http.MethodPost, "/api/v1/lanes/"+laneID+"/open", fmt.Sprintf(`{"reason":%q}`, reason))
+}
+
+// emptyStore plays a replaced disk. The agent must be stopped.
+func (g *gate) emptyStore() {
+	g.t.Helper()
+	data := filepath.Join(g.Dir, "gate-data")
+	must(g.t, os.RemoveAll(data))
+	must(g.t, os.Mkdir(data, 0o700))
 }

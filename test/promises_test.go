@@ -2,8 +2,6 @@ package test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
@@ -142,7 +140,7 @@ func TestNoArmMovesOnStartReconnectOrReplay(t *testing.T) {
 	stillDown("a reconnect")
 
 	g.Kill()
-	must(t, os.RemoveAll(filepath.Join(g.Dir, "gate-data")))
+	g.emptyStore()
 	g.start()
 	stillDown("the whole feed was replayed into an empty store")
 }

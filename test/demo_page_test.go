@@ -1,0 +1,56 @@
+//go:build services
+
+package test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/sim/rig"
+)
+
+func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
+	t.Parallel()
+	command := program("boomgate-sim").Command("demo")
+	command.Env = []string{"TMPDIR=" + t.TempDir()}
+	demo, err := rig.Start(command)
+	must(t, err)
+	supervise(t, "the demo", demo)
+	address, err := demo.AwaitLog(t.Context(), regexp.MustCompile(`Demo page +(\S+)\n`))
+	must(t, err)
+	b := openBrowser(t, address[0])
+	b.see("#status", "Gate online")
+
+	row := func(plate string) string { return "#cars tr:has([data-plate=" + plate + "])" }
+	button := func(action, plate string) string { return "[data-action=" + action + "][data-plate=" + plate + "]" }
+	sendIn := func(plate string) {
+		b.write("input[name=plate]", plate+"\r")
+		b.see(row(plate), "parked")
+		b.see(button("pay", plate) + ":not(:disabled)")
+	}
+
+	sendIn("ONLINE1")
+	b.press(button("leave", "ONLINE1"))
+	b.see("#lane-out", "ONLINE1", "arm down")
+	b.see(row("ONLINE1"), "at the exit")
+	b.press(button("pay", "ONLINE1"))
+	// The arm shows as up only for a moment, but a simulated car is gone only once the relay has closed.
+	b.see("#cars", "gone", "left, paid 5.00")
+	b.seeNo(row("ONLINE1"))
+
+	sendIn("OFFLINE1")
+	b.press(button("pay", "OFFLINE1"))
+	b.see(row("OFFLINE1")+" td:nth-child(3)", "paid")
+	b.press("[data-action=cut]")
+	b.see("#status", "Gate offline")
+	b.press(button("leave", "OFFLINE1"))
+	b.seeNo(row("OFFLINE1"))
+	b.see("#status", "1 unsent")
+	b.press("[data-action=cut]")
+	b.see("#status", "Gate online", "0 unsent")
+
+	b.press("[data-action=traffic]")
+	b.see("#switches", "Stop traffic")
+	b.wantQuietConsole()
+	must(t, demo.Stop())
+}
