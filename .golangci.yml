@@ -28,6 +28,8 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true

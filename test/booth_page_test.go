@@ -158,6 +158,17 @@ func TestBoothPageKeepsMarkupAsText(t *testing.T) {
 	b.wantQuietConsole()
 }
 
+func TestBoothPageFitsWidePlates(t *testing.T) {
+	t.Parallel()
+	g := startLoneGate(t, rig.Lot{})
+	b := openBrowser(t, g.URL)
+	for _, plate := range []string{"WM12HW345", "MH12WM2022", "WM12HW345MH12WM2"} {
+		g.drive("out", plate, "no_entry")
+		b.see("#lane-out", plate, "No entry on record")
+		b.checkLayout(plate)
+	}
+}
+
 func TestBoothPageSaysWhenItHasLostTheGateAndComesBack(t *testing.T) {
 	t.Parallel()
 	g := newGate(t, rig.Wiring{Gate: "north", Lot: &rig.Lot{}})

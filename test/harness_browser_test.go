@@ -41,7 +41,10 @@ func openBrowser(t *testing.T, url string) *browser {
 	b := &browser{t: t, tab: tab}
 	console := chromedp.Console(tab)
 	go func() {
-		for m := range console {
+		for m, err := range console {
+			if err != nil {
+				return // The tab has closed.
+			}
 			if m.Type == chromedp.ConsoleError || m.IsException() {
 				b.mu.Lock()
 				b.consoleErrors = append(b.consoleErrors, m.String())

@@ -44,18 +44,19 @@ func subscribe(t *testing.T, client mqtt.Client, topic string) <-chan mqtt.Messa
 }
 
 // awaitRetainedStatus waits until the broker gives a new subscriber a status that passes a check.
-func awaitRetainedStatus(t *testing.T, brokerURL, gateID string, check func(wire.GateStatus) error) {
+func (g *gate) awaitRetainedStatus(brokerURL string, check func(wire.GateStatus) error) {
+	t := g.t
 	t.Helper()
 	eventually(t, func() error {
 		client := dial(t, brokerURL)
 		defer client.Disconnect(0)
 		select {
-		case m := <-subscribe(t, client, gateTopic(gateID, "status")):
+		case m := <-subscribe(t, client, gateTopic(g.id, "status")):
 			if m.Retained() {
 				return check(decode[wire.GateStatus](t, string(m.Payload())))
 			}
 		case <-time.After(time.Second):
 		}
-		return fmt.Errorf("the broker retains no status of gate %s", gateID)
+		return fmt.Errorf("the broker retains no status of gate %s", g.id)
 	})
 }

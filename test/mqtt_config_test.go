@@ -39,7 +39,7 @@ func TestLotFileOverMQTTPricesNewStaysWithNoRestart(t *testing.T) {
 	g := startUnsyncedGate(t, broker, rig.Lot{})
 	g.enter("EARLIER")
 	publish(t, broker, gateTopic("north", "config"), true, rig.Lot{Version: 2, Price: "7.50"}.Text())
-	awaitRetainedStatus(t, broker, "north", hasConfig(2))
+	g.awaitRetainedStatus(broker, hasConfig(2))
 	g.enter("LATER")
 	awaitVisits(t, g, visit{Plate: "EARLIER", Due: fee}, visit{Plate: "LATER", Due: 750})
 }
@@ -50,7 +50,7 @@ func TestBadLotFileIsRefusedAndTheLastGoodOneOutlivesRestarts(t *testing.T) {
 	g := startUnsyncedGate(t, broker, rig.Lot{})
 	push := func(text []byte) { publish(t, broker, gateTopic("north", "config"), true, text) }
 	push(rig.Lot{Version: 5, Price: "7.50"}.Text())
-	awaitRetainedStatus(t, broker, "north", hasConfig(5))
+	g.awaitRetainedStatus(broker, hasConfig(5))
 
 	for _, bad := range []struct {
 		text     []byte
@@ -64,7 +64,7 @@ func TestBadLotFileIsRefusedAndTheLastGoodOneOutlivesRestarts(t *testing.T) {
 		{rig.Lot{Version: 6, Keys: `when_ofline = "hold"`}.Text(), []string{"when_ofline", "when_offline"}},
 	} {
 		push(bad.text)
-		awaitRetainedStatus(t, broker, "north", hasConfig(5, bad.mentions...))
+		g.awaitRetainedStatus(broker, hasConfig(5, bad.mentions...))
 	}
 
 	// The file on disk is version 1 and the broker retains a bad one, so only the store has version 5.
@@ -75,7 +75,7 @@ func TestBadLotFileIsRefusedAndTheLastGoodOneOutlivesRestarts(t *testing.T) {
 	awaitVisits(t, g, visit{Plate: "AB123", Due: 750})
 
 	push(rig.Lot{Version: 6}.Text())
-	awaitRetainedStatus(t, broker, "north", hasConfig(6))
+	g.awaitRetainedStatus(broker, hasConfig(6))
 	g.awaitAlarms()
 }
 
@@ -108,13 +108,13 @@ func TestRetainedStatusFollowsTheGateThroughKillAndStop(t *testing.T) {
 	t.Parallel()
 	broker := startLoneBroker(t)
 	g := startUnsyncedGate(t, broker, rig.Lot{})
-	awaitRetainedStatus(t, broker, "north", isOnline(true))
+	g.awaitRetainedStatus(broker, isOnline(true))
 	g.Kill()
-	awaitRetainedStatus(t, broker, "north", isOnline(false))
+	g.awaitRetainedStatus(broker, isOnline(false))
 	g.start()
-	awaitRetainedStatus(t, broker, "north", isOnline(true))
+	g.awaitRetainedStatus(broker, isOnline(true))
 	must(t, g.Stop())
-	awaitRetainedStatus(t, broker, "north", isOnline(false))
+	g.awaitRetainedStatus(broker, isOnline(false))
 }
 
 func TestLotFileStoredWhileTheBrokerWasLostReachesTheGate(t *testing.T) {
@@ -126,7 +126,7 @@ func TestLotFileStoredWhileTheBrokerWasLostReachesTheGate(t *testing.T) {
 	s.killBroker()
 	s.restartBroker()
 	g.mend()
-	awaitRetainedStatus(t, s.brokerURL(), "north", hasConfig(2))
+	g.awaitRetainedStatus(s.brokerURL(), hasConfig(2))
 	g.enter("AB123")
 	s.awaitAgreement([]visit{{Plate: "AB123", Due: 750}}, g)
 }
