@@ -1,6 +1,9 @@
 package config
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // Cloud is the cloud file.
 type Cloud struct {
@@ -12,6 +15,7 @@ type Cloud struct {
 	MQTT           MQTT     `toml:"mqtt"`
 	Notices        Notices  `toml:"notices"`
 	Database       Database `toml:"database"`
+	Notify         Notify   `toml:"notify"`
 }
 
 // MQTT names an outside broker or, where Broker.URL is empty, the embedded one's address.
@@ -42,6 +46,7 @@ func (c *Cloud) setDefaults() {
 	c.AdminTokenFile = "admin.token"
 	c.MQTT.Listen = "127.0.0.1:1883"
 	c.Notices.SecretFile = "notices.secret"
+	c.Notify.DrainWithin = 10 * time.Second
 }
 
 func (c *Cloud) check(r *report) {
@@ -50,6 +55,10 @@ func (c *Cloud) check(r *report) {
 	r.requiredPath("admin_token_file", &c.AdminTokenFile)
 	r.requiredPath("notices.secret_file", &c.Notices.SecretFile)
 	c.MQTT.check(r, "mqtt")
+	if c.Notices.Kafka != nil {
+		c.Notices.Kafka.check(r, "notices.kafka")
+	}
+	c.Notify.check(r, "notify")
 	if url := c.Database.URL; url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		r.add("database.url", `must start with "postgres://"; leave it out to use SQLite`)
 	}

@@ -25,8 +25,10 @@ type Lot struct {
 	// ReleaseAfter is how long an offline gate keeps a car waiting before it lets it go.
 	ReleaseAfter time.Duration `toml:"release_after"`
 	// ReleaseUpTo is the largest fee that an offline gate lets go. Empty means any.
-	ReleaseUpTo Price    `toml:"release_up_to"`
-	Tariffs     []Tariff `toml:"tariff,required"`
+	ReleaseUpTo Price `toml:"release_up_to"`
+	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
+	Provider string   `toml:"provider"`
+	Tariffs  []Tariff `toml:"tariff"`
 }
 
 // OfflinePolicy says what an offline gate does with a car that may not have paid.
@@ -99,7 +101,14 @@ func (l *Lot) check(r *report) {
 	if r.has("release_up_to") {
 		l.checkPrice(r, "release_up_to", l.ReleaseUpTo)
 	}
-	if len(l.Tariffs) != 1 {
+	switch {
+	case r.has("provider") && len(l.Tariffs) > 0:
+		r.add("tariff", "a provider prices its own lot: keep one of provider and [[tariff]]")
+	case r.has("provider"):
+		r.check("provider", CheckID(l.Provider))
+	case !r.has("tariff"):
+		r.add("tariff", "is required")
+	case len(l.Tariffs) != 1:
 		r.add("tariff", "a lot has one [[tariff]], and this file has %d", len(l.Tariffs))
 	}
 	for i, tariff := range l.Tariffs {

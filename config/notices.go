@@ -4,6 +4,8 @@ package config
 type Notices struct {
 	// SecretFile holds the Standard Webhooks secret. It is made on first start if it is missing.
 	SecretFile string `toml:"secret_file"`
+	// Kafka is nil where notices come only over HTTP.
+	Kafka *Kafka `toml:"kafka"`
 }
 
 // NoticeFormat says where a producer's JSON keeps the parts of a notice.

@@ -1,15 +1,10 @@
 package mqttlink
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"fmt"
-	"os"
-
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/boomgate/boomgate/config"
-	"github.com/boomgate/boomgate/internal/secret"
+	"github.com/boomgate/boomgate/internal/credentials"
 	"github.com/boomgate/boomgate/sync/link"
 )
 
@@ -24,7 +19,7 @@ func Check(broker config.Broker) error {
 }
 
 func clientOptions(broker config.Broker, session link.Session) (*mqtt.ClientOptions, error) {
-	tlsConfig, err := loadTLS(broker)
+	tlsConfig, password, err := credentials.Load(broker.Credentials)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +28,7 @@ func clientOptions(broker config.Broker, session link.Session) (*mqtt.ClientOpti
 		SetTLSConfig(tlsConfig).
 		SetClientID(session.ClientID).
 		SetUsername(broker.Username).
+		SetPassword(password).
 		SetProtocolVersion(4).
 		SetAutoReconnect(false).
 		SetConnectTimeout(connectTimeout).
@@ -42,38 +38,9 @@ func clientOptions(broker config.Broker, session link.Session) (*mqtt.ClientOpti
 		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) {
 			session.Receive(link.Message{Topic: m.Topic(), Payload: m.Payload(), Retain: m.Retained()})
 		})
-	if broker.PasswordFile != "" {
-		password, err := secret.Read(broker.PasswordFile)
-		if err != nil {
-			return nil, fmt.Errorf("password_file: %w", err)
-		}
-		options.SetPassword(password)
-	}
 	if session.Will != nil {
 		will := session.Will()
 		options.SetBinaryWill(will.Topic, will.Payload, 0, will.Retain)
 	}
 	return options, nil
-}
-
-func loadTLS(broker config.Broker) (*tls.Config, error) {
-	tlsConfig := &tls.Config{MinVersion: tls.VersionTLS12}
-	if broker.CAFile != "" {
-		authorities, err := os.ReadFile(broker.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("ca_file: %w", err)
-		}
-		tlsConfig.RootCAs = x509.NewCertPool()
-		if !tlsConfig.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("ca_file: %s holds no PEM certificate", broker.CAFile)
-		}
-	}
-	if broker.CertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(broker.CertFile, broker.KeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("cert_file and key_file: %w", err)
-		}
-		tlsConfig.Certificates = []tls.Certificate{certificate}
-	}
-	return tlsConfig, nil
 }

@@ -16,17 +16,23 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/monitor"
+	"github.com/boomgate/boomgate/cloud/internal/outbox"
+	"github.com/boomgate/boomgate/cloud/internal/provider"
 	"github.com/boomgate/boomgate/internal/signing"
 	"github.com/boomgate/boomgate/internal/web"
 )
 
 // API is what the routes work on.
 type API struct {
-	Ledger  *ledger.Ledger
-	Fleet   *fleet.Fleet
-	Intake  *intake.Intake
-	Metrics http.Handler
-	Log     *slog.Logger
+	Ledger    *ledger.Ledger
+	Fleet     *fleet.Fleet
+	Intake    *intake.Intake
+	Outbox    *outbox.Outbox
+	Providers *provider.Providers
+	Monitor   *monitor.Monitor
+	Metrics   http.Handler
+	Log       *slog.Logger
 
 	AdminToken   string
 	NoticeSecret signing.Secret
@@ -60,6 +66,8 @@ func (a *API) Handler() http.Handler {
 	a.lotRoutes()
 	a.stayRoutes()
 	a.noticeRoutes()
+	a.destinationRoutes()
+	a.deliveryRoutes()
 	a.troubleRoutes()
 	return web.Routes(mux)
 }
@@ -111,10 +119,12 @@ func (a *API) problem(op huma.Operation, err error) error {
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
 		return huma.Error404NotFound(err.Error())
-	case errors.Is(err, ledger.ErrConflict):
+	case errors.Is(err, ledger.ErrConflict), errors.Is(err, provider.ErrNotPayable):
 		return huma.Error409Conflict(err.Error())
-	case errors.Is(err, intake.ErrUnusable):
+	case errors.Is(err, intake.ErrUnusable), errors.Is(err, intake.ErrStillUnusable), errors.Is(err, provider.ErrBadReport):
 		return huma.Error422UnprocessableEntity(err.Error())
+	case errors.Is(err, provider.ErrUnavailable):
+		return huma.Error502BadGateway(err.Error())
 	}
 	a.Log.Error("a request failed", "operation", op.OperationID, "error", err)
 	return huma.Error503ServiceUnavailable("the ledger cannot be used just now; it is safe to send the request again")

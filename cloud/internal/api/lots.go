@@ -39,9 +39,12 @@ type lot struct {
 	Version  int64  `json:"version"`
 	Currency string `json:"currency"`
 	TimeZone string `json:"time_zone"`
+	Provider string `json:"provider,omitempty"`
 }
 
-func lotOf(p *policy.Policy) lot { return lot{p.ID, p.Name, p.Version, p.Currency, p.TimeZone} }
+func lotOf(p *policy.Policy) lot {
+	return lot{p.ID, p.Name, p.Version, p.Currency, p.TimeZone, p.Provider}
+}
 
 type lotFile struct {
 	InLot
@@ -49,7 +52,7 @@ type lotFile struct {
 }
 
 func (a *API) putConfig(ctx context.Context, in *lotFile) (*body[lot], error) {
-	next, err := policy.Parse("lot file", slices.Clone(in.RawBody))
+	next, err := policy.ParseAny("lot file", slices.Clone(in.RawBody))
 	if err != nil {
 		return nil, huma.Error422UnprocessableEntity(err.Error())
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -36,26 +37,28 @@ func (a *API) listStays(ctx context.Context, in *staySearch) (*body[stay.List], 
 	return answer(stay.ListOf(stays, in.Limit, time.Now()), err)
 }
 
-func stayID(text string) (uuid.UUID, error) {
+func (a *API) stay(ctx context.Context, text string) (ledger.Stay, error) {
 	id, err := uuid.Parse(text)
 	if err != nil {
-		return id, huma.Error404NotFound(fmt.Sprintf("there is no stay %.70q", text))
+		return ledger.Stay{}, huma.Error404NotFound(fmt.Sprintf("there is no stay %.70q", text))
 	}
-	return id, nil
+	return a.Ledger.Stay(ctx, id)
 }
+
+// pricedElsewhere reports whether only the lot's provider knows what the stay owes.
+func pricedElsewhere(s ledger.Stay) bool { return s.Provider != "" && s.Exit == nil }
 
 type ofStay struct {
 	Stay string `path:"stay"`
 }
 
 func (a *API) getQuote(ctx context.Context, in *ofStay) (*body[tariff.Quote], error) {
-	id, err := stayID(in.Stay)
+	s, err := a.stay(ctx, in.Stay)
 	if err != nil {
 		return nil, err
 	}
-	s, err := a.Ledger.Stay(ctx, id)
-	if err != nil {
-		return nil, err
+	if pricedElsewhere(s) {
+		return answer(a.Providers.Quote(ctx, s))
 	}
 	quote, err := s.Quote(time.Now())
 	if err != nil {
@@ -69,11 +72,14 @@ type orderRequest struct {
 }
 
 func (a *API) postOrder(ctx context.Context, in *body[orderRequest]) (*body[orders.Order], error) {
-	id, err := stayID(in.Body.Stay)
+	s, err := a.stay(ctx, in.Body.Stay)
 	if err != nil {
 		return nil, err
 	}
-	return answer(a.Ledger.OrderFor(ctx, id))
+	if pricedElsewhere(s) {
+		return answer(a.Providers.Order(ctx, s))
+	}
+	return answer(a.Ledger.OrderFor(ctx, s.ID))
 }
 
 type ofOrder struct {

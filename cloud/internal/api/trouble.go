@@ -2,13 +2,17 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
 func (a *API) troubleRoutes() {
 	admin(a, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
 	admin(a, operation("list-set-aside", "GET /set-aside", "List the records that could not be used"), a.listAside)
+	admin(a, operation("replay-set-aside", "POST /set-aside/{key}/replay", "Take a set-aside notice in again, as it came or as the body corrects it"), a.replay)
+	admin(a, operation("dismiss-set-aside", "DELETE /set-aside/{key}", "Take a record off the list"), a.dismissAside)
 	admin(a, operation("list-alarms", "GET /alarms", "List the alarms that stand, in the cloud and at its gates"), a.listAlarms)
 }
 
@@ -30,6 +34,30 @@ type asideList struct {
 func (a *API) listAside(ctx context.Context, in *Paging) (*body[asideList], error) {
 	items, more, err := page(ctx, in, a.Ledger.Asides)
 	return answer(asideList{items, more}, err)
+}
+
+// Keyed is the path of a set-aside record.
+type Keyed struct {
+	Key string `path:"key" format:"uuid"`
+}
+
+type replayRequest struct {
+	Keyed
+	Body *orders.Notice
+}
+
+func (a *API) replay(ctx context.Context, in *replayRequest) (_ *body[ledger.Receipt], err error) {
+	var corrected []byte
+	if in.Body != nil {
+		if corrected, err = json.Marshal(in.Body); err != nil {
+			return nil, err
+		}
+	}
+	return answer(a.Intake.Replay(ctx, in.Key, corrected))
+}
+
+func (a *API) dismissAside(ctx context.Context, in *Keyed) (*struct{}, error) {
+	return nil, a.Ledger.Dismiss(ctx, in.Key)
 }
 
 type alarmList struct {

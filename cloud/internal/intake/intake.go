@@ -23,10 +23,12 @@ type Intake struct {
 	ledger  *ledger.Ledger
 	log     *slog.Logger
 	notices *prometheus.CounterVec
+	// kafkaFormat is for replaying records that came by Kafka.
+	kafkaFormat config.NoticeFormat
 }
 
 func New(l *ledger.Ledger, log *slog.Logger, registry prometheus.Registerer) *Intake {
-	return &Intake{ledger: l, log: log, notices: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
+	return &Intake{ledger: l, log: log, kafkaFormat: config.StandardNotice(), notices: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "boomgate_notices_total", Help: "Notices taken in, by what came of them.",
 	}, []string{"outcome"})}
 }

@@ -3,8 +3,11 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/events"
+	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
@@ -38,24 +41,34 @@ func (t *tx) setAlarms(gate Gate, alarms []alarm.Alarm) error {
 	if err != nil {
 		return err
 	}
-	stands := map[[2]string]bool{}
+	var stands []Standing
 	for _, a := range alarms {
-		code, subject := prose(string(a.Code)), prose(a.Subject)
-		stands[[2]string{code, subject}] = true
+		a = alarm.Alarm{Code: alarm.Code(prose(string(a.Code))), Subject: prose(a.Subject), Severity: alarm.Severity(prose(string(a.Severity))), Text: prose(a.Text)}
 		err := t.exec(`INSERT INTO alarms VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (gate, code, subject) DO UPDATE SET severity = excluded.severity, text = excluded.text`,
-			gate.ID, code, subject, gate.Lot, prose(string(a.Severity)), prose(a.Text), nanos(t.now()))
+			gate.ID, string(a.Code), a.Subject, gate.Lot, string(a.Severity), a.Text, nanos(t.now()))
+		if err == nil && !among(stood, a) && !among(stands, a) {
+			err = t.tellWebhooks(events.OfAlarm(ids.New(), t.now(), gate.Lot, gate.ID, a, true))
+		}
 		if err != nil {
 			return err
 		}
+		stands = append(stands, Standing{Alarm: a})
 	}
 	for _, a := range stood {
-		if stands[[2]string{string(a.Code), a.Subject}] {
+		if among(stands, a.Alarm) {
 			continue
 		}
 		if err := t.exec(`DELETE FROM alarms WHERE gate = $1 AND code = $2 AND subject = $3`, gate.ID, string(a.Code), a.Subject); err != nil {
 			return err
 		}
+		if err := t.tellWebhooks(events.OfAlarm(ids.New(), t.now(), gate.Lot, gate.ID, a.Alarm, false)); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func among(standing []Standing, a alarm.Alarm) bool {
+	return slices.ContainsFunc(standing, func(s Standing) bool { return s.Code == a.Code && s.Subject == a.Subject })
 }

@@ -43,7 +43,7 @@ func (l *Ledger) SetAside(ctx context.Context, a Aside) error {
 
 func (t *tx) setAside(a Aside) error {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q%s", a.Source, a.Record))
-	return t.exec(`INSERT INTO set_aside VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+	return t.exec(`INSERT INTO set_aside VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING`,
 		ids.New().String(), digest[:], string(a.Kind), a.Source, prose(a.Reason), append([]byte{}, a.Record...), nanos(t.now()))
 }
 
@@ -52,11 +52,33 @@ func prose(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.1000s", text), "?"), "\x00", "?")
 }
 
+// Asides lists the records that have been neither replayed nor dismissed.
 func (l *Ledger) Asides(ctx context.Context, page Page) ([]Aside, error) {
-	return queryAll(ctx, l.db, scanAside, selectAside+` WHERE key < $1 ORDER BY key DESC LIMIT $2`, page.before(), page.Limit)
+	return queryAll(ctx, l.db, scanAside, selectAside+` WHERE closed = 0 AND key < $1 ORDER BY key DESC LIMIT $2`, page.before(), page.Limit)
 }
 
-// LastAside returns the record that was set aside last, or nil.
+// LastAside returns the first that Asides would list, or nil.
 func (l *Ledger) LastAside(ctx context.Context) (*Aside, error) {
-	return queryOne(ctx, l.db, scanAside, selectAside+` ORDER BY key DESC LIMIT 1`)
+	return queryOne(ctx, l.db, scanAside, selectAside+` WHERE closed = 0 ORDER BY key DESC LIMIT 1`)
+}
+
+func (l *Ledger) Aside(ctx context.Context, key string) (Aside, error) {
+	a, err := queryOne(ctx, l.db, scanAside, selectAside+` WHERE key = $1 AND closed = 0`, key)
+	if a == nil {
+		return Aside{}, orNotFound(err, "set-aside record", key)
+	}
+	return *a, nil
+}
+
+// Dismiss takes a record off the list. The ledger still keeps it.
+func (l *Ledger) Dismiss(ctx context.Context, key string) error {
+	return l.write(ctx, func(t *tx) error { return t.closeAside(key) })
+}
+
+func (t *tx) closeAside(key string) error {
+	closed, err := t.change(`UPDATE set_aside SET closed = $2 WHERE key = $1 AND closed = 0`, key, nanos(t.now()))
+	if !closed {
+		return orNotFound(err, "set-aside record", key)
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -32,6 +33,11 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	s, err := t.refold(lot, f.Stay)
 	if err != nil {
 		return err
+	}
+	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling {
+		if err := t.tellWebhooks(event); err != nil {
+			return err
+		}
 	}
 	if kind := f.Body.Kind(); kind == fact.KindEntered || kind == fact.KindExited {
 		return t.joinAround(lot, s)

@@ -63,7 +63,7 @@ func (l *Ledger) parseLot(id string, file []byte) (*policy.Policy, error) {
 	if known := l.policies[id]; known != nil && bytes.Equal(known.Text, file) {
 		return known, nil
 	}
-	parsed, err := policy.Parse("the stored file of lot "+id, file)
+	parsed, err := policy.ParseAny("the stored file of lot "+id, file)
 	l.policies[id] = parsed
 	return parsed, err
 }
@@ -71,6 +71,9 @@ func (l *Ledger) parseLot(id string, file []byte) (*policy.Policy, error) {
 // PutLot stores a lot file, and creates its lot if that is new.
 func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
 	return l.write(ctx, func(t *tx) error {
+		if err := t.checkProvider(next); err != nil {
+			return err
+		}
 		var start wire.Position
 		created, err := t.change(`INSERT INTO lots VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING`, next.ID, next.Text, start.Hash[:])
 		if err != nil || created {
@@ -86,6 +89,23 @@ func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
 		lot.Policy = next
 		return t.exec(`UPDATE lots SET file = $2 WHERE id = $1`, next.ID, next.Text)
 	})
+}
+
+// checkProvider keeps a lot from having both a provider and gates.
+func (t *tx) checkProvider(next *policy.Policy) error {
+	if next.Provider == "" {
+		return nil
+	}
+	if _, err := destinationByName(t.ctx, t, ProviderName(next.Provider)); errors.Is(err, ErrNotFound) {
+		return conflict(fmt.Errorf("provider: %q is not set up yet", next.Provider))
+	} else if err != nil {
+		return err
+	}
+	gate, err := queryOne(t.ctx, t, column[string], `SELECT id FROM gates WHERE lot = $1 LIMIT 1`, next.ID)
+	if gate != nil {
+		return conflict(fmt.Errorf("provider: the lot has gates of its own, such as %q", *gate))
+	}
+	return err
 }
 
 func (l *Ledger) scanLot(rows *sql.Rows) (*policy.Policy, error) {
@@ -115,8 +135,10 @@ type Gate struct{ ID, Lot string }
 // Register lets a gate into a lot. Doing so again changes nothing.
 func (l *Ledger) Register(ctx context.Context, gate Gate) error {
 	return l.write(ctx, func(t *tx) error {
-		if _, err := t.lot(gate.Lot); err != nil {
+		if joining, err := t.lot(gate.Lot); err != nil {
 			return err
+		} else if joining.Provider != "" {
+			return conflict(fmt.Errorf("provider %q runs this lot, so it has no gates here", joining.Provider))
 		}
 		lot, err := t.lotOfGate(gate.ID)
 		switch {

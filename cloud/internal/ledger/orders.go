@@ -7,17 +7,27 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-const selectOrders = `SELECT id, lot, stay, amount, currency, paid_before, expires_at, paid_by FROM orders`
+const selectOrders = `SELECT id, lot, stay, amount, currency, paid_before, expires_at, paid_by, provider, their_order FROM orders`
 
 func scanOrder(rows *sql.Rows) (o orders.Order, err error) {
-	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy)
+	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy, &o.Provider, &o.TheirOrder)
 	return o, err
 }
 
+// orderByID returns nil for a draft, as for an order that does not exist.
 func orderByID(ctx context.Context, from source, id string) (*orders.Order, error) {
-	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE id = $1`, id)
+	order, err := queryOne(ctx, from, scanOrder, selectOrders+` WHERE id = $1`, id)
+	if order == nil || order.Draft() {
+		return nil, err
+	}
+	return order, nil
+}
+
+func lastOrder(ctx context.Context, from source, stay uuid.UUID) (*orders.Order, error) {
+	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY created_at DESC LIMIT 1`, stay.String())
 }
 
 func (l *Ledger) Order(ctx context.Context, id string) (orders.Order, error) {
@@ -35,22 +45,26 @@ func (l *Ledger) OrderFor(ctx context.Context, stayID uuid.UUID) (orders.Order, 
 		if err != nil {
 			return orders.Order{}, err
 		}
-		now := t.now()
-		quote, err := s.Quote(now)
+		quote, err := s.Quote(t.now())
 		if err != nil {
 			return orders.Order{}, conflict(err)
 		}
-		last, err := queryOne(t.ctx, t, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY created_at DESC LIMIT 1`, stayID.String())
-		if err != nil {
-			return orders.Order{}, err
-		}
-		o, err := orders.For(s.Lot, s.Stay, quote, last, now)
-		if err != nil {
-			return o, conflict(err)
-		}
-		return o, t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '') ON CONFLICT DO NOTHING`,
-			o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(now), nanos(o.ExpiresAt))
+		return t.orderFor(s, quote)
 	})
+}
+
+func (t *tx) orderFor(s Stay, quote tariff.Quote) (orders.Order, error) {
+	last, err := lastOrder(t.ctx, t, s.ID)
+	if err != nil {
+		return orders.Order{}, err
+	}
+	now := t.now()
+	o, err := orders.For(s.Lot, s.Stay, quote, last, now)
+	if err != nil {
+		return o, conflict(err)
+	}
+	return o, t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, '') ON CONFLICT DO NOTHING`,
+		o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(now), nanos(o.ExpiresAt), o.Provider)
 }
 
 // lockedStay returns a stay that cannot change until the transaction ends.

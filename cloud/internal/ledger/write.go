@@ -23,6 +23,8 @@ var errClosed = errors.New("the ledger is closed")
 type Changes struct {
 	// Facts are the new ones, in feed order.
 	Facts []Landed
+	// Owed are the new deliveries, in order.
+	Owed []Delivery
 }
 
 // Landed is a fact that has just been committed.
@@ -118,7 +120,7 @@ func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err
 			}
 		}
 	}
-	if err := t.saveHeads(); err != nil {
+	if err := errors.Join(t.saveHeads(), t.saveCounter()); err != nil {
 		return group, err
 	}
 	if err := sqlTx.Commit(); err != nil {
@@ -146,6 +148,9 @@ type tx struct {
 	prepared map[string]*sql.Stmt
 	lots     map[string]*heldLot
 	changes  Changes
+	// webhooks and lastDelivery are read when first needed.
+	webhooks     []Destination
+	lastDelivery *int64
 }
 
 func (t *tx) statement(query string) (statement *sql.Stmt, err error) {

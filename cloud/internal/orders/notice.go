@@ -51,6 +51,9 @@ const (
 	PaidTwice Exception = "paid_twice"
 	// IDReused is a notice whose id has come before with other terms.
 	IDReused Exception = "id_reused"
+	// ProviderRefused and ProviderUnreachable are payments that the lot's provider never took.
+	ProviderRefused     Exception = "provider_refused"
+	ProviderUnreachable Exception = "provider_unreachable"
 )
 
 // Overpaid is honoured: it is more than the order, or the stay was paid another way meanwhile.
@@ -58,6 +61,10 @@ const Overpaid Exception = "overpaid"
 
 // Honoured reports whether a notice with this exception pays its order.
 func (e Exception) Honoured() bool { return e == "" || e == Overpaid }
+
+// Refundable reports whether money was surely taken for nothing. A reused id may
+// be no second payment, and a provider that never answered may have heard.
+func (e Exception) Refundable() bool { return e != "" && e != IDReused && e != ProviderUnreachable }
 
 // Judge decides on a notice that is not a repeat. Its order is nil if that is
 // unknown. Lateness is no fault: the driver has paid what was asked.

@@ -30,19 +30,26 @@ type Order struct {
 	PaidBy    string         `json:"paid_by,omitempty" doc:"The id of the notice that paid it"`
 	// PaidBefore is what the stay had paid when the order was made.
 	PaidBefore money.Amount `json:"-"`
+	// Provider is set at a provider's lot, and TheirOrder once the provider has made its own order.
+	Provider   string `json:"provider,omitempty"`
+	TheirOrder string `json:"provider_order,omitempty"`
 }
+
+// Draft reports whether the order still lacks the provider's. Nobody has been given it, and it cannot be paid.
+func (o Order) Draft() bool { return o.Provider != "" && o.TheirOrder == "" }
 
 // For returns the order to pay a quote with: last, which may be nil, while that still holds, or else a new one.
 func For(lot string, s stay.Stay, quote tariff.Quote, last *Order, now time.Time) (Order, error) {
 	if quote.Amount <= 0 {
 		return Order{}, ErrNothingDue
 	}
-	if last != nil && last.Open(s, now) && last.Amount <= quote.Amount {
+	// A fee that has risen is held for the driver who was given the order, but nobody was given a draft.
+	if last != nil && last.Open(s, now) && (last.Amount == quote.Amount || last.Amount < quote.Amount && !last.Draft()) {
 		return *last, nil
 	}
 	return Order{
 		ID: rand.Text(), Lot: lot, Stay: s.ID, Amount: quote.Amount, Currency: quote.Currency,
-		ExpiresAt: now.Add(Hold).UTC().Truncate(time.Second), PaidBefore: s.Paid,
+		ExpiresAt: now.Add(Hold).UTC().Truncate(time.Second), PaidBefore: s.Paid, Provider: s.Provider,
 	}, nil
 }
 

@@ -21,6 +21,10 @@ const (
 	NoLotFile     Code = "no_lot_file"
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"
+	Kafka         Code = "kafka"
+	NoticesLate   Code = "notices_late"
+	Unreachable   Code = "unreachable"
+	Undelivered   Code = "undelivered"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.

@@ -42,6 +42,9 @@ type Entered struct {
 	// Tariff is empty, and the stay free, where the gate had no lot file yet.
 	Tariff   tariff.Hash    `json:"tariff,omitempty"`
 	Currency money.Currency `json:"currency,omitempty"`
+	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.
+	Provider string `json:"provider,omitempty"`
+	Visit    string `json:"visit,omitempty"`
 }
 
 // Waiting says that a car stands at an exit and owes money. It freezes the fee.
@@ -84,6 +87,8 @@ const (
 	ReasonOffline Reason = "offline"
 	// ReasonMissed ends, unbilled, the stay of a car that has entered again. No arm moves for it.
 	ReasonMissed Reason = "missed"
+	// ReasonProvider is an exit that the lot's provider reported.
+	ReasonProvider Reason = "provider"
 	// ReasonReadAgain opens once more for a car that had been let through and is still there.
 	ReasonReadAgain Reason = "read_again"
 )

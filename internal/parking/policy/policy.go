@@ -29,8 +29,17 @@ type Policy struct {
 // None is the policy of a gate that has no lot file yet: it charges nothing and releases nothing.
 func None() *Policy { return &Policy{Zone: time.UTC} }
 
-// Parse reads a lot file. Faults cite name.
+// Parse reads the file of a lot that Boomgate's gates run. Faults cite name.
 func Parse(name string, text []byte) (*Policy, error) {
+	p, err := ParseAny(name, text)
+	if err == nil && p.Provider != "" {
+		return nil, fmt.Errorf("%s: provider: %q runs this lot, so it has no tariff and no gates here", name, p.Provider)
+	}
+	return p, err
+}
+
+// ParseAny also reads the file of a provider's lot, which has no Tariff.
+func ParseAny(name string, text []byte) (*Policy, error) {
 	lot, err := config.ParseLot(name, text)
 	if err != nil {
 		return nil, err
@@ -38,6 +47,9 @@ func Parse(name string, text []byte) (*Policy, error) {
 	p := &Policy{Lot: *lot, Text: text}
 	if p.Zone, err = time.LoadLocation(lot.TimeZone); err != nil {
 		return nil, err
+	}
+	if lot.Provider != "" {
+		return p, nil
 	}
 	if p.Tariff, err = tariff.Of(lot); err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (s Stay) Quote(now time.Time) (tariff.Quote, error) {
 	switch {
 	case s.Exit != nil:
 		quote.Add("charged at the exit", s.Exit.Charged)
-	case s.Entry != nil && s.Tariff == "":
+	case s.Entry != nil && s.Tariff == "" && s.Provider == "":
 		quote.Add("entered before the gate had a tariff", 0)
 	case s.Entry != nil && s.Rules != nil:
 		quote = s.Rules.Price(s.Entry.At, until)

@@ -26,6 +26,9 @@ type Stay struct {
 	Currency money.Currency `json:"currency,omitempty"`
 	Paid     money.Amount   `json:"paid,omitempty"`
 	LeaveBy  time.Time      `json:"leave_by,omitzero"`
+	// Provider and Visit are those of the entry.
+	Provider string `json:"provider,omitempty"`
+	Visit    string `json:"visit,omitempty"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// JoinedTo is set on an exit with no entry that turned out to end another stay.
@@ -62,6 +65,7 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 			if s.Entry == nil {
 				s.Entry = &Passage{At: f.At, Gate: f.Gate, Lane: body.Lane}
 				s.Tariff, s.Currency = body.Tariff, cmp.Or(body.Currency, s.Currency)
+				s.Provider, s.Visit = body.Provider, body.Visit
 			}
 		case fact.Waiting:
 			s.WaitingSince = f.At

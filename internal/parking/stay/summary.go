@@ -19,11 +19,12 @@ type Summary struct {
 	Plate      plate.Plate    `json:"plate"`
 	EnteredAt  *time.Time     `json:"entered_at"`
 	ExitedAt   *time.Time     `json:"exited_at"`
-	ExitReason fact.Reason    `json:"exit_reason,omitempty" doc:"free, paid, staff, offline or missed"`
+	ExitReason fact.Reason    `json:"exit_reason,omitempty" doc:"free, paid, staff, offline, missed or provider"`
 	Due        money.Amount   `json:"due" doc:"Owed now, in minor units"`
 	Paid       money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
 	Currency   money.Currency `json:"currency"`
 	LeaveBy    *time.Time     `json:"leave_by"`
+	Provider   string         `json:"provider,omitempty" doc:"The provider that prices this stay. Due is then 0: ask for a quote"`
 }
 
 // List is an answer to a search.
@@ -42,7 +43,7 @@ func ListOf(stays []Stay, limit int, now time.Time) List {
 }
 
 func (s Stay) Summary(now time.Time) Summary {
-	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Currency: s.Currency}
+	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Currency: s.Currency, Provider: s.Provider}
 	if s.Entry != nil {
 		summary.EnteredAt = &s.Entry.At
 	}

@@ -52,6 +52,7 @@ CREATE TABLE tariffs (
     rules BYTEA NOT NULL
 );
 
+-- An order at a provider's lot is a draft, and cannot be paid, until it has the provider's order.
 CREATE TABLE orders (
     id          TEXT PRIMARY KEY,
     lot         TEXT NOT NULL,
@@ -61,7 +62,9 @@ CREATE TABLE orders (
     paid_before BIGINT NOT NULL,
     created_at  BIGINT NOT NULL,
     expires_at  BIGINT NOT NULL,
-    paid_by     TEXT NOT NULL
+    paid_by     TEXT NOT NULL,
+    provider    TEXT NOT NULL,
+    their_order TEXT NOT NULL
 );
 CREATE INDEX orders_by_stay ON orders (stay, created_at);
 
@@ -74,10 +77,12 @@ CREATE TABLE notices (
     currency    TEXT NOT NULL,
     paid_at     BIGINT NOT NULL,
     received_at BIGINT NOT NULL,
-    exception   TEXT NOT NULL
+    exception   TEXT NOT NULL,
+    -- A second exception, which stands while the provider has not taken the notice and is not being asked to.
+    undelivered TEXT NOT NULL
 );
 CREATE UNIQUE INDEX notices_by_terms ON notices (id, order_id, amount, currency);
-CREATE INDEX notices_excepted ON notices (key) WHERE exception <> '';
+CREATE INDEX notices_excepted ON notices (key) WHERE exception <> '' OR undelivered <> '';
 
 -- Records that could not be used. The digest covers source and record, so a repeat adds no row.
 CREATE TABLE set_aside (
@@ -87,8 +92,11 @@ CREATE TABLE set_aside (
     source TEXT NOT NULL,
     reason TEXT NOT NULL,
     record BYTEA NOT NULL,
-    at     BIGINT NOT NULL
+    at     BIGINT NOT NULL,
+    -- When it was replayed or dismissed, or 0.
+    closed BIGINT NOT NULL
 );
+CREATE INDEX set_aside_open ON set_aside (key) WHERE closed = 0;
 
 -- The alarms that stand. The gate is empty for the cloud's own.
 CREATE TABLE alarms (
@@ -101,3 +109,32 @@ CREATE TABLE alarms (
     since    BIGINT NOT NULL,
     PRIMARY KEY (gate, code, subject)
 );
+
+-- Providers and webhooks. The name is "provider/ID" or "webhook/ID", and the filter is JSON.
+CREATE TABLE destinations (
+    name   TEXT PRIMARY KEY,
+    url    TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    filter BYTEA NOT NULL
+);
+
+CREATE TABLE counters (
+    name TEXT PRIMARY KEY,
+    n    BIGINT NOT NULL
+);
+INSERT INTO counters VALUES ('deliveries', 0);
+
+-- What is still owed to destinations. A row goes once it is acknowledged. failed_at is 0 while it is being tried.
+CREATE TABLE deliveries (
+    n           BIGINT PRIMARY KEY,
+    destination TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    message_id  TEXT NOT NULL,
+    payload     BYTEA NOT NULL,
+    notice      TEXT NOT NULL,
+    owed_since  BIGINT NOT NULL,
+    failed_at   BIGINT NOT NULL,
+    error       TEXT NOT NULL
+);
+CREATE INDEX deliveries_by_destination ON deliveries (destination, failed_at, n);
+CREATE INDEX deliveries_by_subject ON deliveries (subject);

@@ -1,0 +1,159 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/credentials"
+)
+
+const (
+	// pollSize bounds one transaction, so that a backlog neither fills memory nor holds up the writer.
+	pollSize   = 256
+	fetchBytes = 1 << 20
+	// sessionTimeout is Kafka's least. It is how long notices wait after a cloud is killed, and a false alarm costs only a rebalance.
+	sessionTimeout = 6 * time.Second
+	heartbeat      = time.Second
+	commitWithin   = 5 * time.Second
+)
+
+// kafkaSource begins the source of a record that came by Kafka.
+const kafkaSource = "kafka "
+
+// Consumer takes notices from a Kafka topic. It stores a whole poll and only
+// then commits its offsets, and a repeat changes nothing, so no rebalance or restart loses or doubles one.
+type Consumer struct {
+	*Intake
+	settings config.Kafka
+	client   *kgo.Client
+	progress progress
+}
+
+// NewConsumer does not wait for the brokers.
+func (in *Intake) NewConsumer(settings config.Kafka) (*Consumer, error) {
+	options, err := connection(settings)
+	if err != nil {
+		return nil, fmt.Errorf("notices.kafka.%w", err)
+	}
+	client, err := kgo.NewClient(append(options,
+		kgo.ConsumerGroup(settings.Group), kgo.ConsumeTopics(settings.Topic),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
+		// A notice whose transaction was aborted was never paid. The markers are kept so that offsets move past them.
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
+		kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(fetchBytes/4),
+		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(heartbeat), kgo.MetadataMinAge(time.Second),
+	)...)
+	if err != nil {
+		return nil, fmt.Errorf("notices.kafka: %w", err)
+	}
+	in.kafkaFormat = settings.NoticeFormat
+	return &Consumer{Intake: in, settings: settings, client: client}, nil
+}
+
+func connection(settings config.Kafka) ([]kgo.Opt, error) {
+	tlsSettings, password, err := credentials.Load(settings.Credentials)
+	if err != nil {
+		return nil, err
+	}
+	options := []kgo.Opt{kgo.SeedBrokers(settings.Brokers...), kgo.ClientID("boomgate-cloud")}
+	if settings.TLS {
+		options = append(options, kgo.DialTLSConfig(tlsSettings))
+	}
+	switch auth := (scram.Auth{User: settings.Username, Pass: password}); settings.SASL {
+	case config.SASLPlain:
+		options = append(options, kgo.SASL(plain.Auth{User: auth.User, Pass: auth.Pass}.AsMechanism()))
+	case config.SASLScramSHA256:
+		options = append(options, kgo.SASL(auth.AsSha256Mechanism()))
+	case config.SASLScramSHA512:
+		options = append(options, kgo.SASL(auth.AsSha512Mechanism()))
+	}
+	return options, nil
+}
+
+// Run consumes until ctx ends. It then commits what it has stored, and leaves the group.
+func (c *Consumer) Run(ctx context.Context) {
+	defer c.close()
+	for ctx.Err() == nil {
+		fetches := c.client.PollRecords(ctx, pollSize)
+		c.noteErrors(fetches)
+		if records := fetches.Records(); len(records) > 0 {
+			c.progress.begin(records)
+			if c.store(ctx, records) {
+				c.commit(records)
+				c.progress.end(fetches)
+			}
+		}
+		c.client.AllowRebalance()
+	}
+}
+
+// close does not let brokers that are away hold up the exit.
+func (c *Consumer) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), commitWithin)
+	defer cancel()
+	if err := c.client.LeaveGroupContext(ctx); err != nil {
+		c.log.Warn("cannot leave the Kafka group", "error", err)
+		go c.client.Close()
+		return
+	}
+	c.client.Close()
+}
+
+func (c *Consumer) noteErrors(fetches kgo.Fetches) {
+	fetches.EachError(func(_ string, partition int32, err error) {
+		if !errors.Is(err, context.Canceled) {
+			c.log.Warn("Kafka reports trouble", "partition", partition, "error", err)
+			c.progress.fail(err)
+		}
+	})
+}
+
+// store tries for as long as the ledger is away, since moving on would lose the records. It reports whether they are stored.
+func (c *Consumer) store(ctx context.Context, records []*kgo.Record) bool {
+	var notices []orders.Notice
+	var unusable []ledger.Aside
+	for _, r := range records {
+		if r.Attrs.IsControl() {
+			continue
+		}
+		if notice, fault := Decode(r.Value, c.settings.NoticeFormat); fault == nil {
+			notices = append(notices, notice)
+		} else {
+			source := fmt.Sprintf("%s%s/%d@%d", kafkaSource, r.Topic, r.Partition, r.Offset)
+			unusable = append(unusable, ledger.Aside{Kind: ledger.AsideNotice, Source: source, Reason: fault.Error(), Record: r.Value})
+		}
+	}
+	receipts, err := backoff.Retry(ctx,
+		func() ([]ledger.Receipt, error) { return c.ledger.SettleAll(ctx, notices, unusable) },
+		backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) { c.log.Error("cannot store notices from Kafka", "error", err) }))
+	if err != nil {
+		return false
+	}
+	for i, receipt := range receipts {
+		c.note(notices[i], receipt)
+	}
+	for _, aside := range unusable {
+		c.noteAside(aside)
+	}
+	return true
+}
+
+func (c *Consumer) commit(records []*kgo.Record) {
+	ctx, cancel := context.WithTimeout(context.Background(), commitWithin)
+	defer cancel()
+	if err := c.client.CommitRecords(ctx, records...); err != nil {
+		c.log.Warn("cannot commit Kafka offsets; the notices are stored, and may be read again", "error", err)
+	}
+}

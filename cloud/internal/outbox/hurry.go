@@ -1,0 +1,65 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+// maxWaiting is more cars than a fleet has exits.
+const maxWaiting = 100_000
+
+// noteWaiting remembers cars at exits, since a driver mostly pays only after being stopped. The caller holds the lock.
+func (o *Outbox) noteWaiting(facts []ledger.Landed) {
+	for _, f := range facts {
+		switch f.Body.(type) {
+		case fact.Waiting:
+			if time.Since(f.At).Abs() < stay.Freeze && len(o.waiting) < maxWaiting {
+				o.waiting[f.Stay.String()], o.toHurry[f.Stay.String()] = time.Now(), struct{}{}
+			}
+		case fact.Exited, fact.BackedOut:
+			delete(o.waiting, f.Stay.String())
+		}
+	}
+}
+
+func (o *Outbox) forgetWaiting() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	maps.DeleteFunc(o.waiting, func(_ string, seen time.Time) bool { return time.Since(seen) > stay.Freeze })
+}
+
+func (o *Outbox) isWaiting(subject string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, waits := o.waiting[subject]
+	return waits
+}
+
+// hurry moves waiting cars' deliveries to the front, wherever they are: in the pool, or still far down in the ledger.
+func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (failure error) {
+	o.mu.Lock()
+	subjects := o.toHurry
+	o.toHurry = map[string]struct{}{}
+	o.mu.Unlock()
+	for subject := range subjects {
+		o.Pool.Hurry(subject)
+		owed, err := o.Ledger.OwedAbout(ctx, subject)
+		failure = errors.Join(failure, err)
+		// Once a queue has refused one, the later ones must not overtake it.
+		full := map[*queue]bool{}
+		for _, d := range owed {
+			if q := queues[d.Destination]; q != nil && !full[q] && !q.given(d) {
+				if full[q] = !q.submit(d); !full[q] {
+					q.ahead[d.N] = struct{}{}
+				}
+			}
+		}
+	}
+	return failure
+}
