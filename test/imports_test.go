@@ -25,11 +25,11 @@ func under(paths ...string) *regexp.Regexp {
 }
 
 var (
-	// layers lists every package of this module, top first. None imports from a layer above its own.
+	// layers go from the top down, and a package is in the first that matches. None imports from a layer above its own.
 	layers = []*regexp.Regexp{
 		under("cmd", "test", "internal/sim", "internal/cli"),
 		under("agent", "cloud"),
-		under("internal/(alarmlog|configfile|ids|pki|secret|seeded|signing|wake|web)", "sync", "drivers", "internal/parking"),
+		under("sync", "drivers", "internal"),
 		under("config"),
 	}
 	pure  = under("config", "internal/parking", "sync/replica", "sync/wire", "agent/internal/lane")
