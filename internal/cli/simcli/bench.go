@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/internal/cli/cloudcli"
 	"github.com/boomgate/boomgate/internal/cli/gatecli"
 	"github.com/boomgate/boomgate/internal/sim/bench"
+	"github.com/boomgate/boomgate/internal/sim/poolbench"
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
 
@@ -22,6 +23,11 @@ func benchCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
 	command.AddCommand(
 		benchmark("lane", "Time a plate's last byte to the relay command", bench.Lane),
+		benchmark("pool", "Run the notify pool's scenarios in virtual time, under each policy",
+			func(ctx context.Context, _ bench.Setup) (poolbench.Report, error) { return poolbench.Run(ctx) }),
+		benchmark("backlog", "Clear 10,000 notices from Kafka to a 300 ms provider, under each policy", bench.Backlog),
+		benchmark("paid", "Time notices from Kafka to the paid flags of 100 gates", bench.Paid),
+		benchmark("waiting", "Compare the cloud's memory with 10,000 and 100,000 notices waiting", bench.Waiting),
 	)
 	return command
 }

@@ -15,7 +15,7 @@ import (
 
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "boomgate-sim", Short: "Run Boomgate's demo and benchmarks on simulated hardware"}
-	root.AddCommand(demoCommand(), benchCommand())
+	root.AddCommand(demoCommand(), benchCommand(), providerCommand())
 	root.AddCommand(builtInPrograms()...)
 	return root
 }

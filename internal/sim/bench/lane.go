@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/sim/hardware"
 	"github.com/boomgate/boomgate/internal/sim/rig"
@@ -58,7 +56,7 @@ type laneBench struct {
 	result LaneResult
 	booth  *rig.Booth
 	gate   *rig.GateProcess
-	bare   *bolt.DB
+	bare   bareStore
 	pulses chan time.Time
 	reads  int
 }
@@ -134,10 +132,9 @@ func (b *laneBench) prepare(ctx context.Context, setup Setup, scratch *rig.Scrat
 		return err
 	}
 	scratch.OnClose(b.gate.Stop)
-	if b.bare, err = bolt.Open(scratch.Path("bare.db"), 0o600, nil); err != nil {
+	if b.bare, err = openBare(scratch); err != nil {
 		return err
 	}
-	scratch.OnClose(b.bare.Close)
 
 	sent := make(chan error, 1)
 	go func() { sent <- history.Send(ctx, cloud.Broker, patience) }()
@@ -166,7 +163,8 @@ func (b *laneBench) measure(ctx context.Context) (reads, commits samples, err er
 		}
 		b.reads++
 		read, readErr := b.timeRead(ctx, camera, car)
-		commit, commitErr := b.timeCommit()
+		time.Sleep(readGap)
+		commit, commitErr := b.bare.timeCommit()
 		if err := errors.Join(readErr, commitErr, b.noteMemory()); err != nil {
 			return nil, nil, err
 		}
@@ -189,17 +187,4 @@ func (b *laneBench) timeRead(ctx context.Context, camera *hardware.Camera, car p
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-}
-
-func (b *laneBench) timeCommit() (time.Duration, error) {
-	time.Sleep(readGap)
-	began := time.Now()
-	err := b.bare.Update(func(tx *bolt.Tx) error {
-		bucket, err := tx.CreateBucketIfNotExists([]byte("bare"))
-		if err != nil {
-			return err
-		}
-		return bucket.Put([]byte("key"), fmt.Appendf(nil, "%0200d", b.reads))
-	})
-	return time.Since(began), err
 }

@@ -17,8 +17,8 @@ import (
 // Stop ends something that runs in this process, and returns what its Run did. It may be called again.
 type Stop func() error
 
-// embed starts a Run function and waits for it to say that it is ready.
-func embed[Ready any](run func(context.Context, func(Ready)) error) (said Ready, stop Stop, err error) {
+// Embed starts a Run function and waits for it to say that it is ready.
+func Embed[Ready any](run func(context.Context, func(Ready)) error) (said Ready, stop Stop, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan Ready, 1), make(chan error, 1)
 	go func() { ended <- run(ctx, func(r Ready) { ready <- r }) }()
@@ -37,7 +37,7 @@ func EmbedGate(gateFile string, log *slog.Logger) (Gate, Stop, error) {
 	if err != nil {
 		return Gate{}, nil, err
 	}
-	address, stop, err := embed(func(ctx context.Context, ready func(net.Addr)) error {
+	address, stop, err := Embed(func(ctx context.Context, ready func(net.Addr)) error {
 		return agent.Run(ctx, agent.Options{Gate: settings, Logger: log, Ready: ready})
 	})
 	if err != nil {
@@ -52,7 +52,7 @@ func EmbedCloud(cloudFile string, log *slog.Logger) (Cloud, string, Stop, error)
 	if err != nil {
 		return Cloud{}, "", nil, err
 	}
-	addresses, stop, err := embed(func(ctx context.Context, ready func(cloud.Addresses)) error {
+	addresses, stop, err := Embed(func(ctx context.Context, ready func(cloud.Addresses)) error {
 		return cloud.Run(ctx, cloud.Options{Cloud: settings, Logger: log, Ready: ready})
 	})
 	if err != nil {
