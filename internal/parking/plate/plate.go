@@ -15,7 +15,7 @@ import (
 type Plate string
 
 const (
-	// MaxLength, in characters, is twice the longest plates on the road.
+	// MaxLength is in characters, and is twice the longest plates on the road.
 	MaxLength = 24
 	// MaxText is the most bytes that a spelling may have.
 	MaxText = 256

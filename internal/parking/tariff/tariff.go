@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -66,6 +67,9 @@ func Decode(encoded []byte) (*Tariff, error) {
 	var t Tariff
 	if err := decoder.Decode(&t); err != nil {
 		return nil, fmt.Errorf("unreadable tariff: %w", err)
+	}
+	if len(t.Steps) == 0 || t.Steps[len(t.Steps)-1].For != 0 || t.Free < 0 {
+		return nil, errors.New("unreadable tariff: it does not price every stay")
 	}
 	for i, step := range t.Steps {
 		if step.Every < time.Second || step.For < 0 || step.Price < 0 || step.Price > config.MaxPrice {
