@@ -57,12 +57,12 @@ func parse(name string, data []byte, into file) error {
 }
 
 func syntaxFault(name string, text []byte, err error) Fault {
-	fault := Fault{File: name, Problem: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
+	fault := Fault{File: name, Problem: fmt.Sprintf("not valid TOML: %.200s", strings.TrimPrefix(err.Error(), "toml: "))}
 	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, _ = decodeErr.Position()
 		// The line's own text before "=" names the key; the value may be a secret.
 		if lines := strings.Split(string(text), "\n"); fault.Line >= 1 && fault.Line <= len(lines) {
-			if before, _, found := strings.Cut(lines[fault.Line-1], "="); found {
+			if before, _, found := strings.Cut(lines[fault.Line-1], "="); found && !strings.Contains(before, "#") {
 				fault.Key = fmt.Sprintf("%.70s", strings.ToValidUTF8(strings.TrimSpace(before), "?"))
 			}
 		}

@@ -54,14 +54,26 @@ func CheckID(id string) error {
 // key is the path of a value in a file.
 type key string
 
+// Real keys are far shorter. The limits keep a hopeless file from costing much memory or filling a message.
+const maxNameInKey, maxKey = 70, 300
+
 func (k key) dot(name string) key {
+	if len(k) > maxKey {
+		return k
+	}
+	name = fmt.Sprintf("%.*s", maxNameInKey, name)
 	if k == "" {
 		return key(name)
 	}
 	return k + "." + key(name)
 }
 
-func (k key) item(index int) key { return key(fmt.Sprintf("%s[%d]", k, index+1)) }
+func (k key) item(index int) key {
+	if len(k) > maxKey {
+		return k
+	}
+	return key(fmt.Sprintf("%s[%d]", k, index+1))
+}
 
 func (k key) parent() key {
 	return k[:max(0, strings.LastIndexAny(string(k), ".["))]
