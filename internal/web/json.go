@@ -36,6 +36,9 @@ func ReadJSON[T any](w http.ResponseWriter, r *http.Request) (value T, ok bool) 
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&value)
+	if err == nil && decoder.More() {
+		err = errors.New("more follows the first value")
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		Problem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d KiB", maxBody>>10))
 	} else if err != nil {
