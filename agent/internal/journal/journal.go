@@ -138,6 +138,7 @@ func (j *Journal) commit() error {
 		if !late {
 			j.Alarms.Clear(alarm.Store, subject)
 		}
+		_ = j.noteDamage(j.Store.Damage()) // The commit itself succeeded.
 		j.Changed()
 	}
 	// Go runs first the goroutine that was woken last, and that should be a lane with an arm to lift.

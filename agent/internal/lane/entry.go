@@ -1,6 +1,8 @@
 package lane
 
 import (
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
@@ -26,6 +28,9 @@ func (s *step) beginStay(latest *stay.Stay) {
 		// Its exit went unseen. Two visits must not be billed as one.
 		s.record(latest.ID, latest.Close("", fact.ReasonMissed, s.Now), "")
 	}
-	s.Car.Stay = s.NewID()
+	// A commit that timed out may still land, so another attempt names the same stay.
+	if s.Car.Stay == uuid.Nil || latest != nil && latest.ID == s.Car.Stay {
+		s.Car.Stay = s.NewID()
+	}
 	s.record(s.Car.Stay, fact.Entered{Lane: s.ID, Tariff: s.Policy.Hash, Currency: s.Policy.Money()}, "")
 }

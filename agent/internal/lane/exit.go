@@ -1,6 +1,8 @@
 package lane
 
 import (
+	"time"
+
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -29,13 +31,21 @@ func (s *step) mayLeaveAgain(ended stay.Stay) bool {
 
 func (s *step) lookAtExit() {
 	latest := s.Latest(s.Car.Plate)
-	if s.Car.Stay != uuid.Nil && (latest == nil || latest.ID != s.Car.Stay || latest.Exit != nil) {
-		// It has been through another lane since, so it is not here.
-		s.Turn++
-		s.Car = Car{}
+	if s.passedElsewhere(latest) {
+		s.depart()
 		return
 	}
 	s.judge(latest, false)
+}
+
+// passedElsewhere reports whether the waiting car has been through another lane since it came, and so is not here.
+func (s *step) passedElsewhere(latest *stay.Stay) bool {
+	if s.Car.Stay != uuid.Nil {
+		return latest == nil || latest.ID != s.Car.Stay || latest.Exit != nil
+	}
+	came := s.Now.Add(s.Car.arrived - s.Uptime)
+	since := func(at time.Time) bool { return at.After(came) && !at.After(s.Now) }
+	return latest != nil && (since(latest.Began()) || latest.Exit != nil && since(latest.Exit.At))
 }
 
 // judge lets the car at the arm go, or keeps it waiting. justRead says that the camera has this moment seen it.

@@ -47,6 +47,8 @@ type State struct {
 	behind Read
 	// loopCleared is when the arming loop last went off.
 	loopCleared time.Duration
+	// leaving says that the arm has been lifted since then.
+	leaving bool
 }
 
 // New returns an idle lane. It remembers no car, so nothing can move the arm at start.
@@ -70,10 +72,17 @@ type Car struct {
 	Arm      Arm
 
 	arrived, lastSeen time.Duration
+	// queued says that the arming loop is held by the car ahead, which was let through.
+	queued bool
 }
 
 // Waiting reports whether a car stands before a closed arm.
 func (c Car) Waiting() bool { return c.Verdict != "" && c.Arm == Down }
+
+// waitingToPay reports whether the waiting car's plate names a stay, and so is no misread.
+func (c Car) waitingToPay() bool {
+	return c.Waiting() && (c.Verdict == verdict.Unpaid || c.Verdict == verdict.Unpriced)
+}
 
 // Arm is what the lane has asked of the barrier for a car.
 type Arm string

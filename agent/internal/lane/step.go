@@ -65,7 +65,7 @@ func (read Read) apply(s *step) {
 	if s.repeats(read.Plate, latest) {
 		return
 	}
-	if s.Car.Waiting() && s.Car.Verdict == verdict.Unpaid && s.Car.Plate != read.Plate && s.Arming == Occupied {
+	if s.Car.waitingToPay() && s.Car.Plate != read.Plate && s.Arming == Occupied {
 		// The car on the loop would take this one's opening.
 		s.behind = read
 		return
@@ -82,9 +82,16 @@ func (read Read) apply(s *step) {
 }
 
 func (s *step) arrive(read Read) {
+	queued := s.Arming == Occupied && s.leaving && s.Car.Verdict != ""
 	s.Turn++
-	s.Car = Car{Read: read, arrived: s.Uptime}
+	s.Car = Car{Read: read, arrived: s.Uptime, queued: queued}
 	s.behind = Read{}
+}
+
+// depart forgets a car that was waiting.
+func (s *step) depart() {
+	s.Turn++
+	s.Car = Car{}
 }
 
 // repeats reports whether a read is of a car that the arm has just been lifted
@@ -112,7 +119,9 @@ func (Look) apply(s *step) {
 	}
 	unseen := s.Uptime - s.Car.lastSeen
 	switch {
-	case s.Car.Waiting() && unseen >= forgetWaiting, s.Car.Arm == Lifted && unseen >= forgetPassed, unseen >= secondChance:
+	case s.Car.Waiting() && unseen >= forgetWaiting:
+		s.depart()
+	case s.Car.Arm == Lifted && unseen >= forgetPassed, unseen >= secondChance:
 		s.Car = Car{}
 	case s.Car.Waiting() && s.Car.Plate != "" && s.Direction == config.Exit:
 		s.lookAtExit()
@@ -124,10 +133,10 @@ func (loop Arming) apply(s *step) {
 	s.Arming = Loop(loop)
 	switch {
 	case was == Occupied && s.Arming == Clear:
-		s.loopCleared = s.Uptime
-		if s.Car.Waiting() {
+		if s.Car.Waiting() && !s.Car.queued {
 			s.backOut()
 		}
+		s.loopCleared, s.leaving, s.Car.queued = s.Uptime, false, false
 	case was == Clear && s.Arming == Occupied && s.behind.Plate != "":
 		next := s.behind
 		s.behind = Read{}
@@ -145,8 +154,7 @@ func (s *step) backOut() {
 	if s.Car.Verdict == verdict.Unpaid {
 		s.record(s.Car.Stay, fact.BackedOut{Lane: s.ID}, "")
 	}
-	s.Turn++
-	s.Car = Car{}
+	s.depart()
 }
 
 func (loop Safety) apply(s *step) { s.Safety = Loop(loop) }
@@ -166,7 +174,9 @@ func (open Open) apply(s *step) {
 			s.lift(verdict.ByStaff)
 			return
 		}
-		if !s.justEntered(latest) {
+		if s.justEntered(latest) {
+			s.Car.Stay = latest.ID
+		} else {
 			s.beginStay(latest)
 		}
 	}
@@ -183,12 +193,12 @@ func (arm Pulsed) apply(s *step) {
 
 func (NotRecorded) apply(s *step) {
 	s.forgetOpening(s.Car.Plate)
-	s.Car.Verdict, s.Car.Arm, s.Car.Stay = verdict.Unrecorded, Down, uuid.Nil
+	s.Car.Verdict, s.Car.Arm = verdict.Unrecorded, Down
 }
 
 func (s *step) lift(why verdict.Verdict) {
 	s.Turn++
-	s.Pulse = true
+	s.Pulse, s.leaving = true, true
 	s.Car.Verdict, s.Car.Arm, s.Car.lastSeen = why, Lifting, s.Uptime
 	if s.Car.Plate != "" {
 		s.noteOpening(opening{plate: s.Car.Plate, stay: s.Car.Stay, lastRead: s.Uptime})

@@ -25,6 +25,9 @@ const (
 	fromMQTT = "mqtt"
 )
 
+// maxRefusal is in characters. The refusal travels in the gate's will, which MQTT limits to 64 KiB.
+const maxRefusal = 2000
+
 // Keeper is safe for concurrent use, but Load and Offer are called by one goroutine at a time.
 type Keeper struct {
 	Gate    string
@@ -115,7 +118,7 @@ func (k *Keeper) Offer(text []byte) {
 		err = k.apply(text)
 	}
 	if err != nil {
-		k.refusal.Store(new(oneLine(err)))
+		k.refusal.Store(new(fmt.Sprintf("%.*s", maxRefusal, oneLine(err))))
 		k.raise(fromMQTT, err)
 		return
 	}

@@ -42,6 +42,9 @@ func (s *Store) Commit(batches ...Batch) error {
 		if w.Head, err = head(tx); err != nil {
 			return err
 		}
+		if w.Head != before.Head {
+			w.Inside = countInside(tx)
+		}
 		// These keys rise, so pages that split half full would stay so.
 		feedBucket.in(tx).FillPercent = 1
 		for _, batch := range batches {
@@ -55,6 +58,7 @@ func (s *Store) Commit(batches ...Batch) error {
 		return err
 	}
 	s.saved = w.Marks
+	s.noteDamage(w.damage)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -72,6 +76,7 @@ type writer struct {
 	tx   *bolt.Tx
 	gate string
 	Tally
+	damage error
 }
 
 func (w *writer) store(batch Batch) error {
@@ -97,16 +102,16 @@ func (w *writer) store(batch Batch) error {
 }
 
 func (w *writer) add(f fact.Fact) error {
-	known, row, err := find(w.tx, f)
-	if known > 0 || err != nil {
-		return err
+	known, row, damage := find(w.tx, f)
+	if known > 0 {
+		return nil
 	}
 	w.Head = w.Head.Next(f.ID)
 	n := number(w.Head.N)
 	if err := feedBucket.put(w.tx, n, slices.Concat(w.Head.Hash[:], f.Record())); err != nil {
 		return err
 	}
-	if f.Gate == w.gate && f.ClockTrusted && f.At.After(w.Trusted) {
+	if f.Gate == w.gate && f.ClockTrusted {
 		w.Trusted = f.At
 	}
 	if body, ok := f.Body.(fact.Tariff); ok {
@@ -117,17 +122,31 @@ func (w *writer) add(f fact.Fact) error {
 	if f.Stay == uuid.Nil {
 		return factsBucket.put(w.tx, f.ID[:], n)
 	}
-	return w.refold(row, f)
+	var earlier []fact.Fact
+	if damage == nil {
+		earlier, damage = factsAt(w.tx, row.Facts)
+	}
+	if damage != nil {
+		return w.condemn(f, damage)
+	}
+	return w.refold(row, earlier, f)
+}
+
+// condemn keeps the newest fact of a stay that cannot be refolded. To fail would
+// fail every commit that the fact is retried with, and to go on without the
+// damaged part could bill a driver twice, so the stay is left unreadable.
+func (w *writer) condemn(newest fact.Fact, damage error) error {
+	w.damage = damage
+	if err := staysBucket.in(w.tx).Put(newest.Stay[:], []byte("condemned")); err != nil {
+		return err
+	}
+	return factsBucket.put(w.tx, newest.ID[:], number(w.Head.N))
 }
 
 // refold brings a stay's rows up to date with its newest fact, which is at the head of the feed.
-func (w *writer) refold(row stayRow, newest fact.Fact) error {
+func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) error {
 	id := newest.Stay
-	facts, err := factsAt(w.tx, row.Facts)
-	if err != nil {
-		return err
-	}
-	before, after := row.Stay, stay.Fold(id, append(facts, newest))
+	before, after := row.Stay, stay.Fold(id, append(earlier, newest))
 	row = stayRow{Stay: after, Facts: append(row.Facts, w.Head.N), IDs: append(row.IDs, newest.ID)}
 	if err := putJSON(w.tx, staysBucket, id[:], row); err != nil {
 		return err

@@ -36,16 +36,17 @@ func head(tx *bolt.Tx) (wire.Position, error) {
 
 // find returns a fact's feed number, which is 0 if it is not stored, and its stay's row.
 func find(tx *bolt.Tx, f fact.Fact) (n uint64, row stayRow, err error) {
-	if f.Stay == uuid.Nil {
-		stored, err := factsBucket.get(tx, f.ID[:])
-		if stored != nil {
-			n = binary.BigEndian.Uint64(stored)
+	if f.Stay != uuid.Nil {
+		if row, err = getJSON[stayRow](tx, staysBucket, f.Stay[:]); err == nil {
+			if i := slices.Index(row.IDs, f.ID); i >= 0 {
+				n = row.Facts[i]
+			}
+			return n, row, nil
 		}
-		return n, row, err
 	}
-	row, err = getJSON[stayRow](tx, staysBucket, f.Stay[:])
-	if i := slices.Index(row.IDs, f.ID); i >= 0 {
-		n = row.Facts[i]
+	// A damaged entry counts as missing: the fact is stored again, and the entry with it.
+	if stored, _ := factsBucket.get(tx, f.ID[:]); stored != nil {
+		n = binary.BigEndian.Uint64(stored)
 	}
 	return n, row, err
 }
@@ -75,22 +76,25 @@ func (s *Store) Holds(position wire.Position) (bool, error) {
 	}
 	return view(s, func(tx *bolt.Tx) (bool, error) {
 		ours, _, err := feedEntry(tx, position.N)
-		return ours == position, err
+		s.noteDamage(err)
+		return ours == position, nil
 	})
 }
 
 // After returns about maxBytes of the records that follow a position, and the position after them.
+// It leaves out a damaged record, which would otherwise hold back all later ones.
 func (s *Store) After(position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
 	// A reader can see a commit whose last fsync is still running; the tally cannot.
 	end := s.Tally().Head.N
 	to = position
 	err = s.db.View(func(tx *bolt.Tx) error {
-		for size := 0; to.N < end && size < maxBytes; {
-			var record []byte
-			if to, record, err = feedEntry(tx, to.N+1); err != nil {
-				return err
+		for n, size := position.N+1, 0; n <= end && size < maxBytes; n++ {
+			next, record, damage := feedEntry(tx, n)
+			if damage != nil {
+				s.noteDamage(damage)
+				continue
 			}
-			records, size = append(records, bytes.Clone(record)), size+len(record)
+			to, records, size = next, append(records, bytes.Clone(record)), size+len(record)
 		}
 		return nil
 	})

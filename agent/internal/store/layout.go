@@ -31,8 +31,8 @@ const (
 	lotBucket bucket = "lot"
 	// feedBucket maps a feed number to the running hash and the fact's record.
 	feedBucket bucket = "feed"
-	// factsBucket maps a fact's id to its feed number, for facts of no stay. The
-	// others are listed in their stay's row, which spares a car's commit one tree.
+	// factsBucket maps a fact's id to its feed number, for facts of no stay or a damaged
+	// one. The others are listed in their stay's row, which spares a car's commit one tree.
 	factsBucket bucket = "facts"
 	// staysBucket maps a stay's id to a stayRow.
 	staysBucket bucket = "stays"

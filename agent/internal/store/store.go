@@ -30,8 +30,9 @@ type Store struct {
 	// saved is the bookkeeping on disk. Only Commit uses it.
 	saved Marks
 
-	mu    sync.Mutex
-	tally Tally
+	mu     sync.Mutex
+	tally  Tally
+	damage error
 }
 
 // Tally is what the store knows without reading.
@@ -126,13 +127,19 @@ func (s *Store) load(tx *bolt.Tx) (err error) {
 	if s.tally.Head, err = head(tx); err != nil {
 		return err
 	}
-	return platesBucket.in(tx).ForEach(func(key, stored []byte) error {
+	s.tally.Inside = countInside(tx)
+	return nil
+}
+
+func countInside(tx *bolt.Tx) (inside int) {
+	cursor := platesBucket.in(tx).Cursor()
+	for key, stored := cursor.First(); key != nil; key, stored = cursor.Next() {
 		// A damaged row is reported by whoever needs it, and must not keep the gate from starting.
 		if state, _ := platesBucket.verify(key, stored); stay.State(state) == stay.Inside {
-			s.tally.Inside++
+			inside++
 		}
-		return nil
-	})
+	}
+	return inside
 }
 
 func checkFormat(tx *bolt.Tx) error {
@@ -158,6 +165,21 @@ func (s *Store) Tally() Tally {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tally
+}
+
+// Damage returns the last damage that Commit or After worked around, or nil.
+func (s *Store) Damage() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.damage
+}
+
+func (s *Store) noteDamage(damage error) {
+	if damage != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.damage = damage
+	}
 }
 
 // Confirm notes how much of the feed the cloud holds. It reaches the disk with the next commit.

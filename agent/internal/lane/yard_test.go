@@ -1,0 +1,186 @@
+package lane_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/agent/internal/clock"
+	"github.com/boomgate/boomgate/agent/internal/gatetest"
+	"github.com/boomgate/boomgate/agent/internal/journal"
+	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
+	"github.com/boomgate/boomgate/internal/seeded"
+)
+
+func TestMain(m *testing.M) { seeded.Main(m) }
+
+const repeatWindow = 30 * time.Second
+
+var (
+	loopOn  = lane.Arming(lane.Occupied)
+	loopOff = lane.Arming(lane.Clear)
+	look    = lane.Look{}
+)
+
+func read(p plate.Plate) lane.Read { return lane.Read{Plate: p, Text: string(p)} }
+
+// failer is what *testing.T and *rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// yard is one lane, with a store in memory and a clock that the test moves.
+type yard struct {
+	t failer
+	lane.State
+	world lane.World
+	facts map[uuid.UUID][]fact.Fact
+	// pulses go as arm says, and commits that a pulse depends on fail while diskFull is set.
+	arm      lane.Arm
+	diskFull bool
+}
+
+func newYard(t failer, direction config.Direction) *yard {
+	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, arm: lane.Lifted}
+	y.world = lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, NewID: ids.New}
+	y.Direction = direction
+	y.restart()
+	return y
+}
+
+func (y *yard) restart() {
+	y.State = lane.New("north", config.Lane{ID: "one", Direction: y.Direction, RepeatWindow: repeatWindow})
+	y.world.Uptime = 0
+}
+
+func (y *yard) useLotKeys(keys string) {
+	y.world.Policy = gatetest.Must(policy.Parse("lot.toml", []byte(gatetest.LotFile(1, "5.00", keys))))
+}
+
+func (y *yard) pass(d time.Duration) {
+	y.world.Now, y.world.Uptime = y.world.Now.Add(d), y.world.Uptime+d
+	if y.world.Offline {
+		y.world.OfflineFor += d
+	}
+}
+
+func (y *yard) land(f fact.Fact) { y.facts[f.Stay] = append(y.facts[f.Stay], f) }
+
+// parked gives the lot a car that entered by another gate.
+func (y *yard) parked(p plate.Plate, ago time.Duration) gatetest.Visit {
+	visit := gatetest.NewVisit(p)
+	y.land(visit.Entered(y.world.Now.Add(-ago)))
+	return visit
+}
+
+func (y *yard) pay(visit gatetest.Visit, amount money.Amount) {
+	y.land(visit.Paid(y.world.Now, amount))
+}
+
+func (y *yard) stay(id uuid.UUID) stay.Stay {
+	s := stay.Fold(id, y.facts[id])
+	if s.Tariff == gatetest.Standard.Hash {
+		s.Rules = gatetest.Standard.Tariff
+	}
+	return s
+}
+
+func (y *yard) stays(p plate.Plate) (stays []stay.Stay) {
+	for id := range y.facts {
+		if s := y.stay(id); s.Plate == p && s.State() != stay.Unlisted {
+			stays = append(stays, s)
+		}
+	}
+	slices.SortFunc(stays, stay.NewestFirst)
+	return stays
+}
+
+func (y *yard) latest(p plate.Plate) *stay.Stay {
+	if stays := y.stays(p); len(stays) > 0 {
+		return &stays[0]
+	}
+	return nil
+}
+
+func (y *yard) commit(drafts []lane.Draft) {
+	author := journal.Author{Gate: "north", Lot: "central", Clock: clock.Reading{Wall: y.world.Now}}
+	for _, draft := range drafts {
+		y.land(gatetest.Must(author.Fact(draft.Stay, draft.Body, draft.Personal)))
+	}
+}
+
+// do steps the lane and carries out its actions, as the lane's goroutine would.
+func (y *yard) do(input lane.Input) (actions lane.Actions) {
+	y.State, actions = lane.Step(y.State, input, y.world)
+	if actions.IfRecorded && y.diskFull {
+		y.State, _ = lane.Step(y.State, lane.NotRecorded{}, y.world)
+		actions.Pulse = false
+		return actions
+	}
+	y.commit(actions.Record)
+	if actions.Pulse {
+		y.State, _ = lane.Step(y.State, lane.Pulsed(y.arm), y.world)
+	}
+	return actions
+}
+
+// expect checks what an input leads to, written as "exited:paid pulse".
+func (y *yard) expect(input lane.Input, want string) lane.Actions {
+	y.t.Helper()
+	actions := y.do(input)
+	var got []string
+	for _, draft := range actions.Record {
+		word := string(draft.Body.Kind())
+		switch body := draft.Body.(type) {
+		case fact.Exited:
+			word += ":" + string(body.Reason)
+		case fact.Opened:
+			word += ":" + string(body.Reason)
+		case fact.Waiting:
+			word += fmt.Sprintf(":%d", body.Due)
+		}
+		got = append(got, word)
+	}
+	if actions.Pulse {
+		got = append(got, "pulse")
+	}
+	if actions.Stale {
+		got = append(got, "stale")
+	}
+	if got := strings.Join(got, " "); got != want {
+		y.t.Fatalf("%T%+v led to %q, want %q", input, input, got, want)
+	}
+	return actions
+}
+
+func (y *yard) expectCar(p plate.Plate, v verdict.Verdict, due money.Amount) {
+	y.t.Helper()
+	if car := y.Car; car.Plate != p || car.Verdict != v || car.Due != due {
+		y.t.Fatalf("the lane shows %q, %q, owing %d; want %q, %q, owing %d", car.Plate, car.Verdict, car.Due, p, v, due)
+	}
+}
+
+// expectStays checks the stays of A1.
+func (y *yard) expectStays(want ...stay.State) {
+	y.t.Helper()
+	var got []stay.State
+	for _, s := range y.stays("A1") {
+		got = append(got, s.State())
+	}
+	if !slices.Equal(got, want) {
+		y.t.Fatalf("the stays, newest first, are %v; want %v", got, want)
+	}
+}
