@@ -9,8 +9,8 @@ import (
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
 
-func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
-	t.Parallel()
+func openDemo(t *testing.T) (*rig.Process, *browser) {
+	t.Helper()
 	command := program("boomgate-sim").Command("demo")
 	command.Env = []string{"TMPDIR=" + t.TempDir()}
 	demo, err := rig.Start(command)
@@ -20,7 +20,12 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 	must(t, err)
 	b := openBrowser(t, address[0])
 	b.see("#status", "Gate online")
+	return demo, b
+}
 
+func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
+	t.Parallel()
+	demo, b := openDemo(t)
 	row := func(plate string) string { return "#cars tr:has([data-plate=" + plate + "])" }
 	button := func(action, plate string) string { return "[data-action=" + action + "][data-plate=" + plate + "]" }
 	sendIn := func(plate string) {
@@ -51,6 +56,21 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 
 	b.press("[data-action=traffic]")
 	b.see("#switches", "Stop traffic")
+	b.wantQuietConsole()
+	must(t, demo.Stop())
+}
+
+func TestDemoPageReplaysTheIncidentUnderEachPolicy(t *testing.T) {
+	t.Parallel()
+	demo, b := openDemo(t)
+	b.press("[data-action=replay]")
+	b.see("#replay", "adaptive", "fixed", "serial")
+	b.see("#replay tr:has(.serial)", "about")
+	b.see("#replay-control", "Replay the incident")
+	b.seeNo("#replay .bad")
+	b.seeNo("#replay polyline[points='']")
+	b.script(`document.getElementById("replay").scrollIntoView();`)
+	b.checkLayout("demo-replay")
 	b.wantQuietConsole()
 	must(t, demo.Stop())
 }

@@ -87,6 +87,8 @@ const (
 	ReasonOffline Reason = "offline"
 	// ReasonMissed ends, unbilled, the stay of a car that has entered again. No arm moves for it.
 	ReasonMissed Reason = "missed"
+	// ReasonTest is an installer trying an output.
+	ReasonTest Reason = "test"
 	// ReasonProvider is an exit that the lot's provider reported.
 	ReasonProvider Reason = "provider"
 	// ReasonReadAgain opens once more for a car that had been let through and is still there.

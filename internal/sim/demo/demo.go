@@ -34,12 +34,13 @@ type Options struct {
 }
 
 type demo struct {
-	cloud rig.Cloud
-	gate  rig.Gate
-	cable *rig.Cable
-	booth *rig.Booth
-	park  *park
-	pilot pilot
+	cloud  rig.Cloud
+	gate   rig.Gate
+	cable  *rig.Cable
+	booth  *rig.Booth
+	park   *park
+	pilot  pilot
+	replay replay
 	// changed rings when the demo's page would look different.
 	changed wake.Bells
 }
@@ -52,6 +53,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
 	d := &demo{}
+	d.replay = replay{changed: &d.changed, log: options.Log, asked: wake.NewBell()}
 	if err := d.start(ctx, scratch, options.Log); err != nil {
 		return summary, err
 	}
@@ -65,6 +67,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	running, stop := context.WithCancel(ctx)
 	var parts sync.WaitGroup
 	parts.Go(func() { d.fly(running) })
+	parts.Go(func() { d.replay.serve(running) })
 	if options.For > 0 {
 		d.pilot.on.Store(true)
 		parts.Go(func() { d.outage(running, options.For) })

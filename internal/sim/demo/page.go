@@ -39,6 +39,7 @@ func (d *demo) handler() http.Handler {
 		"enter":   func(ctx context.Context, a action) error { return d.park.enter(ctx, a.Plate) },
 		"pay":     func(ctx context.Context, a action) error { return d.park.pay(ctx, plate.Plate(a.Plate)) },
 		"leave":   func(_ context.Context, a action) error { return d.park.leave(plate.Plate(a.Plate)) },
+		"replay":  func(context.Context, action) error { return d.replay.ask() },
 		"cut":     func(_ context.Context, a action) error { d.setCut(a.On); return nil },
 		"traffic": func(_ context.Context, a action) error { d.pilot.on.Store(a.On); return nil },
 	} {
@@ -68,6 +69,7 @@ type view struct {
 	Cut, Traffic       bool
 	Lanes              []laneView
 	Cars               []carView
+	Replay             replayView
 }
 
 type laneView struct {
@@ -84,7 +86,7 @@ type carView struct {
 }
 
 func (d *demo) view(r *http.Request) view {
-	v := view{BoothURL: d.gate.URL, CloudURL: d.cloud.URL, Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes()}
+	v := view{BoothURL: d.gate.URL, CloudURL: d.cloud.URL, Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes(), Replay: d.replay.view()}
 	// What cannot be fetched shows as unknown until the next update.
 	v.Status, _ = d.gate.Status(r.Context())
 	cars := d.park.all()
@@ -98,7 +100,7 @@ func (d *demo) view(r *http.Request) view {
 	return v
 }
 
-var placeOrder = map[place]int{atExit: -1, gone: 1}
+var placeOrder = map[place]int{gone: 1}
 
 func describe(stays []stay.Summary) string {
 	if len(stays) == 0 {
