@@ -35,6 +35,8 @@ type Options struct {
 	// that the gate file names. One whose driver is "external" must be given.
 	Cameras map[string]drivers.Camera
 	Boards  map[string]drivers.Board
+	// Signs does the same by lane id. A lane without a sign has no entry.
+	Signs map[string]drivers.Sign
 	// Link takes the place of the MQTT connection, where the gate file has a [cloud] table.
 	Link link.Link
 	// Logger defaults to [slog.Default].

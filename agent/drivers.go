@@ -43,7 +43,16 @@ func (o *Options) chooseDrivers() error {
 			return fmt.Errorf("io.%s: this program has no %q board driver", name, board.Driver)
 		}
 	}
-	o.Cameras, o.Boards = cameras, boards
+	signs := map[string]drivers.Sign{}
+	for _, lane := range o.Gate.Lanes {
+		switch {
+		case o.Signs[lane.ID] != nil:
+			signs[lane.ID] = o.Signs[lane.ID]
+		case lane.Sign != nil:
+			return fmt.Errorf("lane %s: this program has no %q sign driver", lane.ID, lane.Sign.Driver)
+		}
+	}
+	o.Cameras, o.Boards, o.Signs = cameras, boards, signs
 	return nil
 }
 

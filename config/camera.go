@@ -25,6 +25,11 @@ const (
 	GBK  Charset = "gbk"
 )
 
+func (c *Charset) check(r *report, at key) {
+	*c = Charset(strings.ToLower(string(*c)))
+	oneOf(r, at, *c, UTF8, GBK)
+}
+
 // Camera is a lane's plate reader.
 type Camera struct {
 	Driver CameraDriver `toml:"driver,required"`
@@ -66,8 +71,7 @@ func (c *Camera) check(r *report, at key, taken claims) {
 	c.Serial.check(r, at, taken)
 	c.checkFrame(r, at)
 	between(r, at.dot("confidence_scale"), c.ConfidenceScale, 1, 10_000)
-	c.Charset = Charset(strings.ToLower(string(c.Charset)))
-	oneOf(r, at.dot("charset"), c.Charset, UTF8, GBK)
+	c.Charset.check(r, at.dot("charset"))
 	if len(c.NoPlate) > maxNoPlateTexts {
 		r.add(at.dot("no_plate"), "is over the limit of %d texts", maxNoPlateTexts)
 	}

@@ -43,6 +43,8 @@ type Lane struct {
 	ID        string    `toml:"id,required"`
 	Direction Direction `toml:"direction,required"`
 	Camera    Camera    `toml:"camera,required"`
+	// Sign is nil for a lane without one.
+	Sign *Sign `toml:"sign"`
 	// Open is the contact that asks the barrier to lift its arm.
 	Open Output `toml:"open,required"`
 	// ArmingLoop lies before the arm and SafetyLoop under it. Either may be nil.
@@ -105,6 +107,9 @@ func (l *Lane) check(r *report, at key, boards map[string]Board, taken claims) {
 	oneOf(r, at.dot("direction"), l.Direction, Entry, Exit)
 	between(r, at.dot("repeat_window"), l.RepeatWindow, time.Second, 10*time.Minute)
 	l.Camera.check(r, at.dot("camera"), taken)
+	if l.Sign != nil {
+		l.Sign.check(r, at.dot("sign"), taken)
+	}
 	l.Open.check(r, at.dot("open"), boards, taken)
 	if l.ArmingLoop != nil {
 		l.ArmingLoop.check(r, at.dot("arming_loop"), boards, taken)

@@ -17,6 +17,9 @@ type Camera interface {
 // time, never after Run has returned, and they return promptly.
 type CameraEvents struct {
 	Read func(Read)
+	// Picture gives a JPEG of the scene that came after its read, which had the
+	// same track. It may be nil.
+	Picture func(track string, jpeg []byte)
 	// Health is called with nil once the device works, and with an error that
 	// an installer can act on whenever it stops working.
 	Health func(error)
@@ -30,4 +33,11 @@ type Read struct {
 	NoPlate bool
 	// Confidence runs from 0 to 1. A camera that gives none reports 1.
 	Confidence float64
+	// Track is the camera's own id for this car's passage, where it has one. A
+	// later read with the same Track corrects the earlier.
+	Track string
+	// Picture is a JPEG of the scene, if the camera sent one with the read.
+	Picture []byte
+	// Leaving says that the car is moving away from the arm, which is never a reason to open.
+	Leaving bool
 }

@@ -1,7 +1,7 @@
 package serialcamera
 
 import (
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -109,7 +109,7 @@ func TestFrames(t *testing.T) {
 			settings := settingsWith(t, test.keys)
 			for cut := 0; cut < len(test.stream); cut += 1 + len(test.stream)/100 {
 				got := scan(t, settings, test.stream[:cut], test.stream[cut:])
-				if !slices.Equal(got.reads, test.reads) {
+				if !reflect.DeepEqual(got.reads, test.reads) {
 					t.Fatalf("cut at %d: read %+v, want %+v", cut, got.reads, test.reads)
 				}
 				if !strings.Contains(got.problems, test.problem) || test.problem == "" && got.problems != "" {
@@ -132,7 +132,7 @@ func TestNoStrayByteChangesAProvince(t *testing.T) {
 			}
 			stray := string([]byte{byte(b)})
 			for _, got := range []outcome{scan(t, inUTF8, stray, plate, "\r\n"), scan(t, inGBK, stray, encoded, "\r\n")} {
-				if !slices.Equal(got.reads, plates(plate)) {
+				if !reflect.DeepEqual(got.reads, plates(plate)) {
 					t.Fatalf("%q before %s gave %+v", stray, plate, got)
 				}
 			}
@@ -156,7 +156,7 @@ func FuzzScanner(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		for _, format := range formats {
 			got := scan(t, format.settings, string(stream), format.next)
-			if len(got.reads) == 0 || got.reads[len(got.reads)-1] != plates("京AZ9X87")[0] {
+			if len(got.reads) == 0 || !reflect.DeepEqual(got.reads[len(got.reads)-1:], plates("京AZ9X87")) {
 				t.Fatalf("the next frame was spoilt: %+v", got)
 			}
 			for _, read := range got.reads {
