@@ -23,6 +23,7 @@ func Command() *cobra.Command {
 			return agent.ReleaseOutputs(command.Context(), options)
 		}),
 		quoteCommand(),
+		matchCommand(),
 	)
 	return root
 }
