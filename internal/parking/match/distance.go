@@ -68,7 +68,7 @@ type reading struct {
 }
 
 func newReading(read plate.Plate) *reading {
-	r := &reading{text: clip(glyphs(read))}
+	r := &reading{text: glyphs(read)}
 	n := len(r.text)
 	for j, g := range r.text {
 		r.gaps[j] = gapCost(r.text, j)
@@ -149,6 +149,29 @@ func (r *reading) rowsSwapped(p []glyph) bool {
 		}
 	}
 	return false
+}
+
+// partOf reports whether a plate contains the read, give or take look-alikes.
+func (r *reading) partOf(p []glyph) bool {
+	for ; len(p) >= len(r.text) && len(p) > 0; p = p[1:] {
+		if slices.EqualFunc(p[:len(r.text)], r.text, func(a, b glyph) bool { return a.shape == b.shape }) {
+			return true
+		}
+	}
+	return false
+}
+
+// tolerance is the most that a plate may cost and be near the read, where there is no lot to judge
+// chance by. A short read gets less, and a province character earns none, since most cars share it.
+func (r *reading) tolerance() cost {
+	const perCharacter cost = 2
+	total := perCharacter
+	for _, g := range r.text {
+		if !g.region {
+			total += perCharacter
+		}
+	}
+	return min(total, matchLimit)
 }
 
 // confirmed reports which of a plate's characters the read shows, as themselves or as look-alikes.

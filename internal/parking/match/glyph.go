@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
 var (
@@ -14,9 +16,9 @@ var (
 	resemblances = []string{"38B", "68", "56", "89", "08", "0U", "OU", "0C", "OC", "CG", "4A", "17T", "IT", "1J", "7Z", "EFP", "PR", "BR", "HMN", "HK", "KR", "KX", "MW", "NW", "TY", "UV", "VY", "VW"}
 )
 
-var shapes, swaps = tables()
+var shapes, resembling = tables()
 
-func tables() (shapes [utf8.RuneSelf]rune, swaps [utf8.RuneSelf][utf8.RuneSelf]bool) {
+func tables() (shapes [utf8.RuneSelf]rune, resembling [utf8.RuneSelf][utf8.RuneSelf]bool) {
 	for r := range shapes {
 		shapes[r] = rune(r)
 	}
@@ -28,11 +30,11 @@ func tables() (shapes [utf8.RuneSelf]rune, swaps [utf8.RuneSelf][utf8.RuneSelf]b
 	for _, group := range resemblances {
 		for _, a := range group {
 			for _, b := range group {
-				swaps[a][b] = true
+				resembling[a][b] = true
 			}
 		}
 	}
-	return shapes, swaps
+	return shapes, resembling
 }
 
 // glyph is one character of a plate.
@@ -44,12 +46,16 @@ type glyph struct {
 	region bool
 }
 
-func glyphs[Text ~string](text Text) []glyph {
-	all := make([]glyph, 0, len(text))
-	for _, r := range text {
-		all = append(all, glyphOf(r))
+func glyphs(p plate.Plate) []glyph {
+	return appendGlyphs(make([]glyph, 0, utf8.RuneCountInString(string(p))), p)
+}
+
+func appendGlyphs(to []glyph, p plate.Plate) []glyph {
+	for _, r := range p {
+		to = append(to, glyphOf(r))
 	}
-	return all
+	// A plate from a damaged or foreign record must not overrun the tables.
+	return to[:min(len(to), longest)]
 }
 
 func glyphOf(r rune) glyph {
@@ -66,10 +72,7 @@ func glyphOf(r rune) glyph {
 }
 
 func (g glyph) resembles(other glyph) bool {
-	return g.char < utf8.RuneSelf && other.char < utf8.RuneSelf && swaps[g.char][other.char]
+	return g.char < utf8.RuneSelf && other.char < utf8.RuneSelf && resembling[g.char][other.char]
 }
 
 func (g glyph) digit() bool { return g.char >= '0' && g.char <= '9' }
-
-// clip keeps text that did not come from plate.Parse within the tables that are sized for plates.
-func clip(text []glyph) []glyph { return text[:min(len(text), longest)] }

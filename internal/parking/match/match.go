@@ -12,12 +12,11 @@ import (
 const (
 	// matchLimit is the costliest misread that is ever matched without a person.
 	matchLimit cost = 17
-	// lead is how much nearer the best plate must be than the next.
-	lead cost = 3
-	// showLimit is the costliest misread that is offered to staff.
-	showLimit cost = 35
-	// surprisePerCost is the evidence that each unit of cost asks for: the worse the read, the rarer the likeness must be.
-	surprisePerCost = 0.4
+	// lead is how much likelier the best plate must be than the next: about three times.
+	lead evidence = 1.1
+	// showLimit is the costliest misread that is offered to staff, and showSpread how far it may trail the best.
+	showLimit  cost = 35
+	showSpread cost = 15
 
 	maxCandidates = 3
 	// shortlist is the least number of plates that get the full comparison.
@@ -64,7 +63,7 @@ func (ix *Index) Add(p plate.Plate) {
 		ix.place = map[plate.Plate]int{}
 	}
 	ix.place[p] = len(ix.cars)
-	ix.cars = append(ix.cars, car{plate: p, text: clip(glyphs(p)), copies: 1})
+	ix.cars = append(ix.cars, car{plate: p, text: glyphs(p), copies: 1})
 }
 
 // Remove undoes one Add. It ignores a plate that is not inside.
@@ -99,16 +98,18 @@ func (ix *Index) Match(read plate.Plate) Result {
 		return Result{}
 	}
 	var result Result
-	for _, n := range near {
-		result.Candidates = append(result.Candidates, n.plate)
-	}
 	best := near[0]
+	for _, n := range near {
+		if n.cost-best.cost <= showSpread {
+			result.Candidates = append(result.Candidates, n.plate)
+		}
+	}
 	if best.cost > matchLimit {
 		return result
 	}
-	convincing := surprise(best.text, r.confirmed(best.text), ix.cars) >= surprisePerCost*float64(best.cost)
+	convincing := beyondChance(r, best, ix.cars)
 	switch {
-	case len(near) > 1 && near[1].cost-best.cost < lead:
+	case len(near) > 1 && near[1].cost.doubt()-best.cost.doubt() < lead:
 		result.Ambiguous = convincing || best.cost <= wrongCost
 	case convincing:
 		result.Match, result.Near = best.plate, true

@@ -12,22 +12,17 @@ func SameCar(a, b plate.Plate) bool {
 	if a == "" || b == "" {
 		return false
 	}
-	if LookAlike(a, b) {
+	short, long := newReading(a), newReading(b)
+	if len(long.text) < len(short.text) {
+		short, long = long, short
+	}
+	// A car that is still rolling up shows only part of its plate.
+	const shortestPart = 4
+	if len(short.text) >= shortestPart && short.partOf(long.text) {
 		return true
 	}
-	// Either read may be the wrong one. Short plates get less room, since strangers' differ by little.
-	const perCharacter = 5 * wrongCost / 20
-	ra, rb := newReading(a), newReading(b)
-	limit := min(matchLimit, perCharacter*cost(min(serialLength(ra.text), serialLength(rb.text))+1)) //nolint:gosec // At most the longest plate.
-	return min(ra.distance(rb.text), rb.distance(ra.text)) <= limit
-}
-
-// serialLength leaves out a province character, which most cars at one gate share.
-func serialLength(text []glyph) int {
-	if len(text) > 0 && text[0].region {
-		return len(text) - 1
-	}
-	return len(text)
+	// Either read may be the wrong one.
+	return LookAlike(a, b) || min(short.distance(long.text), long.distance(short.text)) <= min(short.tolerance(), long.tolerance())
 }
 
 // LookAlike reports whether two reads differ only by look-alike characters or by characters dropped
