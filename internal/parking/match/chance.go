@@ -14,12 +14,13 @@ func (c cost) doubt() evidence {
 // beyondChance reports whether a read is likelier to be this car misread than a stranger who
 // happens to resemble it. So a short plate or a full lot asks for a closer read.
 func beyondChance(r *reading, best neighbour, cars []car) bool {
-	const margin evidence = 0.6
-	found := surprise(best.text, r.confirmed(best.text), cars)
-	if len(r.text) != len(best.text) {
-		found += oddLength(len(r.text), cars)
+	// Most strangers are read correctly, and so at a plate's usual length.
+	const sameLengthMargin, otherLengthMargin evidence = 0.9, 0.6
+	odds := surprise(best.text, r.confirmed(best.text), cars) - best.cost.doubt()
+	if len(r.text) == len(best.text) {
+		return odds >= sameLengthMargin
 	}
-	return found >= best.cost.doubt()+margin
+	return odds+oddLength(len(r.text), cars) >= otherLengthMargin
 }
 
 // oddLength is the evidence that a read is faulty because few plates here have its length.
