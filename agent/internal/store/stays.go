@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/google/uuid"
 	bolt "go.etcd.io/bbolt"
@@ -51,49 +50,6 @@ func (s *Store) Latest(p plate.Plate) (*stay.Stay, error) {
 		}
 		return &found, nil
 	})
-}
-
-// Search returns up to limit stays, newest first: those of a plate or, if it
-// has none, those of plates that contain it. An empty plate finds all.
-func (s *Store) Search(p plate.Plate, limit int) ([]stay.Stay, error) {
-	return view(s, func(tx *bolt.Tx) (stays []stay.Stay, err error) {
-		var keys []plateKey
-		if p != "" {
-			keys = newest(tx, platePrefix(p), "", limit)
-		}
-		if len(keys) == 0 {
-			keys = newest(tx, nil, p, limit)
-		}
-		stays = make([]stay.Stay, len(keys))
-		for i, key := range keys {
-			if stays[i], err = indexed(tx, key); err != nil {
-				return nil, err
-			}
-		}
-		return stays, nil
-	})
-}
-
-// newest scans the keys with a prefix for the latest ones whose plate contains part, in bounded memory.
-func newest(tx *bolt.Tx, prefix []byte, part plate.Plate, limit int) (keys []plateKey) {
-	var cutoff []byte
-	trim := func() {
-		slices.SortFunc(keys, func(a, b plateKey) int { return bytes.Compare(b.order(), a.order()) })
-		if len(keys) > limit {
-			cutoff, keys = keys[limit].order(), keys[:limit]
-		}
-	}
-	cursor := platesBucket.in(tx).Cursor()
-	for found, _ := cursor.Seek(prefix); found != nil && bytes.HasPrefix(found, prefix); found, _ = cursor.Next() {
-		key := plateKey(found)
-		if bytes.Compare(key.order(), cutoff) > 0 && bytes.Contains(key.plate(), []byte(part)) {
-			if keys = append(keys, key); len(keys) > 2*limit {
-				trim()
-			}
-		}
-	}
-	trim()
-	return keys
 }
 
 func indexed(tx *bolt.Tx, key plateKey) (stay.Stay, error) {

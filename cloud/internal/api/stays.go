@@ -24,7 +24,7 @@ func (a *API) stayRoutes() {
 
 type staySearch struct {
 	InLot
-	Plate string `query:"plate" doc:"A plate in any spelling. If no stay has it, plates that contain it match"`
+	Plate string `query:"plate" doc:"A plate in any spelling. If no stay has it, plates that contain it or are near it match"`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"1000"`
 }
 

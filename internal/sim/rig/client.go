@@ -8,8 +8,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -74,9 +76,19 @@ func (g Gate) Status(ctx context.Context) (wire.GateStatus, error) {
 	return Get[wire.GateStatus](ctx, g.Client, "/status")
 }
 
+// Stays returns the stays of just this plate, or every stay if it is empty.
 func (g Gate) Stays(ctx context.Context, plate string) ([]stay.Summary, error) {
-	list, err := Get[stay.List](ctx, g.Client, "/stays?plate="+url.QueryEscape(plate))
-	return list.Stays, err
+	return staysOf(ctx, g.Client, "/stays", plate)
+}
+
+// staysOf leaves out the similar plates that a search finds while the plate itself has no stay.
+func staysOf(ctx context.Context, c Client, route, text string) ([]stay.Summary, error) {
+	list, err := Get[stay.List](ctx, c, route+"?plate="+url.QueryEscape(text))
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := plate.ParseSearch(text)
+	return slices.DeleteFunc(list.Stays, func(s stay.Summary) bool { return wanted != "" && s.Plate != wanted }), err
 }
 
 // Synced fails unless the gate is online and the cloud has all its facts.

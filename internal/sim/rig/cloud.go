@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"time"
 
@@ -40,9 +39,9 @@ func (c Cloud) SetUp(ctx context.Context, lot Lot, gates ...string) error {
 	return err
 }
 
+// Stays returns the stays of just this plate, or every stay if it is empty.
 func (c Cloud) Stays(ctx context.Context, lot, plate string) ([]stay.Summary, error) {
-	list, err := Get[stay.List](ctx, c.Client, "/lots/"+lot+"/stays?plate="+url.QueryEscape(plate))
-	return list.Stays, err
+	return staysOf(ctx, c.Client, "/lots/"+lot+"/stays", plate)
 }
 
 type Order struct {

@@ -1,0 +1,42 @@
+package store
+
+import (
+	"bytes"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/boomgate/boomgate/internal/parking/match"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+// Search returns up to limit stays, newest first: those of a plate or, if it has
+// none, the best of those whose plates contain it or are near it. An empty plate finds all.
+func (s *Store) Search(p plate.Plate, limit int) ([]stay.Stay, error) {
+	return view(s, func(tx *bolt.Tx) (stays []stay.Stay, err error) {
+		var keys []plateKey
+		if p != "" {
+			keys = searchKeys(tx, platePrefix(p), p, limit)
+		}
+		if len(keys) == 0 {
+			keys = searchKeys(tx, nil, p, limit)
+		}
+		stays = make([]stay.Stay, len(keys))
+		for i, key := range keys {
+			if stays[i], err = indexed(tx, key); err != nil {
+				return nil, err
+			}
+		}
+		return stays, nil
+	})
+}
+
+// searchKeys searches the keys with a prefix. It reads no stay, and its memory is bounded by the limit.
+func searchKeys(tx *bolt.Tx, prefix []byte, text plate.Plate, limit int) []plateKey {
+	search := match.NewSearch(text, limit, func(a, b plateKey) int { return bytes.Compare(a.order(), b.order()) })
+	cursor := platesBucket.in(tx).Cursor()
+	for key, _ := cursor.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
+		search.Offer(plate.Plate(plateKey(key).plate()), key)
+	}
+	return search.Found()
+}
