@@ -45,6 +45,7 @@ func TestMatchAnswersInTheFilesSpellingHoweverItWasSaved(t *testing.T) {
 		"plain":            func(text string) string { return text },
 		"with a BOM":       func(text string) string { return "\uFEFF" + text },
 		"with CRLF":        strings.NewReplacer("\n", "\r\n").Replace,
+		"with CR":          strings.NewReplacer("\n", "\r").Replace,
 		"no last line end": func(text string) string { return strings.TrimSuffix(text, "\n") },
 		"as UTF-16": func(text string) string {
 			saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)

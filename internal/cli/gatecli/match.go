@@ -2,6 +2,7 @@ package gatecli
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -35,6 +36,7 @@ func matchCommand() *cobra.Command {
 			return err
 		}
 		reads := bufio.NewScanner(transform.NewReader(command.InOrStdin(), unicode.BOMOverride(transform.Nop)))
+		reads.Split(cameraLines())
 		line := 1
 		for ; reads.Scan(); line++ {
 			// Even a line that is no plate gets its answer, so that answers pair with reads.
@@ -52,6 +54,26 @@ func matchCommand() *cobra.Command {
 		return reads.Err()
 	}
 	return command
+}
+
+// cameraLines ends a line at CR, LF or both, as serial cameras do, and never waits for the LF after a CR.
+func cameraLines() bufio.SplitFunc {
+	afterCR := false
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		start := 0
+		if afterCR && bytes.HasPrefix(data, []byte("\n")) {
+			start = 1
+		}
+		rest := data[start:]
+		if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
+			afterCR = rest[end] == '\r'
+			return start + end + 1, rest[:end], nil
+		}
+		if atEOF && len(rest) > 0 {
+			return len(data), rest, nil
+		}
+		return 0, nil, nil
+	}
 }
 
 // parseLine returns no plate, and no error, for a line with no letter or digit.

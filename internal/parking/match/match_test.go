@@ -140,21 +140,22 @@ func TestLanesShareAnIndex(t *testing.T) {
 	lanes.Wait()
 }
 
+const trials = 2000
+
 func TestAccuracy(t *testing.T) {
-	const reads = 2000
 	for name, kind := range map[string]func(traffic) plate.Plate{"Chinese": chinese, "US": american, "British": british} {
 		for _, size := range []int{50, 500, 5000} {
 			road := newTraffic(kind)
-			inside, outside := road.lot(size, reads)
+			inside, outside := road.lot(size, trials)
 			ix := indexOf(inside)
 			var right, wrong, shown, strangers float64
 			for i, stranger := range outside {
 				car := inside[i%size]
 				got := ix.Match(road.misread(car))
-				right += percentIf(got.Match == car, reads)
-				wrong += percentIf(got.Match != car && got.Match != "", reads)
-				shown += percentIf(slices.Contains(got.Candidates, car), reads)
-				strangers += percentIf(ix.Match(stranger).Match != "", reads)
+				right += percentIf(got.Match == car)
+				wrong += percentIf(got.Match != car && got.Match != "")
+				shown += percentIf(slices.Contains(got.Candidates, car))
+				strangers += percentIf(ix.Match(stranger).Match != "")
 			}
 			figures := fmt.Sprintf("%s, %d inside: %.1f%% right, %.1f%% wrong, %.1f%% shown, %.1f%% of strangers", name, size, right, wrong, shown, strangers)
 			t.Log(figures)
@@ -165,9 +166,9 @@ func TestAccuracy(t *testing.T) {
 	}
 }
 
-func percentIf(counted bool, of float64) float64 {
+func percentIf(counted bool) float64 {
 	if counted {
-		return 100 / of
+		return 100.0 / trials
 	}
 	return 0
 }
