@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"sync"
 
 	"github.com/boomgate/boomgate/agent/internal/booth"
 	"github.com/boomgate/boomgate/agent/internal/clock"
 	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/health"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
@@ -113,8 +116,11 @@ func (g *gate) serve(ctx context.Context) error {
 	}
 	registry, metrics := web.Metrics()
 	registry.MustRegister(statusCollector{g.uplink.Status})
+	pictures := evidence.New(filepath.Join(g.Gate.DataDir, "pictures"), int64(g.Gate.PicturesMB)*1e6, func(err error) {
+		g.alarms.Set(err != nil, alarm.Alarm{Code: alarm.Pictures, Severity: alarm.Warning, Text: fmt.Sprintf("Pictures of cars are not being kept (%v).", err)})
+	})
 	lanes := control.New(control.Options{
-		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards,
+		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards, Signs: g.Signs, Pictures: pictures,
 		Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy, Cloud: g.uplink,
 		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
@@ -126,6 +132,7 @@ func (g *gate) serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	parts.Go(func() { lanes.Run(ctx) })
+	parts.Go(func() { pictures.Run(ctx) })
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
 	parts.Go(func() { g.uplink.Run(ctx) })

@@ -1,10 +1,8 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 )
 
 // Gate is the gate file: the wiring of one booth computer.
@@ -20,6 +18,10 @@ type Gate struct {
 	Cloud  *Uplink          `toml:"cloud"`
 	Boards map[string]Board `toml:"io"`
 	Lanes  []Lane           `toml:"lane,required"`
+	// Fire is a spare contact of the fire alarm, or nil.
+	Fire *Input `toml:"fire"`
+	// PicturesMB is the disk space for cameras' pictures, in millions of bytes.
+	PicturesMB int `toml:"pictures_mb"`
 }
 
 // Uplink is a gate's connection to its broker.
@@ -27,31 +29,6 @@ type Uplink struct {
 	Broker
 	// Sync is false where there is a broker but no cloud: config and status only.
 	Sync bool `toml:"sync"`
-}
-
-// Direction says which way cars pass through a lane.
-type Direction string
-
-// The directions.
-const (
-	Entry Direction = "entry"
-	Exit  Direction = "exit"
-)
-
-// Lane is one camera, one arm and optional loops.
-type Lane struct {
-	ID        string    `toml:"id,required"`
-	Direction Direction `toml:"direction,required"`
-	Camera    Camera    `toml:"camera,required"`
-	// Sign is nil for a lane without one.
-	Sign *Sign `toml:"sign"`
-	// Open is the contact that asks the barrier to lift its arm.
-	Open Output `toml:"open,required"`
-	// ArmingLoop lies before the arm and SafetyLoop under it. Either may be nil.
-	ArmingLoop *Input `toml:"arming_loop"`
-	SafetyLoop *Input `toml:"safety_loop"`
-	// RepeatWindow is how long a plate must go unread before it can lift the arm again.
-	RepeatWindow time.Duration `toml:"repeat_window"`
 }
 
 const maxLanes = 64
@@ -69,11 +46,10 @@ func ParseGate(name string, data []byte) (*Gate, error) {
 func (g *Gate) setDefaults() {
 	g.DataDir = "gate-data"
 	g.Listen = "127.0.0.1:8080"
+	g.PicturesMB = 500
 }
 
 func (u *Uplink) setDefaults() { u.Sync = true }
-
-func (l *Lane) setDefaults() { l.RepeatWindow = 30 * time.Second }
 
 func (g *Gate) check(r *report) {
 	r.check("gate", CheckID(g.ID))
@@ -93,30 +69,14 @@ func (g *Gate) check(r *report) {
 		board.check(r, at, taken)
 		g.Boards[name] = board
 	}
-	if len(g.Lanes) == 0 || len(g.Lanes) > maxLanes {
-		r.add("lane", "a gate has 1 to %d lanes", maxLanes)
+	g.checkLanes(r, taken)
+	if g.Fire != nil {
+		g.Fire.check(r, "fire", g.Boards, taken)
+		if !r.has("fire.active") {
+			r.add("fire.active", `is required: "low" for a contact that opens in a fire, "high" for one that closes`)
+		}
 	}
-	for i := range g.Lanes {
-		g.Lanes[i].check(r, key("lane").item(i), g.Boards, taken)
-	}
-}
-
-func (l *Lane) check(r *report, at key, boards map[string]Board, taken claims) {
-	r.check(at.dot("id"), CheckID(l.ID))
-	taken.claim(r, at.dot("id"), fmt.Sprintf("the lane id %q", l.ID))
-	oneOf(r, at.dot("direction"), l.Direction, Entry, Exit)
-	between(r, at.dot("repeat_window"), l.RepeatWindow, time.Second, 10*time.Minute)
-	l.Camera.check(r, at.dot("camera"), taken)
-	if l.Sign != nil {
-		l.Sign.check(r, at.dot("sign"), taken)
-	}
-	l.Open.check(r, at.dot("open"), boards, taken)
-	if l.ArmingLoop != nil {
-		l.ArmingLoop.check(r, at.dot("arming_loop"), boards, taken)
-	}
-	if l.SafetyLoop != nil {
-		l.SafetyLoop.check(r, at.dot("safety_loop"), boards, taken)
-	}
+	between(r, "pictures_mb", g.PicturesMB, 0, 1_000_000)
 }
 
 // claims remembers which key uses each id, port and line, so that none is used twice.

@@ -26,6 +26,24 @@ type Lot struct {
 	ReleaseAfter time.Duration `toml:"release_after"`
 	// ReleaseUpTo is the largest fee that an offline gate lets go. Empty means any.
 	ReleaseUpTo Price `toml:"release_up_to"`
+
+	// Remedies apply during the Attended hours. Unattended applies outside them, and to a car that has waited for StaffWait.
+	Remedies
+	Unattended Remedies      `toml:"unattended"`
+	Attended   []Hours       `toml:"attended"`
+	StaffWait  time.Duration `toml:"staff_wait"`
+	FlatFee    Price         `toml:"flat_fee"`
+	// EmergencyPlates are patterns, with * and ?, of plates that always open and never pay.
+	EmergencyPlates []string `toml:"emergency_plates"`
+	// Capacity is the number of spaces, or 0 for a lot that is never full.
+	Capacity int `toml:"capacity"`
+	// StaleAfter is the age past which an open stay is taken for a car whose exit was missed.
+	StaleAfter time.Duration `toml:"stale_after"`
+	// ReviewOver is the fee above which a stay with a missed exit goes to review. Empty means one day's.
+	ReviewOver Price `toml:"review_over"`
+	// Language is that of signs and lane displays.
+	Language Language `toml:"language"`
+
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
 	Tariffs  []Tariff `toml:"tariff"`
@@ -40,6 +58,15 @@ const (
 	Release OfflinePolicy = "release"
 	// Hold waits for staff.
 	Hold OfflinePolicy = "hold"
+)
+
+// Language is a language that drivers can be addressed in.
+type Language string
+
+// The languages.
+const (
+	English Language = "en"
+	Chinese Language = "zh"
 )
 
 // Tariff prices a stay by its length.
@@ -77,6 +104,9 @@ func (l *Lot) setDefaults() {
 	l.LeaveWithin = 15 * time.Minute
 	l.WhenOffline = Release
 	l.ReleaseAfter = 20 * time.Second
+	l.StaleAfter = 14 * 24 * time.Hour
+	l.Language = English
+	l.setRemedyDefaults()
 }
 
 func (t *Tariff) setDefaults() { t.Name = "standard" }
@@ -98,9 +128,13 @@ func (l *Lot) check(r *report) {
 	between(r, "leave_within", l.LeaveWithin, time.Second, 24*time.Hour)
 	oneOf(r, "when_offline", l.WhenOffline, Release, Hold)
 	between(r, "release_after", l.ReleaseAfter, 0, 5*time.Minute)
-	if r.has("release_up_to") {
-		l.checkPrice(r, "release_up_to", l.ReleaseUpTo)
-	}
+	l.checkOptionalPrice(r, "release_up_to", l.ReleaseUpTo)
+	l.checkOptionalPrice(r, "flat_fee", l.FlatFee)
+	l.checkOptionalPrice(r, "review_over", l.ReviewOver)
+	l.checkRemedies(r)
+	between(r, "capacity", l.Capacity, 0, 1_000_000)
+	between(r, "stale_after", l.StaleAfter, time.Second, maxPeriod)
+	oneOf(r, "language", l.Language, English, Chinese)
 	switch {
 	case r.has("provider") && len(l.Tariffs) > 0:
 		r.add("tariff", "a provider prices its own lot: keep one of provider and [[tariff]]")
@@ -135,6 +169,12 @@ func (l *Lot) checkTariff(r *report, at key, tariff Tariff) {
 		case step.Every > 0 && step.For%step.Every != 0:
 			r.add(at.dot("for"), "%v is not a whole number of %v", step.For, step.Every)
 		}
+	}
+}
+
+func (l *Lot) checkOptionalPrice(r *report, at key, price Price) {
+	if r.has(at) {
+		l.checkPrice(r, at, price)
 	}
 }
 

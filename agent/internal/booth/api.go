@@ -97,6 +97,7 @@ func (b *Booth) postOpen(w http.ResponseWriter, r *http.Request) {
 	open, ok := web.ReadJSON[struct {
 		Reason string  `json:"reason"`
 		Turn   *uint64 `json:"turn"`
+		Test   bool    `json:"test"`
 	}](w, r)
 	if !ok {
 		return

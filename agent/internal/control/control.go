@@ -5,12 +5,16 @@ package control
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/clock"
+	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/agent/internal/prompt"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -22,17 +26,19 @@ import (
 // Options wires the lanes to the rest of the gate.
 type Options struct {
 	Gate *config.Gate
-	// Cameras holds a driver for each lane id, and Boards one for each board.
+	// Cameras holds a driver for each lane id, Signs for those that have one, and Boards for each board.
+	Signs   map[string]drivers.Sign
 	Cameras map[string]drivers.Camera
 	Boards  map[string]drivers.Board
 
-	Journal *journal.Journal
-	Clock   *clock.Clock
-	Policy  func() *policy.Policy
-	Cloud   Cloud
-	Alarms  *alarm.Set
-	Metrics *Metrics
-	Log     *slog.Logger
+	Journal  *journal.Journal
+	Pictures *evidence.Pictures
+	Clock    *clock.Clock
+	Policy   func() *policy.Policy
+	Cloud    Cloud
+	Alarms   *alarm.Set
+	Metrics  *Metrics
+	Log      *slog.Logger
 	// Landed rings when facts or settings change. Shown is rung when a lane looks different.
 	Landed, Shown *wake.Bells
 }
@@ -49,8 +55,10 @@ type Cloud interface {
 type Control struct {
 	Options
 	runners []*runner
-	// till makes checking a fee and taking it one act.
+	// till is held while staff change a stay.
 	till sync.Mutex
+	// fire is nil until the fire input has been heard from.
+	fire atomic.Pointer[bool]
 }
 
 func New(options Options) *Control {
@@ -58,7 +66,20 @@ func New(options Options) *Control {
 	for _, wiring := range options.Gate.Lanes {
 		c.runners = append(c.runners, newRunner(c, wiring))
 	}
+	for _, r := range c.runners {
+		if r.opposite = c.runner(r.wiring.SharesWith); r.opposite != nil {
+			r.stepping = r.opposite.stepping
+		}
+	}
 	return c
+}
+
+// runner returns nil for a lane that the gate does not have.
+func (c *Control) runner(laneID string) *runner {
+	if i := slices.IndexFunc(c.runners, func(r *runner) bool { return r.wiring.ID == laneID }); i >= 0 {
+		return c.runners[i]
+	}
+	return nil
 }
 
 // Run works until ctx ends, and returns once the outputs are inactive.
@@ -76,6 +97,12 @@ func (c *Control) Run(ctx context.Context) {
 		r.boardTried = tried[r.wiring.Open.Board]
 		lanes.Go(func() { r.run(ctx) })
 		lanes.Go(func() { c.Cameras[r.wiring.ID].Run(ctx, r.cameraEvents(ctx)) })
+		if sign := c.Signs[r.wiring.ID]; sign != nil {
+			lanes.Go(func() { sign.Run(ctx, r.signHealth) })
+		}
+	}
+	if c.Gate.Fire != nil {
+		lanes.Go(func() { c.watchFire(ctx) })
 	}
 	lanes.Wait()
 	stopBoards()
@@ -101,6 +128,16 @@ func (c *Control) Lanes() []lane.State {
 		states[i] = *r.shown.Load()
 	}
 	return states
+}
+
+// Prompt returns what a lane tells its driver now.
+func (c *Control) Prompt(laneID string) (prompt.Prompt, error) {
+	r := c.runner(laneID)
+	if r == nil {
+		return prompt.Prompt{}, ErrNoLane
+	}
+	lot := prompt.Lot{Language: c.Policy().Language, Free: c.Spaces().Free, Fire: c.burning()}
+	return prompt.For(*r.shown.Load(), r.wiring.CodeButton != nil, lot), nil
 }
 
 // Stalest is how long the slowest lane has gone without finishing a step. An idle lane still steps.

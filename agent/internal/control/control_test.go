@@ -202,7 +202,7 @@ func TestDevicesThatComeAndGoMoveNoArm(t *testing.T) {
 		g.cameras[exit].Health(nil)
 		time.Sleep(time.Minute)
 		g.ExpectAlarms(t)
-		g.expect(exit, "", lane.Down, 0)
+		g.expect(exit, "unread", lane.Down, 0)
 	})
 }
 

@@ -4,17 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/agent/internal/prompt"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/match"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
 const (
@@ -24,36 +28,44 @@ const (
 	pulseLimit = 3 * time.Second
 	// deviceStart is how long a device is given to open at start.
 	deviceStart = 3 * time.Second
-	// loopBacklog outlasts the longest step at the fastest rate of debounced edges.
-	loopBacklog = 1024
+	// inputBacklog outlasts the longest step at the fastest rate of debounced edges.
+	inputBacklog = 1024
 )
 
 // runner is one lane's goroutine.
 type runner struct {
 	*Control
-	wiring config.Lane
-	state  lane.State
+	wiring   config.Lane
+	contacts []contact
+	// stepping guards state from the opposite lane's goroutine, which shares it.
+	stepping *sync.Mutex
+	state    lane.State
+	opposite *runner
+	signed   prompt.Prompt
+	// kept is the last snapshot that was filed.
+	kept *snapshot
 
-	reads    chan lane.Read
-	loops    chan lane.Input
-	commands chan command
+	sightings chan sighting
+	inputs    chan lane.Input
+	commands  chan command
 	// boardTried and cameraTried close when the device has first been opened or found missing, and started after both.
 	boardTried           <-chan struct{}
 	cameraTried, started chan struct{}
 
 	shown     atomic.Pointer[lane.State]
+	snapshot  atomic.Pointer[snapshot]
 	steppedAt atomic.Int64
 }
 
 type command struct {
-	open lane.Open
-	done chan error
+	input lane.Input
+	done  chan error
 }
 
 func newRunner(c *Control, wiring config.Lane) *runner {
 	r := &runner{
-		Control: c, wiring: wiring, state: lane.New(c.Gate.ID, wiring),
-		reads: make(chan lane.Read), loops: make(chan lane.Input, loopBacklog), commands: make(chan command),
+		Control: c, wiring: wiring, contacts: contactsOf(wiring), stepping: &sync.Mutex{}, state: lane.New(c.Gate.ID, wiring),
+		sightings: make(chan sighting), inputs: make(chan lane.Input, inputBacklog), commands: make(chan command),
 		cameraTried: make(chan struct{}), started: make(chan struct{}),
 	}
 	r.shown.Store(new(r.state))
@@ -78,29 +90,35 @@ func (r *runner) run(ctx context.Context) {
 	tick := time.NewTicker(lookEvery)
 	defer tick.Stop()
 	for {
-		var input lane.Input = lane.Look{}
-		var done chan error
 		select {
-		case input = <-r.loops:
+		case input := <-r.inputs:
 			_ = r.handle(input) // The lane's state and alarms show any failure.
-			continue
-		case read := <-r.reads:
-			input = read
+		case s := <-r.sightings:
+			r.catchUp()
+			r.see(s)
 		case c := <-r.commands:
-			input, done = c.open, c.done
+			r.catchUp()
+			c.done <- r.handle(c.input)
 		case <-landed:
+			r.look()
 		case <-tick.C:
+			r.look()
 		case <-ctx.Done():
 			return
 		}
-		// Whatever comes next is judged by where the cars are now.
-		for len(r.loops) > 0 {
-			_ = r.handle(<-r.loops)
-		}
-		if err := r.handle(input); done != nil {
-			done <- err
-		}
 	}
+}
+
+// catchUp comes before any decision, so that it is made by where the cars are now.
+func (r *runner) catchUp() {
+	for len(r.inputs) > 0 {
+		_ = r.handle(<-r.inputs)
+	}
+}
+
+func (r *runner) look() {
+	r.catchUp()
+	_ = r.handle(lane.Look{})
 }
 
 func (r *runner) handle(input lane.Input) error {
@@ -128,7 +146,17 @@ func (r *runner) handle(input lane.Input) error {
 func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Actions) {
 	policy := r.Policy()
 	author = r.author(policy)
-	world := lane.World{Now: author.Clock.Wall, Uptime: author.Clock.Uptime, Policy: policy, Latest: r.Journal.Latest, NewID: ids.New}
+	now := author.Clock.Wall
+	world := lane.World{
+		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: r.spaces(policy, now).Full(),
+		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, NewID: ids.New,
+		Nearest: func(read plate.Plate) match.Result { return r.Journal.Store.Nearest(read, policy.FreshSince(now)) },
+	}
+	r.stepping.Lock()
+	defer r.stepping.Unlock()
+	if r.opposite != nil {
+		world.Opposite = &r.opposite.state
+	}
 	world.OfflineFor, world.Offline = r.Cloud.OfflineFor()
 	r.state, actions = lane.Step(r.state, input, world)
 	r.steppedAt.Store(int64(world.Uptime))
@@ -141,7 +169,7 @@ func (r *runner) record(author journal.Author, actions lane.Actions) (err error)
 	}
 	facts := make([]fact.Fact, len(actions.Record))
 	for i, draft := range actions.Record {
-		if facts[i], err = author.Fact(draft.Stay, draft.Body, draft.Personal); err != nil {
+		if facts[i], err = author.FactWithID(draft.ID, draft.Stay, draft.Body, draft.Personal); err != nil {
 			return err
 		}
 	}
@@ -166,13 +194,28 @@ func (r *runner) pulse() (lane.Arm, error) {
 		arm, text = lane.Failed, "did not open"
 	}
 	r.Alarms.Raise(alarm.Alarm{Code: alarm.Pulse, Subject: r.wiring.ID, Severity: alarm.Critical,
-		Text: fmt.Sprintf("The arm in lane %s %s. Look at it, and press Open if it is down (%v).", r.wiring.ID, text, err)})
+		Text: fmt.Sprintf("The arm in lane %q %s. Look at it, and press Open if it is down (%v).", r.wiring.ID, text, err)})
 	return arm, fmt.Errorf("the arm %s: %w", text, err)
 }
 
 func (r *runner) show() {
-	if !r.state.LooksLike(*r.shown.Load()) {
+	r.keepPicture()
+	if before := r.shown.Load(); !r.state.LooksLike(*before) {
+		if r.state.Troubles != before.Troubles {
+			r.report(r.state.Troubles)
+		}
 		r.shown.Store(new(r.state))
 		r.Shown.Ring()
 	}
+	if sign := r.Signs[r.wiring.ID]; sign != nil {
+		if now, _ := r.Prompt(r.wiring.ID); now != r.signed {
+			r.signed = now
+			sign.Show(drivers.SignText{Lines: now.Lines(), Speech: now.Speech()})
+		}
+	}
+}
+
+func (r *runner) signHealth(err error) {
+	r.health(err, alarm.Alarm{Code: alarm.Sign, Subject: r.wiring.ID, Severity: alarm.Warning,
+		Text: fmt.Sprintf("The sign in lane %q is not working, so tell drivers their fee", r.wiring.ID)})
 }

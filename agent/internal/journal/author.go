@@ -16,6 +16,11 @@ type Author struct {
 
 // Fact makes a fact about a stay, or about none if that is uuid.Nil.
 func (a Author) Fact(stay uuid.UUID, body fact.Body, personal fact.Personal) (fact.Fact, error) {
-	header := fact.Header{ID: ids.New(), Lot: a.Lot, Stay: stay, At: a.Clock.Wall, Gate: a.Gate, ClockTrusted: a.Clock.Trusted}
+	return a.FactWithID(ids.New(), stay, body, personal)
+}
+
+// FactWithID is Fact for one that other facts already refer to.
+func (a Author) FactWithID(id, stay uuid.UUID, body fact.Body, personal fact.Personal) (fact.Fact, error) {
+	header := fact.Header{ID: id, Lot: a.Lot, Stay: stay, At: a.Clock.Wall, Gate: a.Gate, ClockTrusted: a.Clock.Trusted}
 	return fact.New(header, body, personal)
 }

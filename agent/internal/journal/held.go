@@ -80,6 +80,14 @@ func (j *Journal) Stay(id uuid.UUID) (stay.Stay, error) {
 	return s, j.noteDamage(err)
 }
 
+// Listed returns a stay, or nil if it is not listed or cannot be read.
+func (j *Journal) Listed(id uuid.UUID) *stay.Stay {
+	if s, err := j.Stay(id); err == nil && s.State() != stay.Unlisted {
+		return &s
+	}
+	return nil
+}
+
 // Latest returns a plate's latest stay, or nil if it has none or none can be read.
 func (j *Journal) Latest(p plate.Plate) *stay.Stay {
 	j.mu.Lock()
@@ -95,7 +103,7 @@ func (j *Journal) Latest(p plate.Plate) *stay.Stay {
 	var latest *stay.Stay
 	for _, id := range ids {
 		s, err := j.Stay(id)
-		if err == nil && s.State() != stay.Unlisted && (latest == nil || stay.NewestFirst(s, *latest) < 0) {
+		if err == nil && s.Plate == p && s.State() != stay.Unlisted && (latest == nil || stay.NewestFirst(s, *latest) < 0) {
 			latest = &s
 		}
 	}

@@ -125,11 +125,12 @@ func TestStaffOpeningForAnEntryThatLandedNamesItsStay(t *testing.T) {
 }
 
 func TestAnUnreadCarWaitsForStaff(t *testing.T) {
-	for _, direction := range []config.Direction{config.Entry, config.Exit} {
+	for direction, want := range map[config.Direction]string{config.Entry: "entered opened:staff pulse", config.Exit: "opened:staff pulse"} {
 		y := newYard(t, direction)
 		y.expect(lane.Read{}, "")
 		y.expectCar("", verdict.Unread, 0)
-		if note := y.expect(lane.Open{Reason: "muddy plate"}, "opened:staff pulse").Record[0].Personal.Note; note != "muddy plate" {
+		drafts := y.expect(lane.Open{Reason: "muddy plate"}, want).Record
+		if note := drafts[len(drafts)-1].Personal.Note; note != "muddy plate" {
 			t.Errorf("the recorded reason is %q", note)
 		}
 	}

@@ -1,21 +1,24 @@
 package lane
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
-func (s *step) readAtExit(latest *stay.Stay) {
-	if latest != nil && s.mayLeaveAgain(*latest) {
-		s.liftAgain(latest)
+func (s *step) readAtExit() {
+	if latest := s.Latest(s.Car.Plate); latest != nil && s.Car.Match != fact.MatchNear && s.mayLeaveAgain(*latest) {
+		s.liftAgain(latest, latest.Exit.Passage)
 		return
 	}
-	s.judge(latest, true)
+	s.judge(s.place())
 }
 
 // mayLeaveAgain reports whether a car whose exit is recorded may never have got out.
@@ -24,67 +27,178 @@ func (s *step) mayLeaveAgain(ended stay.Stay) bool {
 	if exit == nil || exit.Reason == fact.ReasonMissed {
 		return false
 	}
-	sameLane := exit.Gate == s.Gate && exit.Lane == s.ID
-	// An arm that opened by itself may have done so after the car had reversed away to pay.
-	return s.justPassed(exit.Passage) || (sameLane || exit.Unseen) && !s.Now.After(ended.LeaveBy)
+	// An arm that opened by itself, or for a near match, may have let another car through.
+	anotherCar := exit.Unseen || exit.Match == fact.MatchNear
+	sameLane := exit.Gate == s.Gate && exit.Lane == s.ID && exit.Proof != stay.Passed
+	return s.justPassed(exit.Passage) || (sameLane || anotherCar) && !s.Now.After(ended.LeaveBy)
 }
 
 func (s *step) lookAtExit() {
-	latest := s.Latest(s.Car.Plate)
-	if s.passedElsewhere(latest) {
+	if s.Car.Plate != "" && s.Car.Match != fact.MatchNear && s.passedElsewhere(s.Latest(s.Car.Plate)) {
 		s.depart()
 		return
 	}
-	s.judge(latest, false)
+	s.judge(s.place())
 }
 
 // passedElsewhere reports whether the waiting car has been through another lane since it came, and so is not here.
 func (s *step) passedElsewhere(latest *stay.Stay) bool {
 	if s.Car.Stay != uuid.Nil {
-		return latest == nil || latest.ID != s.Car.Stay || latest.Exit != nil
+		// A stay that staff gave another plate has gone nowhere.
+		mine := s.StayByID(s.Car.Stay)
+		return mine != nil && (mine.Exit != nil || latest != nil && stay.NewestFirst(*latest, *mine) < 0)
 	}
 	came := s.Now.Add(s.Car.arrived - s.Uptime)
 	since := func(at time.Time) bool { return at.After(came) && !at.After(s.Now) }
 	return latest != nil && (since(latest.Began()) || latest.Exit != nil && since(latest.Exit.At))
 }
 
-// judge lets the car at the arm go, or keeps it waiting. justRead says that the camera has this moment seen it.
-func (s *step) judge(latest *stay.Stay, justRead bool) {
-	s.Car.Verdict, s.Car.Due = verdict.AtExit(latest, s.Now)
-	if s.Car.Verdict != verdict.NoEntry {
-		s.Car.Stay, s.Car.Currency = latest.ID, latest.Currency
+// place finds the waiting car's open stay, and sets its verdict: by the exact plate first, and then by a unique near one.
+func (s *step) place() (found *stay.Stay) {
+	car, before := &s.Car, s.Car.Stay
+	car.Stay, car.Due = uuid.Nil, 0
+	if car.Plate == "" {
+		car.Verdict = verdict.Unread
+		return nil
 	}
-	seen := justRead || s.Arming == Occupied
+	if car.Match == fact.MatchNear {
+		if found = s.Latest(car.Plate); inside(s.Latest(car.Read.Plate)) || !inside(found) {
+			found, car.Plate, car.Match = nil, car.Read.Plate, ""
+		}
+	}
+	ambiguous := false
+	if found == nil {
+		if found = s.Latest(car.Plate); !inside(found) {
+			found, ambiguous = s.placeNear()
+		}
+	}
+	if car.Verdict, car.Due = verdict.AtExit(found, s.Now); ambiguous {
+		car.Verdict = verdict.Ambiguous
+	}
+	if found != nil {
+		car.Stay, car.Currency = found.ID, found.Currency
+	}
+	if before != uuid.Nil && car.Stay != before {
+		s.Turn++
+	}
+	return found
+}
+
+func (s *step) placeNear() (found *stay.Stay, ambiguous bool) {
+	car := &s.Car
+	near := s.Nearest(cmp.Or(car.Read.Plate, car.Plate))
+	car.Candidates = [len(car.Candidates)]plate.Plate{}
+	copy(car.Candidates[:], near.Candidates)
+	if car.named || s.Policy.IsEmergency(car.Plate) {
+		return nil, false
+	}
+	if near.Near {
+		if found = s.Latest(near.Match); inside(found) {
+			car.Plate, car.Match = near.Match, fact.MatchNear
+			return found, false
+		}
+	}
+	return nil, near.Ambiguous
+}
+
+// judge lets the car at the arm go, or keeps it waiting.
+func (s *step) judge(found *stay.Stay) {
+	car := s.Car
 	// With no loop, the last car read is the one at the arm.
-	atArm := seen || s.Arming == NoLoop
-
+	atArm := s.seen() || s.Arming == NoLoop && car.Plate != ""
 	switch {
-	case atArm && s.Car.Verdict == verdict.Free:
-		s.leave(latest, fact.ReasonFree, "", !seen)
-		s.lift(verdict.Free)
-	case atArm && s.Car.Verdict == verdict.Paid:
-		s.leave(latest, fact.ReasonPaid, "", !seen)
-		s.lift(verdict.Paid)
-	case atArm && s.releaseDue():
-		s.leave(latest, fact.ReasonOffline, "", !seen)
-		s.lift(verdict.Released)
-	case s.Car.Verdict == verdict.Unpaid && !latest.Frozen(s.Now) && (seen || latest.WaitingSince.IsZero()):
-		s.record(latest.ID, fact.Waiting{Lane: s.ID, Due: s.Car.Due}, "")
+	case !atArm && car.Plate != "":
+		s.freeze(found)
+	case s.Policy.IsEmergency(car.Plate):
+		s.leave(found, fact.ReasonEmergency, verdict.Emergency, "")
+	case car.Verdict == verdict.Free:
+		s.leave(found, fact.ReasonFree, verdict.Free, "")
+	case car.Verdict == verdict.Paid:
+		s.leave(found, fact.ReasonPaid, verdict.Paid, "")
+	case s.Fire && atArm && !car.doubtful:
+		s.leave(found, fact.ReasonFire, verdict.Evacuated, "")
+	case s.mayRelease() && min(s.OfflineFor, s.Uptime-car.arrived) >= s.Policy.Release.After:
+		s.leave(found, fact.ReasonOffline, verdict.Released, "")
+	case car.Verdict == verdict.Unpaid:
+		s.freeze(found)
+	default:
+		s.remedy(found)
 	}
 }
 
-func (s *step) releaseDue() bool {
-	release := s.Policy.Release
-	return s.Offline && release.Covers(s.Car.Verdict, s.Car.Due) && min(s.OfflineFor, s.Uptime-s.Car.arrived) >= release.After
+func (s *step) mayRelease() bool {
+	return s.Offline && s.Policy.Release.Covers(s.Car.Verdict, s.Car.Due)
 }
 
-func (s *step) leave(latest *stay.Stay, reason fact.Reason, note string, unseen bool) {
+func (s *step) freeze(found *stay.Stay) {
+	if s.Car.Verdict == verdict.Unpaid && !found.Frozen(s.Now) && (s.seen() || found.WaitingSince.IsZero()) {
+		s.record(fact.Waiting{Lane: s.ID, Due: s.Car.Due}, "")
+	}
+}
+
+// remedy does what the lot file says for a car that cannot be priced.
+func (s *step) remedy(found *stay.Stay) {
+	remedy, reason := s.remedies().WhenNoEntry, fact.ReasonNoEntry
+	switch s.Car.Verdict {
+	case verdict.Unread:
+		remedy, reason = s.unreadableRemedy(), fact.ReasonUnreadable
+	case verdict.Ambiguous:
+		remedy, reason = s.remedies().WhenAmbiguous, fact.ReasonAmbiguous
+	default:
+	}
+	switch {
+	case remedy == config.LetGo, remedy == config.ChargeFlatFee && found != nil:
+		s.leave(found, reason, verdict.LetGo, "")
+	case remedy == config.TakeCheapest:
+		s.takeCheapest()
+	// Offline, it may have entered by another gate and paid, so it is released instead.
+	case remedy == config.ChargeFlatFee && !s.mayRelease():
+		s.chargeFlatFee()
+	}
+}
+
+// takeCheapest chooses between the two likeliest, so that doubt favours the driver.
+func (s *step) takeCheapest() {
+	var cheapest *stay.Stay
+	for _, candidate := range s.Car.Candidates[:2] {
+		if c := s.Latest(candidate); inside(c) && (cheapest == nil || c.Due(s.Now) < cheapest.Due(s.Now)) {
+			cheapest = c
+		}
+	}
+	if cheapest != nil {
+		s.Turn++
+		s.Car.Plate, s.Car.Match = cheapest.Plate, fact.MatchNear
+		s.judge(s.place())
+	}
+}
+
+// chargeFlatFee begins a stay here and now, which is then paid like any other.
+func (s *step) chargeFlatFee() {
+	car := &s.Car
+	if car.Plate == "" {
+		car.Plate = s.newCode()
+	}
+	s.Turn++
+	car.Stay, car.Verdict, car.Due, car.Currency = s.NewID(), verdict.Unpaid, s.Policy.Flat, s.Policy.Money()
+	s.record(fact.Entered{Lane: s.ID, Currency: car.Currency, Flat: new(car.Due)}, "")
+	s.record(fact.Waiting{Lane: s.ID, Due: car.Due}, "")
+}
+
+// leave ends the car's stay, or records that it had none, and lifts the arm.
+func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, note string) {
+	if s.Car.Plate == "" {
+		s.record(fact.Opened{Lane: s.ID, Reason: reason}, note)
+		s.lift(why, claim{})
+		return
+	}
 	exited := fact.Exited{Lane: s.ID, Reason: reason, NoEntry: true}
-	if latest != nil && latest.State() == stay.Inside {
-		exited, s.Car.Stay = latest.Close(s.ID, reason, s.Now), latest.ID
+	if found != nil {
+		s.endMissed(found.Replaces)
+		exited, s.Car.Stay = found.Close(s.ID, reason, s.Now), found.ID
+		exited.Match = s.Car.Match
 	} else {
 		s.Car.Stay = s.NewID()
 	}
-	exited.Unseen = unseen
-	s.record(s.Car.Stay, exited, note)
+	exited.Unseen, exited.Watched = !s.seen(), s.watched()
+	s.lift(why, claim{passage: s.record(exited, note)})
 }

@@ -86,6 +86,7 @@ func TestEveryPulseHasAReasonAndNoPassageHasTwo(t *testing.T) {
 	waits := rapid.SampledFrom([]time.Duration{time.Second, 10 * time.Second, 21 * time.Second, 31 * time.Second, 11 * time.Minute})
 	rapid.Check(t, func(t *rapid.T) {
 		y := newYard(t, rapid.SampledFrom([]config.Direction{config.Entry, config.Exit}).Draw(t, "direction"))
+		y.useLotKeys(`unattended = { when_no_entry = "staff", when_unreadable = "staff", when_ambiguous = "staff" }`)
 		in := inspector{y, map[uuid.UUID]bool{}, map[uuid.UUID]time.Time{}}
 		for range 150 {
 			y.pass(time.Millisecond)

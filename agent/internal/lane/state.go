@@ -3,13 +3,13 @@
 package lane
 
 import (
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -26,45 +26,82 @@ const (
 	secondChance = 10 * time.Minute
 	// moveUp is how long the next car in the queue has to reach a loop that has cleared.
 	moveUp = 15 * time.Second
-	// maxOpenings is far more cars than can still be in a camera's view.
-	maxOpenings = 64
+	// readWithin is how long a camera is given to read a car that is there.
+	readWithin = 5 * time.Second
+	// longAgo is an uptime before any that a step sees.
+	longAgo = -24 * time.Hour
 )
 
 // State is a lane between two steps. It is a value: Step never changes the one it is given.
 type State struct {
 	Gate, ID  string
 	Direction config.Direction
+	Shown
+
+	wiring         config.Lane
+	arming, safety detector
+	approach       approach
+	crossing       crossing
+	barrier        barrier
+	// openings lists the cars that the arm was lifted for, and grants those still to pass. Both run from the oldest.
+	openings []opening
+	grants   []grant
+	// pulsing is the Serial of the car that the last pulse was for.
+	pulsing uint64
+	// engagedUntil is how long this lane has a shared arm to itself.
+	engagedUntil time.Duration
+}
+
+// Shown is the part of a lane that people see.
+type Shown struct {
 	// Car is the one at the arm, or the last let through. Its Verdict is empty if there is none.
 	Car Car
+	// Behind was read while another car had the lane. Its Plate is empty if none was.
+	Behind Read
 	// Turn rises with each new car and each pulse, so a command meant for an earlier one can be told.
 	Turn           uint64
 	Arming, Safety Loop
+	Position       Position
+	Troubles       Troubles
+}
 
-	repeatWindow time.Duration
-	// openings lists the plates that the arm was lifted for, oldest first.
-	openings []opening
-	// behind was read while an unpaid car stood on the arming loop.
-	behind Read
-	// loopCleared is when the arming loop last went off.
-	loopCleared time.Duration
-	// leaving says that the arm has been lifted since then.
-	leaving bool
+// Troubles are what a lane wants a person to know.
+type Troubles struct {
+	Help, LongWait bool
+	// SafetySilent is a safety loop that several cars in a row have not tripped.
+	ArmingStuck, SafetyStuck, SafetySilent bool
+	// ArmFault is an arm at both of its limits, or at neither for too long.
+	NotRising, ArmFault, Uncommanded bool
+	// SparePulse is a counting barrier that holds a pulse for a car that never passed.
+	SparePulse bool
+	Tailgate   bool
 }
 
 // New returns an idle lane. It remembers no car, so nothing can move the arm at start.
 func New(gate string, wiring config.Lane) State {
-	return State{Gate: gate, ID: wiring.ID, Direction: wiring.Direction, repeatWindow: wiring.RepeatWindow}
+	return State{
+		Gate: gate, ID: wiring.ID, Direction: wiring.Direction, wiring: wiring,
+		approach: approach{cleared: longAgo}, barrier: barrier{pulsed: longAgo}, crossing: crossing{ended: longAgo},
+	}
 }
 
 // LooksLike reports whether two states would be shown alike.
 func (s State) LooksLike(other State) bool {
 	s.Car.lastSeen = other.Car.lastSeen
-	return s.Car == other.Car && s.Turn == other.Turn && s.Arming == other.Arming && s.Safety == other.Safety
+	return s.Shown == other.Shown
 }
 
 // Car is what a lane knows of one car.
 type Car struct {
-	Read
+	// Read is the camera's last word on it.
+	Read Read
+	// Plate is the one that it is taken to have, which can be a stay code. Match says why, where that is not the one read.
+	Plate plate.Plate
+	Match fact.Match
+	// Candidates are the cars inside that it may be, the likeliest first.
+	Candidates [3]plate.Plate
+	// Serial tells it from the lane's other cars.
+	Serial   uint64
 	Stay     uuid.UUID
 	Verdict  verdict.Verdict
 	Due      money.Amount
@@ -74,53 +111,29 @@ type Car struct {
 	arrived, lastSeen time.Duration
 	// queued says that the arming loop is held by the car ahead, which was let through.
 	queued bool
+	// named says that staff have said which car it is.
+	named bool
+	// doubtful says that there may be no car, so no remedy may open for it.
+	doubtful bool
 }
 
 // Waiting reports whether a car stands before a closed arm.
 func (c Car) Waiting() bool { return c.Verdict != "" && c.Arm == Down }
-
-// waitingToPay reports whether the waiting car's plate names a stay, and so is no misread.
-func (c Car) waitingToPay() bool {
-	return c.Waiting() && (c.Verdict == verdict.Unpaid || c.Verdict == verdict.Unpriced)
-}
 
 // Arm is what the lane has asked of the barrier for a car.
 type Arm string
 
 const (
 	Down Arm = ""
+	// Next is a car whose pulse waits for the one ahead to pass.
+	Next Arm = "next"
 	// Lifting lasts from the decision to the end of the pulse.
 	Lifting Arm = "lifting"
 	Lifted  Arm = "lifted"
-	// Failed is a pulse that is known not to have reached the barrier, and Unsure one that may have.
+	// Failed is a pulse that is known not to have lifted the arm, and Unsure one that may have.
 	Failed Arm = "failed"
 	Unsure Arm = "unsure"
 )
-
-// Loop is a loop detector's state.
-type Loop string
-
-const (
-	// NoLoop is one that is not wired, or whose board is away.
-	NoLoop   Loop = ""
-	Clear    Loop = "clear"
-	Occupied Loop = "occupied"
-)
-
-type opening struct {
-	plate    plate.Plate
-	stay     uuid.UUID
-	lastRead time.Duration
-}
-
-func (s *State) forgetOpening(p plate.Plate) {
-	s.openings = slices.DeleteFunc(slices.Clone(s.openings), func(o opening) bool { return o.plate == p })
-}
-
-func (s *State) noteOpening(o opening) {
-	s.forgetOpening(o.plate)
-	s.openings = append(s.openings[max(0, len(s.openings)+1-maxOpenings):], o)
-}
 
 // World is all that a step may know beyond its lane.
 type World struct {
@@ -131,9 +144,16 @@ type World struct {
 	// Offline says that the gate has a cloud and has been out of touch with it for OfflineFor.
 	Offline    bool
 	OfflineFor time.Duration
-	// Latest returns a plate's latest stay, or nil.
-	Latest func(plate.Plate) *stay.Stay
-	NewID  func() uuid.UUID
+	Fire, Full bool
+	// Opposite is the lane that shares this one's arm, or nil.
+	Opposite *State
+
+	// Latest returns a plate's latest stay, and StayByID any listed one. Both return nil if there is none.
+	Latest   func(plate.Plate) *stay.Stay
+	StayByID func(uuid.UUID) *stay.Stay
+	// Nearest matches a read against the cars inside.
+	Nearest func(plate.Plate) match.Result
+	NewID   func() uuid.UUID
 }
 
 // Actions is what a step asks for: record, and then pulse.
@@ -146,9 +166,9 @@ type Actions struct {
 	Stale bool
 }
 
-// Draft is a fact without its id, time and author.
+// Draft is a fact without its time and author.
 type Draft struct {
-	Stay     uuid.UUID
+	ID, Stay uuid.UUID
 	Body     fact.Body
 	Personal fact.Personal
 }

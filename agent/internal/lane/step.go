@@ -1,7 +1,7 @@
 package lane
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/google/uuid"
 
@@ -15,33 +15,12 @@ import (
 // Input is something that happened to a lane.
 type Input interface{ apply(*step) }
 
-type (
-	// Read is a camera's report. Plate is empty where it saw a car but no plate.
-	Read struct {
-		Plate plate.Plate
-		// Text is the camera's spelling.
-		Text string
-	}
-	// Look says that time has passed or facts have landed.
-	Look struct{}
-	// Arming and Safety give a loop's new state.
-	Arming Loop
-	Safety Loop
-	// Open is a member of staff lifting the arm. Turn, unless it is nil, is the one that they saw.
-	Open struct {
-		Reason string
-		Turn   *uint64
-	}
-	// Pulsed reports how the pulse that was asked for went.
-	Pulsed Arm
-	// NotRecorded reports that a commit failed on which a pulse depended.
-	NotRecorded struct{}
-)
-
-// Step returns the lane after an input, and what must be done about it.
+// Step returns the lane after an input, and what must be done about it. It asks for at most one pulse.
 func Step(state State, input Input, world World) (State, Actions) {
 	s := step{State: state, World: world}
 	input.apply(&s)
+	s.Troubles.LongWait = s.Car.Waiting() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
+	s.noteEngagement()
 	return s.State, s.Actions
 }
 
@@ -49,71 +28,22 @@ type step struct {
 	State
 	World
 	Actions
+	// sighted says that this very step has the word of a camera, a button or staff that the car is there.
+	sighted bool
 }
 
-func (read Read) apply(s *step) {
-	if read.Plate == "" {
-		// It names no car, so it displaces none that is waiting.
-		if !s.Car.Waiting() {
-			s.arrive(read)
-			s.Car.Verdict = verdict.Unread
-		}
-		s.Car.lastSeen = s.Uptime
-		return
-	}
-	latest := s.Latest(read.Plate)
-	if s.repeats(read.Plate, latest) {
-		return
-	}
-	if s.Car.waitingToPay() && s.Car.Plate != read.Plate && s.Arming == Occupied {
-		// The car on the loop would take this one's opening.
-		s.behind = read
-		return
-	}
-	if !s.Car.Waiting() || s.Car.Plate != read.Plate {
-		s.arrive(read)
-	}
-	s.Car.lastSeen = s.Uptime
-	if s.Direction == config.Entry {
-		s.enter(latest)
-	} else {
-		s.readAtExit(latest)
-	}
-}
-
-func (s *step) arrive(read Read) {
-	queued := s.Arming == Occupied && s.leaving && s.Car.Verdict != ""
-	s.Turn++
-	s.Car = Car{Read: read, arrived: s.Uptime, queued: queued}
-	s.behind = Read{}
-}
-
-// depart forgets a car that was waiting.
-func (s *step) depart() {
-	s.Turn++
-	s.Car = Car{}
-}
-
-// repeats reports whether a read is of a car that the arm has just been lifted
-// for. The window slides, so a car that lingers in view never lifts it twice.
-func (s *step) repeats(p plate.Plate, latest *stay.Stay) bool {
-	i := slices.IndexFunc(s.openings, func(o opening) bool { return o.plate == p })
-	if i < 0 || s.Uptime-s.openings[i].lastRead >= s.repeatWindow {
-		return false
-	}
-	last := s.openings[i]
-	inside := latest != nil && latest.State() == stay.Inside
-	leftSince := s.Direction == config.Entry && latest != nil && !inside
-	enteredSince := s.Direction == config.Exit && inside && latest.ID != last.stay
-	if leftSince || enteredSince {
-		return false
-	}
-	last.lastRead = s.Uptime
-	s.noteOpening(last)
-	return true
-}
+// Look says that time has passed or facts have landed.
+type Look struct{}
 
 func (Look) apply(s *step) {
+	s.senseLoops()
+	s.watchGrants()
+	s.watchArm()
+	s.watchApproach()
+	s.watchCar()
+}
+
+func (s *step) watchCar() {
 	if s.Car.Waiting() && s.Arming == Occupied {
 		s.Car.lastSeen = s.Uptime
 	}
@@ -123,105 +53,114 @@ func (Look) apply(s *step) {
 		s.depart()
 	case s.Car.Arm == Lifted && unseen >= forgetPassed, unseen >= secondChance:
 		s.Car = Car{}
-	case s.Car.Waiting() && s.Car.Plate != "" && s.Direction == config.Exit:
+	case !s.Car.Waiting(), s.Pulse, s.yields():
+	case s.Direction == config.Exit:
 		s.lookAtExit()
+	default:
+		s.lookAtEntry()
 	}
 }
 
-func (loop Arming) apply(s *step) {
-	was := s.Arming
-	s.Arming = Loop(loop)
-	switch {
-	case was == Occupied && s.Arming == Clear:
-		if s.Car.Waiting() && !s.Car.queued {
-			s.backOut()
-		}
-		s.loopCleared, s.leaving, s.Car.queued = s.Uptime, false, false
-	case was == Clear && s.Arming == Occupied && s.behind.Plate != "":
-		next := s.behind
-		s.behind = Read{}
-		if s.Uptime-s.loopCleared < moveUp && !s.Car.Waiting() {
-			next.apply(s)
-			return
-		}
-		fallthrough
-	case s.Arming == Occupied:
-		Look{}.apply(s)
-	}
-}
-
-func (s *step) backOut() {
-	if s.Car.Verdict == verdict.Unpaid {
-		s.record(s.Car.Stay, fact.BackedOut{Lane: s.ID}, "")
-	}
-	s.depart()
-}
-
-func (loop Safety) apply(s *step) { s.Safety = Loop(loop) }
-
-func (open Open) apply(s *step) {
-	if open.Turn != nil && *open.Turn != s.Turn {
-		s.Stale = true
-		return
-	}
-	if !s.Car.Waiting() && s.Car.Arm != Failed && s.Car.Arm != Unsure {
-		s.arrive(Read{})
-	}
-	if s.Car.Waiting() && s.Car.Plate != "" {
-		latest := s.Latest(s.Car.Plate)
-		if s.Direction == config.Exit {
-			s.leave(latest, fact.ReasonStaff, open.Reason, false)
-			s.lift(verdict.ByStaff)
-			return
-		}
-		if s.justEntered(latest) {
-			s.Car.Stay = latest.ID
-		} else {
-			s.beginStay(latest)
-		}
-	}
-	s.record(s.Car.Stay, fact.Opened{Lane: s.ID, Reason: fact.ReasonStaff}, open.Reason)
-	s.lift(verdict.ByStaff)
-}
+// Pulsed reports how the pulse that was asked for went.
+type Pulsed Arm
 
 func (arm Pulsed) apply(s *step) {
-	s.Car.Arm = Arm(arm)
-	if s.Car.Arm == Failed {
-		s.forgetOpening(s.Car.Plate)
+	if Arm(arm) == Failed {
+		s.barrier.rising = false
+	}
+	s.setArm(s.pulsing, Arm(arm))
+}
+
+// setArm lets a fresh read try again where the arm is known not to have risen.
+func (s *step) setArm(serial uint64, arm Arm) {
+	if s.Car.Serial == serial && s.Car.Verdict != "" {
+		s.Car.Arm = arm
+	}
+	if arm == Failed {
+		s.forgetOpening(serial)
 	}
 }
 
+// NotRecorded reports that a commit failed on which a pulse depended.
+type NotRecorded struct{}
+
 func (NotRecorded) apply(s *step) {
-	s.forgetOpening(s.Car.Plate)
+	s.forgetOpening(s.Car.Serial)
+	s.dropGrant(s.Car.Serial)
+	s.barrier.rising = false
 	s.Car.Verdict, s.Car.Arm = verdict.Unrecorded, Down
 }
 
-func (s *step) lift(why verdict.Verdict) {
+func (s *step) arrive(read Read) {
+	queued := s.Arming == Occupied && s.approach.leaving && s.Car.Verdict != ""
 	s.Turn++
-	s.Pulse, s.leaving = true, true
-	s.Car.Verdict, s.Car.Arm, s.Car.lastSeen = why, Lifting, s.Uptime
-	if s.Car.Plate != "" {
-		s.noteOpening(opening{plate: s.Car.Plate, stay: s.Car.Stay, lastRead: s.Uptime})
+	s.Car = Car{Read: read, Plate: read.Plate, Serial: s.Turn, arrived: s.Uptime, lastSeen: s.Uptime, queued: queued}
+	s.Behind = Read{}
+	s.approach.explained = true
+}
+
+// depart forgets a car that was waiting.
+func (s *step) depart() {
+	s.Turn++
+	s.Car = Car{}
+}
+
+// seen reports whether there is fresh evidence that the waiting car is at the arm.
+func (s *step) seen() bool { return s.Arming == Occupied || s.sighted }
+
+// remedies are those for the waiting car.
+func (s *step) remedies() config.Remedies {
+	return s.Policy.RemediesFor(s.Now, s.Uptime-s.Car.arrived)
+}
+
+// unreadableRemedy gives the camera its time first, and acts only while there is evidence of a car.
+func (s *step) unreadableRemedy() config.Remedy {
+	present := s.Arming == Occupied || s.Arming == NoLoop && s.Uptime-s.Car.lastSeen < 2*readWithin
+	if !present || s.Car.doubtful || s.Uptime-s.Car.arrived < readWithin {
+		return config.CallStaff
 	}
+	return cmp.Or(s.remedies().WhenUnreadable, config.CallStaff)
+}
+
+// newCode returns a stay code that no car inside has.
+func (s *step) newCode() plate.Plate {
+	for {
+		if code := plate.Code(s.NewID()); !inside(s.Latest(code)) {
+			return code
+		}
+	}
+}
+
+func inside(s *stay.Stay) bool { return s != nil && s.State() == stay.Inside }
+
+// justPassed reports whether a passage was recorded in this lane a short while ago, and no loop has seen it made.
+func (s *step) justPassed(p stay.Passage) bool {
+	return p.Gate == s.Gate && p.Lane == s.ID && p.Proof != stay.Passed && s.Now.Sub(p.At).Abs() < secondChance
 }
 
 // liftAgain opens for a car whose passage is already recorded: the arm came
 // down before it moved, or the agent died between the commit and the pulse.
-func (s *step) liftAgain(passed *stay.Stay) {
-	s.Car.Stay = passed.ID
-	s.record(passed.ID, fact.Opened{Lane: s.ID, Reason: fact.ReasonReadAgain}, "")
-	s.lift(verdict.ReadAgain)
+func (s *step) liftAgain(passed *stay.Stay, passage stay.Passage) {
+	s.Car.Stay, s.Car.Plate = passed.ID, passed.Plate
+	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonReadAgain}, "")
+	s.lift(verdict.ReadAgain, claim{passage: passage.Fact, replaces: passed.Replaces})
 }
 
-// justPassed reports whether a passage went through this lane a short while ago.
-func (s *step) justPassed(p stay.Passage) bool {
-	return p.Gate == s.Gate && p.Lane == s.ID && s.Now.Sub(p.At).Abs() < secondChance
-}
-
-func (s *step) record(stayID uuid.UUID, body fact.Body, note string) {
+// record writes a fact about the car at the arm, and returns its id.
+func (s *step) record(body fact.Body, note string) uuid.UUID {
 	personal := fact.Personal{Plate: s.Car.Plate, Note: note}
-	if s.Car.Text != string(s.Car.Plate) {
-		personal.Read = s.Car.Text
+	if s.Car.Read.Text != string(s.Car.Plate) {
+		personal.Read = s.Car.Read.Text
 	}
-	s.Record = append(s.Record, Draft{Stay: stayID, Body: body, Personal: personal})
+	return s.recordFor(s.Car.Stay, body, personal)
+}
+
+func (s *step) recordFor(stayID uuid.UUID, body fact.Body, personal fact.Personal) uuid.UUID {
+	id := stayID
+	// An entry has its stay's id, so one that is written again after a timeout is the same fact.
+	if body.Kind() != fact.KindEntered {
+		id = s.NewID()
+	}
+	s.Record = append(s.Record, Draft{ID: id, Stay: stayID, Body: body, Personal: personal})
+	return id
 }

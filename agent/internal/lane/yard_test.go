@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -55,7 +56,7 @@ type yard struct {
 
 func newYard(t failer, direction config.Direction) *yard {
 	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, arm: lane.Lifted}
-	y.world = lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, NewID: ids.New}
+	y.world = lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
 	y.Direction = direction
 	y.restart()
 	return y
@@ -115,10 +116,27 @@ func (y *yard) latest(p plate.Plate) *stay.Stay {
 	return nil
 }
 
+func (y *yard) listed(id uuid.UUID) *stay.Stay {
+	if s := y.stay(id); s.State() != stay.Unlisted {
+		return &s
+	}
+	return nil
+}
+
+func (y *yard) nearest(read plate.Plate) match.Result {
+	var inside match.Index
+	for id := range y.facts {
+		if s := y.stay(id); s.State() == stay.Inside {
+			inside.Add(s.Plate)
+		}
+	}
+	return inside.Match(read)
+}
+
 func (y *yard) commit(drafts []lane.Draft) {
 	author := journal.Author{Gate: "north", Lot: "central", Clock: clock.Reading{Wall: y.world.Now}}
 	for _, draft := range drafts {
-		y.land(gatetest.Must(author.Fact(draft.Stay, draft.Body, draft.Personal)))
+		y.land(gatetest.Must(author.FactWithID(draft.ID, draft.Stay, draft.Body, draft.Personal)))
 	}
 }
 

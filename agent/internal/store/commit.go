@@ -42,8 +42,8 @@ func (s *Store) Commit(batches ...Batch) error {
 		if w.Head, err = head(tx); err != nil {
 			return err
 		}
-		if w.Head != before.Head {
-			w.Inside = countInside(tx)
+		if w.afresh = w.Head != before.Head; w.afresh {
+			w.relisted = readRoster(tx)
 		}
 		// These keys rise, so pages that split half full would stay so.
 		feedBucket.in(tx).FillPercent = 1
@@ -59,6 +59,7 @@ func (s *Store) Commit(batches ...Batch) error {
 	}
 	s.saved = w.Marks
 	s.noteDamage(w.damage)
+	w.Inside = s.roster.update(w.relisted, w.afresh)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,6 +78,9 @@ type writer struct {
 	gate string
 	Tally
 	damage error
+	// relisted are the changes for the roster, which starts afresh where it has missed a commit.
+	relisted []relisting
+	afresh   bool
 }
 
 func (w *writer) store(batch Batch) error {
@@ -111,9 +115,7 @@ func (w *writer) add(f fact.Fact) error {
 	if err := feedBucket.put(w.tx, n, slices.Concat(w.Head.Hash[:], f.Record())); err != nil {
 		return err
 	}
-	if f.Gate == w.gate && f.ClockTrusted {
-		w.Trusted = f.At
-	}
+	w.mark(f)
 	if body, ok := f.Body.(fact.Tariff); ok {
 		if err := tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules); err != nil {
 			return err
@@ -130,6 +132,31 @@ func (w *writer) add(f fact.Fact) error {
 		return w.condemn(f, damage)
 	}
 	return w.refold(row, earlier, f)
+}
+
+func (w *writer) mark(f fact.Fact) {
+	own := f.Gate == w.gate
+	if own && f.ClockTrusted {
+		w.Trusted = f.At
+	}
+	hadNoStay := false
+	switch body := f.Body.(type) {
+	case fact.Fire:
+		if own {
+			w.Fire = Fire{f.At, body}
+		}
+	case fact.Counted:
+		if f.At.After(w.Count.At) {
+			w.Count = Count{f.At, body}
+		}
+	case fact.Exited:
+		hadNoStay = body.NoEntry
+	case fact.Entered:
+		hadNoStay = body.Flat != nil
+	}
+	if hadNoStay && w.Count.Extra > 0 && f.At.After(w.Count.At) {
+		w.Count.Extra--
+	}
 }
 
 // condemn keeps the newest fact of a stay that cannot be refolded. To fail would
@@ -155,23 +182,19 @@ func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) erro
 }
 
 func (w *writer) reindex(before, after stay.Stay) error {
-	oldKey, newKey := plateKeyOf(before), plateKeyOf(after)
-	if before.State() == after.State() && slices.Equal(oldKey, newKey) {
+	was := relisting{key: plateKeyOf(before), listing: listingOf(before)}
+	is := relisting{key: plateKeyOf(after), listing: listingOf(after), added: true}
+	if was.listing == is.listing && slices.Equal(was.key, is.key) {
 		return nil
 	}
-	if before.State() == stay.Inside {
-		w.Inside--
-	}
-	if after.State() == stay.Inside {
-		w.Inside++
-	}
-	if before.State() != stay.Unlisted {
-		if err := platesBucket.in(w.tx).Delete(oldKey); err != nil {
+	w.relisted = append(w.relisted, was, is)
+	if was.listing != unlisted {
+		if err := platesBucket.in(w.tx).Delete(was.key); err != nil {
 			return err
 		}
 	}
-	if after.State() == stay.Unlisted {
+	if is.listing == unlisted {
 		return nil
 	}
-	return platesBucket.put(w.tx, newKey, []byte(after.State()))
+	return platesBucket.put(w.tx, is.key, []byte(is.listing))
 }

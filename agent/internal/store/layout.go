@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
@@ -36,7 +37,7 @@ const (
 	factsBucket bucket = "facts"
 	// staysBucket maps a stay's id to a stayRow.
 	staysBucket bucket = "stays"
-	// platesBucket maps a plateKey to the stay's state. It leaves out unlisted stays.
+	// platesBucket maps a plateKey to the stay's listing. It leaves out unlisted stays.
 	platesBucket bucket = "plates"
 	// tariffsBucket maps a tariff's hash to its rules.
 	tariffsBucket bucket = "tariffs"
@@ -63,6 +64,20 @@ type Marks struct {
 	// SetAside is when a record was last set aside, and Why the reason.
 	SetAside time.Time `json:"set_aside,omitzero"`
 	Why      string    `json:"why,omitempty"`
+	// Count is the lot's latest, less the cars with no stay that have left since.
+	Count Count `json:"count,omitzero"`
+	// Fire is the last change of this gate's fire input.
+	Fire Fire `json:"fire,omitzero"`
+}
+
+type Count struct {
+	At time.Time `json:"at"`
+	fact.Counted
+}
+
+type Fire struct {
+	At time.Time `json:"at"`
+	fact.Fire
 }
 
 // LotFile is the last good lot file.

@@ -14,7 +14,6 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -28,7 +27,8 @@ type Store struct {
 	db   *bolt.DB
 	gate string
 	// saved is the bookkeeping on disk. Only Commit uses it.
-	saved Marks
+	saved  Marks
+	roster roster
 
 	mu     sync.Mutex
 	tally  Tally
@@ -127,19 +127,8 @@ func (s *Store) load(tx *bolt.Tx) (err error) {
 	if s.tally.Head, err = head(tx); err != nil {
 		return err
 	}
-	s.tally.Inside = countInside(tx)
+	s.tally.Inside = s.roster.update(readRoster(tx), true)
 	return nil
-}
-
-func countInside(tx *bolt.Tx) (inside int) {
-	cursor := platesBucket.in(tx).Cursor()
-	for key, stored := cursor.First(); key != nil; key, stored = cursor.Next() {
-		// A damaged row is reported by whoever needs it, and must not keep the gate from starting.
-		if state, _ := platesBucket.verify(key, stored); stay.State(state) == stay.Inside {
-			inside++
-		}
-	}
-	return inside
 }
 
 func checkFormat(tx *bolt.Tx) error {

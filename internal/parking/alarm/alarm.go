@@ -21,6 +21,17 @@ const (
 	NoLotFile     Code = "no_lot_file"
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"
+	Sign          Code = "sign"
+	Pictures      Code = "pictures"
+	Loop          Code = "loop"
+	Arm           Code = "arm"
+	Uncommanded   Code = "uncommanded"
+	SparePulse    Code = "spare_pulse"
+	Tailgate      Code = "tailgate"
+	Help          Code = "help"
+	LongWait      Code = "long_wait"
+	Fire          Code = "fire"
+	Count         Code = "count"
 	Kafka         Code = "kafka"
 	NoticesLate   Code = "notices_late"
 	Unreachable   Code = "unreachable"
@@ -88,6 +99,15 @@ func (s *Set) Clear(code Code, subject string) {
 	s.mu.Unlock()
 	if stood {
 		s.changed(before, false)
+	}
+}
+
+// Set raises an alarm or clears it.
+func (s *Set) Set(stands bool, a Alarm) {
+	if stands {
+		s.Raise(a)
+	} else {
+		s.Clear(a.Code, a.Subject)
 	}
 }
 

@@ -23,6 +23,14 @@ const (
 	KindExited    Kind = "exited"
 	KindJoined    Kind = "joined"
 	KindOpened    Kind = "opened"
+	KindPassed    Kind = "passed"
+	KindCrossed   Kind = "crossed"
+	KindHelp      Kind = "help"
+	KindFire      Kind = "fire"
+	KindCorrected Kind = "corrected"
+	KindUndone    Kind = "undone"
+	KindReviewed  Kind = "reviewed"
+	KindCounted   Kind = "counted"
 )
 
 // Body is what a fact says.
@@ -42,6 +50,12 @@ type Entered struct {
 	// Tariff is empty, and the stay free, where the gate had no lot file yet.
 	Tariff   tariff.Hash    `json:"tariff,omitempty"`
 	Currency money.Currency `json:"currency,omitempty"`
+	// Watched says that a loop will show whether the car passes. Otherwise that is assumed.
+	Watched bool `json:"watched,omitempty"`
+	// Replaces is the plate's earlier stay, which had not been seen to end.
+	Replaces uuid.UUID `json:"replaces,omitzero"`
+	// Flat is set for a stay that was begun at an exit, for a car with no entry. It is the whole fee.
+	Flat *money.Amount `json:"flat,omitempty"`
 	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.
 	Provider string `json:"provider,omitempty"`
 	Visit    string `json:"visit,omitempty"`
@@ -53,9 +67,11 @@ type Waiting struct {
 	Due  money.Amount `json:"due"`
 }
 
-// BackedOut says that a waiting car left the exit without passing.
+// BackedOut says that a car left a lane without passing.
 type BackedOut struct {
 	Lane string `json:"lane"`
+	// Voids is the entry or the exit that had been recorded for it, if any.
+	Voids uuid.UUID `json:"voids,omitzero"`
 }
 
 // Method is how a payment was made.
@@ -86,7 +102,15 @@ const (
 	ReasonStaff   Reason = "staff"
 	ReasonOffline Reason = "offline"
 	// ReasonMissed ends, unbilled, the stay of a car that has entered again. No arm moves for it.
-	ReasonMissed Reason = "missed"
+	ReasonMissed    Reason = "missed"
+	ReasonEmergency Reason = "emergency"
+	ReasonFire      Reason = "fire"
+	// These three are cars that the lot file says to let go.
+	ReasonNoEntry    Reason = "no_entry"
+	ReasonUnreadable Reason = "unreadable"
+	ReasonAmbiguous  Reason = "ambiguous"
+	// ReasonUncommanded is an arm that was seen to rise with no pulse from this gate.
+	ReasonUncommanded Reason = "uncommanded"
 	// ReasonTest is an installer trying an output.
 	ReasonTest Reason = "test"
 	// ReasonProvider is an exit that the lot's provider reported.
@@ -107,7 +131,21 @@ type Exited struct {
 	Unseen bool `json:"unseen,omitempty"`
 	// NoEntry says that the gate knew of no stay for this car, and began one that holds only the exit.
 	NoEntry bool `json:"no_entry,omitempty"`
+	// Watched is as for Entered.
+	Watched bool `json:"watched,omitempty"`
+	// Match says how the stay was found, where the camera did not read its plate.
+	Match Match `json:"match,omitempty"`
+	// Review is the unbilled fee of a missed exit, where that is large enough for a person to look at.
+	Review money.Amount `json:"review,omitempty"`
 }
+
+// Match is a way of finding a stay other than by its exact plate.
+type Match string
+
+const (
+	MatchNear  Match = "near"
+	MatchStaff Match = "staff"
+)
 
 // Joined says that a stay with no entry was the end of another, which now has its exit.
 type Joined struct {
@@ -144,6 +182,14 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindExited:    decodeAs[Exited],
 	KindJoined:    decodeAs[Joined],
 	KindOpened:    decodeAs[Opened],
+	KindPassed:    decodeAs[Passed],
+	KindCrossed:   decodeAs[Crossed],
+	KindHelp:      decodeAs[Help],
+	KindFire:      decodeAs[Fire],
+	KindCorrected: decodeAs[Corrected],
+	KindUndone:    decodeAs[Undone],
+	KindReviewed:  decodeAs[Reviewed],
+	KindCounted:   decodeAs[Counted],
 }
 
 func decodeBody(kind Kind, encoded []byte) (Body, error) {
@@ -166,12 +212,18 @@ func needStay(h Header) error {
 	return nil
 }
 
-func (Entered) check(h Header) error   { return needStay(h) }
 func (Waiting) check(h Header) error   { return needStay(h) }
 func (BackedOut) check(h Header) error { return needStay(h) }
 func (Joined) check(h Header) error    { return needStay(h) }
 func (Opened) check(Header) error      { return nil }
 func (Unknown) check(Header) error     { return nil }
+
+func (e Entered) check(h Header) error {
+	if e.Flat != nil && (*e.Flat < 0 || *e.Flat > money.Max) {
+		return errors.New("its flat fee is out of range")
+	}
+	return needStay(h)
+}
 
 func (t Tariff) check(Header) error {
 	if len(t.Rules) == 0 {
@@ -193,7 +245,7 @@ func (p Paid) check(h Header) error {
 }
 
 func (e Exited) check(h Header) error {
-	if e.Charged < 0 || e.Waived < 0 {
+	if min(e.Charged, e.Waived, e.Review) < 0 {
 		return errors.New("its amount is negative")
 	}
 	return needStay(h)

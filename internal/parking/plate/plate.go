@@ -2,6 +2,7 @@
 package plate
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
@@ -77,4 +78,20 @@ func ParseSearch(text string) (Plate, error) {
 		return "", nil
 	}
 	return Parse(text)
+}
+
+const codePrefix = "CODE"
+
+// Code makes a stay code, which stands in for the plate of a car that could not be read, from an id's random end.
+func Code(id [16]byte) Plate {
+	return Plate(fmt.Sprintf("%s%d", codePrefix, 10_000+binary.BigEndian.Uint32(id[12:])%90_000))
+}
+
+// CodeDigits returns the part of a stay code that a driver must remember, or "" for a real plate.
+func (p Plate) CodeDigits() string {
+	digits, isCode := strings.CutPrefix(string(p), codePrefix)
+	if !isCode || len(digits) != 5 || strings.Trim(digits, "0123456789") != "" {
+		return ""
+	}
+	return digits
 }

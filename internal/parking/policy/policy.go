@@ -3,6 +3,7 @@ package policy
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -24,6 +25,9 @@ type Policy struct {
 	Rules   json.RawMessage
 	Hash    tariff.Hash
 	Release verdict.Release
+	// Flat and reviewOver are the lot's FlatFee and ReviewOver, and emergency its patterns in the form of plates.
+	Flat, reviewOver money.Amount
+	emergency        []string
 }
 
 // None is the policy of a gate that has no lot file yet: it charges nothing and releases nothing.
@@ -57,7 +61,7 @@ func ParseAny(name string, text []byte) (*Policy, error) {
 	p.Rules = p.Tariff.Encode()
 	p.Hash = tariff.HashOf(p.Rules)
 	p.Release, err = verdict.ReleaseOf(lot)
-	return p, err
+	return p, errors.Join(err, p.prepareRemedies())
 }
 
 // Money is the lot's currency.

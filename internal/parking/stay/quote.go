@@ -36,8 +36,10 @@ func (s Stay) Quote(now time.Time) (tariff.Quote, error) {
 	switch {
 	case s.Exit != nil:
 		quote.Add("charged at the exit", s.Exit.Charged)
+	case s.Entry != nil && s.Flat != nil:
+		quote.Add("flat fee, with no entry on record", *s.Flat)
 	case s.Entry != nil && s.Tariff == "" && s.Provider == "":
-		quote.Add("entered before the gate had a tariff", 0)
+		quote.Add("entered with no tariff", 0)
 	case s.Entry != nil && s.Rules != nil:
 		quote = s.Rules.Price(s.Entry.At, until)
 	case !covered:
@@ -58,16 +60,16 @@ func (s Stay) Due(now time.Time) money.Amount {
 	return quote.Amount
 }
 
-// Close returns the fact that ends the stay at now. Staff waive what is due;
-// after an offline release it remains as a debt.
+// Close returns the fact that ends the stay at now. After an offline release
+// what is due remains as a debt, and after a missed exit nothing was. Otherwise it is waived.
 func (s Stay) Close(lane string, reason fact.Reason, now time.Time) fact.Exited {
 	exited := fact.Exited{Lane: lane, Reason: reason, Charged: s.Paid}
 	switch reason {
 	case fact.ReasonOffline:
 		exited.Charged += s.Due(now)
-	case fact.ReasonStaff:
-		exited.Waived = s.Due(now)
+	case fact.ReasonMissed:
 	default:
+		exited.Waived = s.Due(now)
 	}
 	return exited
 }

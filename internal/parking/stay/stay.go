@@ -5,7 +5,6 @@ package stay
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,9 +25,11 @@ type Stay struct {
 	Currency money.Currency `json:"currency,omitempty"`
 	Paid     money.Amount   `json:"paid,omitempty"`
 	LeaveBy  time.Time      `json:"leave_by,omitzero"`
-	// Provider and Visit are those of the entry.
-	Provider string `json:"provider,omitempty"`
-	Visit    string `json:"visit,omitempty"`
+	// These four are those of the entry.
+	Replaces uuid.UUID     `json:"replaces,omitzero"`
+	Flat     *money.Amount `json:"flat,omitempty"`
+	Provider string        `json:"provider,omitempty"`
+	Visit    string        `json:"visit,omitempty"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// JoinedTo is set on an exit with no entry that turned out to end another stay.
@@ -43,7 +44,23 @@ type Passage struct {
 	At   time.Time `json:"at"`
 	Gate string    `json:"gate"`
 	Lane string    `json:"lane"`
+	// Fact is the id of the entry or the exit.
+	Fact  uuid.UUID `json:"fact"`
+	Proof Proof     `json:"proof"`
 }
+
+// Proof is how far it is known that a car really went through.
+type Proof string
+
+const (
+	// Assumed is a passage in a lane with no working safety loop.
+	Assumed Proof = "assumed"
+	// Unconfirmed is one that a loop should have seen, and so far has not.
+	Unconfirmed Proof = "unconfirmed"
+	Passed      Proof = "passed"
+	// NotSeen is one that was only inferred: a missed exit, or the entry of a car that pays a flat fee.
+	NotSeen Proof = "not_seen"
+)
 
 // Exit is the passage that ended a stay, and what was decided there.
 type Exit struct {
@@ -52,52 +69,11 @@ type Exit struct {
 	Charged money.Amount `json:"charged,omitempty"`
 	Unseen  bool         `json:"unseen,omitempty"`
 	NoEntry bool         `json:"no_entry,omitempty"`
-}
-
-// Fold returns the stay that its facts describe, whatever their order and however often each is given.
-func Fold(id uuid.UUID, facts []fact.Fact) Stay {
-	s := Stay{ID: id}
-	counted := map[string]bool{}
-	for _, f := range slices.SortedFunc(slices.Values(facts), chronological) {
-		s.Plate = cmp.Or(s.Plate, f.Personal.Plate)
-		switch body := f.Body.(type) {
-		case fact.Entered:
-			if s.Entry == nil {
-				s.Entry = &Passage{At: f.At, Gate: f.Gate, Lane: body.Lane}
-				s.Tariff, s.Currency = body.Tariff, cmp.Or(body.Currency, s.Currency)
-				s.Provider, s.Visit = body.Provider, body.Visit
-			}
-		case fact.Waiting:
-			s.WaitingSince = f.At
-		case fact.BackedOut:
-			s.WaitingSince = time.Time{}
-		case fact.Paid:
-			s.pay(body, counted)
-		case fact.Exited:
-			// An exit that a gate saw outranks one that another gate inferred.
-			if s.Exit == nil || s.Exit.Reason == fact.ReasonMissed && body.Reason != fact.ReasonMissed {
-				s.Exit = &Exit{Passage{At: f.At, Gate: f.Gate, Lane: body.Lane}, body.Reason, body.Charged, body.Unseen, body.NoEntry}
-			}
-		case fact.Joined:
-			s.JoinedTo = body.To
-		}
-	}
-	return s
-}
-
-func chronological(a, b fact.Fact) int {
-	return cmp.Or(a.At.Compare(b.At), bytes.Compare(a.ID[:], b.ID[:]))
-}
-
-func (s *Stay) pay(paid fact.Paid, counted map[string]bool) {
-	if !counted[paid.Reference] {
-		counted[paid.Reference] = true
-		s.Paid += paid.Amount
-		s.Currency = cmp.Or(s.Currency, paid.Currency)
-	}
-	if paid.LeaveBy.After(s.LeaveBy) {
-		s.LeaveBy = paid.LeaveBy.UTC()
-	}
+	Match   fact.Match   `json:"match,omitempty"`
+	// Read is the camera's text, where there was a Match.
+	Read string `json:"read,omitempty"`
+	// Review is the unbilled fee of a missed exit that still awaits a person's decision.
+	Review money.Amount `json:"review,omitempty"`
 }
 
 // State is where a stay stands.

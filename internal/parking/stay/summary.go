@@ -15,16 +15,20 @@ const MaxListed = 1000
 
 // Summary is a stay as the gate's and the cloud's APIs both show it.
 type Summary struct {
-	ID         uuid.UUID      `json:"id"`
-	Plate      plate.Plate    `json:"plate"`
-	EnteredAt  *time.Time     `json:"entered_at"`
-	ExitedAt   *time.Time     `json:"exited_at"`
-	ExitReason fact.Reason    `json:"exit_reason,omitempty" doc:"free, paid, staff, offline, missed or provider"`
-	Due        money.Amount   `json:"due" doc:"Owed now, in minor units"`
-	Paid       money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
-	Currency   money.Currency `json:"currency"`
-	LeaveBy    *time.Time     `json:"leave_by"`
-	Provider   string         `json:"provider,omitempty" doc:"The provider that prices this stay. Due is then 0: ask for a quote"`
+	ID           uuid.UUID      `json:"id"`
+	Plate        plate.Plate    `json:"plate"`
+	EnteredAt    *time.Time     `json:"entered_at"`
+	ExitedAt     *time.Time     `json:"exited_at"`
+	ExitReason   fact.Reason    `json:"exit_reason,omitempty"`
+	EntryPassage Proof          `json:"entry_passage,omitempty" doc:"passed, assumed, unconfirmed or not_seen"`
+	ExitPassage  Proof          `json:"exit_passage,omitempty"`
+	Match        fact.Match     `json:"match,omitempty" doc:"near or staff, where the exit did not read this very plate"`
+	Review       money.Amount   `json:"review,omitempty" doc:"The unbilled fee of a missed exit that awaits review"`
+	Due          money.Amount   `json:"due" doc:"Owed now, in minor units"`
+	Paid         money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
+	Currency     money.Currency `json:"currency"`
+	LeaveBy      *time.Time     `json:"leave_by"`
+	Provider     string         `json:"provider,omitempty" doc:"The provider that prices this stay. Due is then 0: ask for a quote"`
 }
 
 // List is an answer to a search.
@@ -45,10 +49,11 @@ func ListOf(stays []Stay, limit int, now time.Time) List {
 func (s Stay) Summary(now time.Time) Summary {
 	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Currency: s.Currency, Provider: s.Provider}
 	if s.Entry != nil {
-		summary.EnteredAt = &s.Entry.At
+		summary.EnteredAt, summary.EntryPassage = &s.Entry.At, s.Entry.Proof
 	}
 	if s.Exit != nil {
 		summary.ExitedAt, summary.ExitReason = &s.Exit.At, s.Exit.Reason
+		summary.ExitPassage, summary.Match, summary.Review = s.Exit.Proof, s.Exit.Match, s.Exit.Review
 	}
 	if !s.LeaveBy.IsZero() {
 		summary.LeaveBy = &s.LeaveBy

@@ -14,11 +14,15 @@ type Verdict string
 
 // These open the arm.
 const (
-	Admitted Verdict = "admitted"
-	Free     Verdict = "free"
-	Paid     Verdict = "paid"
-	Released Verdict = "released"
-	ByStaff  Verdict = "by_staff"
+	Admitted  Verdict = "admitted"
+	Free      Verdict = "free"
+	Paid      Verdict = "paid"
+	Released  Verdict = "released"
+	ByStaff   Verdict = "by_staff"
+	Emergency Verdict = "emergency"
+	// Evacuated is a car that leaves during a fire, and LetGo one that the lot file says to let go.
+	Evacuated Verdict = "evacuated"
+	LetGo     Verdict = "let_go"
 	// ReadAgain is a car that had been let through and is at the arm again.
 	ReadAgain Verdict = "read_again"
 )
@@ -27,6 +31,11 @@ const (
 const (
 	Unpaid  Verdict = "unpaid"
 	NoEntry Verdict = "no_entry"
+	// Ambiguous is a read that is about as near to several cars inside.
+	Ambiguous Verdict = "ambiguous"
+	Full      Verdict = "full"
+	// Closed is a car that cannot enter during a fire.
+	Closed Verdict = "closed"
 	// Unpriced is a stay whose tariff this gate lacks or does not understand.
 	Unpriced Verdict = "unpriced"
 	Unread   Verdict = "unread"
@@ -37,7 +46,7 @@ const (
 // Opens reports whether the verdict lets the car through.
 func (v Verdict) Opens() bool {
 	switch v {
-	case Admitted, Free, Paid, Released, ByStaff, ReadAgain:
+	case Admitted, Free, Paid, Released, ByStaff, Emergency, Evacuated, LetGo, ReadAgain:
 		return true
 	default:
 		return false
@@ -82,5 +91,5 @@ func ReleaseOf(lot *config.Lot) (Release, error) {
 // Covers reports whether a waiting car is one to let go. A car with no entry
 // is: it may have entered by another gate and paid, unheard of here.
 func (r Release) Covers(v Verdict, due money.Amount) bool {
-	return r.Allowed && due <= r.UpTo && (v == Unpaid || v == NoEntry || v == Unpriced)
+	return r.Allowed && due <= r.UpTo && (v == Unpaid || v == NoEntry || v == Ambiguous || v == Unpriced)
 }

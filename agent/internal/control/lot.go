@@ -1,0 +1,81 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+)
+
+// maxCars is the most that a lot can be said to hold.
+const maxCars = 1_000_000
+
+// Spaces is how full the lot is.
+type Spaces struct {
+	Occupied int
+	// Free is nil for a lot with no capacity.
+	Free *int
+}
+
+func (s Spaces) Full() bool { return s.Free != nil && *s.Free == 0 }
+
+func (c *Control) Spaces() Spaces { return c.spaces(c.Policy(), c.Clock.Now().Wall) }
+
+func (c *Control) spaces(p *policy.Policy, now time.Time) Spaces {
+	spaces := Spaces{Occupied: c.Journal.Store.Occupancy(p.FreshSince(now))}
+	if p.Capacity > 0 {
+		spaces.Free = new(max(p.Capacity-spaces.Occupied, 0))
+	}
+	return spaces
+}
+
+// Count records how many cars staff found in the lot.
+func (c *Control) Count(cars int) error {
+	if cars < 0 || cars > maxCars {
+		return fmt.Errorf("%w: a count runs from 0 to %d", ErrInvalid, maxCars)
+	}
+	p := c.Policy()
+	author := c.author(p)
+	return c.write(author, draft{body: c.Journal.Store.Square(cars, p.FreshSince(author.Clock.Wall))})
+}
+
+// setFire takes effect in the lanes at once. The fact follows.
+func (c *Control) setFire(active bool) {
+	c.fire.Store(&active)
+	c.Landed.Ring()
+}
+
+func (c *Control) burning() bool {
+	active := c.fire.Load()
+	return active != nil && *active
+}
+
+// watchFire records each change of the fire input, and afterwards asks for the cars to be counted.
+func (c *Control) watchFire(ctx context.Context) {
+	changed, stop := c.Landed.Listen()
+	defer stop()
+	recorded := c.Journal.Store.Tally().Fire.Active
+	for {
+		if active := c.fire.Load(); active != nil && *active != recorded {
+			recorded = *active
+			if f, err := c.author(c.Policy()).Fact(uuid.Nil, fact.Fire{Active: recorded}, fact.Personal{}); err == nil {
+				c.Journal.Keep(f)
+			}
+		}
+		marks := c.Journal.Store.Tally().Marks
+		c.Alarms.Set(c.burning(), alarm.Alarm{Code: alarm.Fire, Severity: alarm.Critical,
+			Text: "The fire alarm is on. Cars leave without paying, and none is let in."})
+		c.Alarms.Set(!c.burning() && c.Policy().Capacity > 0 && marks.Fire.At.After(marks.Count.At), alarm.Alarm{Code: alarm.Count, Severity: alarm.Warning,
+			Text: "Cars may have left unseen during the fire alarm. Count them, and correct the free spaces."})
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package lane
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
+)
+
+// In a command, Turn is the one that staff saw. If it is nil, any will do.
+type (
+	// Open lifts the arm. With Test it does so for no car, as an installer's trial.
+	Open struct {
+		Reason string
+		Turn   *uint64
+		Test   bool
+	}
+	// Identify says which plate or stay code the car at the arm has. No near match is tried for it.
+	Identify struct {
+		Plate plate.Plate
+		Turn  *uint64
+	}
+	// Help is a driver pressing the help button, and Acknowledge is staff saying that they have seen to the lane.
+	Help        struct{}
+	Acknowledge struct{}
+)
+
+func (s *step) outdated(turn *uint64) bool {
+	s.Stale = turn != nil && *turn != s.Turn
+	return s.Stale
+}
+
+func (open Open) apply(s *step) {
+	if s.outdated(open.Turn) {
+		return
+	}
+	if open.Test {
+		s.recordFor(uuid.Nil, fact.Opened{Lane: s.ID, Reason: fact.ReasonTest}, fact.Personal{Note: open.Reason})
+		s.pulse(0)
+		return
+	}
+	s.Troubles.Help, s.sighted = false, true
+	if s.Car.Verdict == "" || s.Car.Arm == Lifted {
+		s.arrive(Read{})
+	}
+	if s.Car.Waiting() && s.Direction == config.Exit {
+		s.leave(s.place(), fact.ReasonStaff, verdict.ByStaff, open.Reason)
+		return
+	}
+	c := s.claimOf(s.Car.Serial)
+	if s.Car.Waiting() {
+		c = s.enterByStaff()
+	}
+	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonStaff}, open.Reason)
+	s.lift(verdict.ByStaff, c)
+}
+
+func (s *step) enterByStaff() claim {
+	var latest *stay.Stay
+	if s.Car.Plate != "" {
+		latest = s.Latest(s.Car.Plate)
+	}
+	if !s.justEntered(latest) {
+		return s.beginStay(latest)
+	}
+	s.Car.Stay = latest.ID
+	return claim{passage: latest.Entry.Fact, replaces: latest.Replaces}
+}
+
+func (named Identify) apply(s *step) {
+	if s.outdated(named.Turn) {
+		return
+	}
+	if !s.Car.Waiting() {
+		s.arrive(Read{})
+	}
+	if flat := s.StayByID(s.Car.Stay); inside(flat) && flat.Flat != nil && flat.Paid == 0 && flat.Plate != named.Plate {
+		s.record(fact.Undone{Of: flat.Entry.Fact}, "")
+	}
+	if s.Behind.Plate == named.Plate {
+		s.Car.Read, s.Behind = s.Behind, Read{}
+	}
+	candidates := s.Car.Candidates
+	s.reread(s.Car.Read)
+	s.Car.Plate, s.Car.Candidates, s.Car.named = named.Plate, candidates, true
+	if named.Plate != s.Car.Read.Plate {
+		s.Car.Match = fact.MatchStaff
+	}
+	s.decide()
+}
+
+func (Help) apply(s *step) {
+	if !s.Troubles.Help {
+		s.Troubles.Help = true
+		s.recordFor(uuid.Nil, fact.Help{Lane: s.ID}, fact.Personal{})
+	}
+}
+
+func (Acknowledge) apply(s *step) {
+	t := &s.Troubles
+	t.Help, t.Tailgate, t.SparePulse, t.Uncommanded = false, false, false, false
+}

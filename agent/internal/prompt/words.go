@@ -1,0 +1,26 @@
+package prompt
+
+// words are short, since a sign's line holds few.
+type words struct {
+	welcome, exit, goodbye, driveOn, spaces string
+	pay, payLater, wait, helpCalled         string
+	full, fire, turnBack                    string
+	unread, noEntry, pressButton            string
+	code, keepCode                          string
+}
+
+var english = words{
+	welcome: "Welcome", exit: "Exit", goodbye: "Goodbye", driveOn: "Drive on", spaces: "Spaces: %d",
+	pay: "Please pay", payLater: "Pay %s later", wait: "Please wait", helpCalled: "Help is called",
+	full: "Full", fire: "Fire alarm", turnBack: "Do not enter",
+	unread: "Plate not read", noEntry: "Entry not found", pressButton: "Press the button",
+	code: "Code %s", keepCode: "Note your code",
+}
+
+var chinese = words{
+	welcome: "欢迎光临", exit: "出口", goodbye: "一路平安", driveOn: "请通行", spaces: "余位 %d",
+	pay: "请缴费", payLater: "请稍后补缴 %s", wait: "请稍候", helpCalled: "已呼叫工作人员",
+	full: "车位已满", fire: "火警", turnBack: "禁止驶入",
+	unread: "未识别车牌", noEntry: "无入场记录", pressButton: "请按按钮",
+	code: "停车码 %s", keepCode: "请记住停车码",
+}

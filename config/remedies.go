@@ -1,0 +1,95 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Remedy is what a gate does about a car that it cannot simply let through.
+type Remedy string
+
+// The remedies. Each key of [Remedies] says which it takes.
+const (
+	// CallStaff keeps the car waiting for a person.
+	CallStaff Remedy = "staff"
+	// ChargeFlatFee asks for Lot.FlatFee.
+	ChargeFlatFee Remedy = "flat_fee"
+	// LetGo opens without charge.
+	LetGo Remedy = "release"
+	// TakeCheapest takes the car for whichever of the likeliest owes least.
+	TakeCheapest Remedy = "cheapest"
+	// Refuse keeps a car out until there is a space, and Admit lets it in all the same.
+	Refuse Remedy = "refuse"
+	Admit  Remedy = "admit"
+)
+
+// Remedies says what happens to each kind of car that cannot simply be let through.
+type Remedies struct {
+	// WhenNoEntry and WhenUnreadable are CallStaff, ChargeFlatFee or LetGo. At an
+	// entry, either of the last two admits an unreadable car under a stay code.
+	WhenNoEntry    Remedy `toml:"when_no_entry"`
+	WhenUnreadable Remedy `toml:"when_unreadable"`
+	// WhenAmbiguous is one of those, or TakeCheapest.
+	WhenAmbiguous Remedy `toml:"when_ambiguous"`
+	// WhenFull is Refuse or Admit.
+	WhenFull Remedy `toml:"when_full"`
+}
+
+const maxListed = 100
+
+func (l *Lot) setRemedyDefaults() {
+	l.Remedies = Remedies{WhenNoEntry: CallStaff, WhenUnreadable: CallStaff, WhenAmbiguous: CallStaff, WhenFull: Refuse}
+	l.Attended = []Hours{"00:00-24:00"}
+	l.StaffWait = 5 * time.Minute
+}
+
+// unattended keeps a remedy that needs nobody, and lets go where staff would be needed.
+func unattended(given, attended Remedy) Remedy {
+	if attended == CallStaff {
+		attended = LetGo
+	}
+	return cmp.Or(given, attended)
+}
+
+func (l *Lot) checkRemedies(r *report) {
+	l.checkRemedySet(r, "", l.Remedies)
+	given := l.Unattended
+	l.checkRemedySet(r, "unattended", given)
+	l.Unattended = Remedies{
+		WhenNoEntry: unattended(given.WhenNoEntry, l.WhenNoEntry), WhenUnreadable: unattended(given.WhenUnreadable, l.WhenUnreadable),
+		WhenAmbiguous: unattended(given.WhenAmbiguous, l.WhenAmbiguous), WhenFull: unattended(given.WhenFull, l.WhenFull),
+	}
+	between(r, "staff_wait", l.StaffWait, time.Second, time.Hour)
+	if len(l.Attended) > maxListed {
+		r.add("attended", "is over the limit of %d items", maxListed)
+	}
+	if len(l.EmergencyPlates) > maxListed {
+		r.add("emergency_plates", "is over the limit of %d items", maxListed)
+	}
+	for i, hours := range l.Attended {
+		_, err := hours.parse()
+		r.check(key("attended").item(i), err)
+	}
+	for i, pattern := range l.EmergencyPlates {
+		if len(pattern) > maxNameLength || !strings.ContainsFunc(pattern, func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit) }) {
+			r.add(key("emergency_plates").item(i), `%.70q is not a plate pattern: write letters or digits, with * for any run and ? for any one, such as "WJ*"`, pattern)
+		}
+	}
+}
+
+func (l *Lot) checkRemedySet(r *report, at key, set Remedies) {
+	check := func(name string, remedy Remedy, choices ...Remedy) {
+		if r.has(at.dot(name)) {
+			oneOf(r, at.dot(name), remedy, choices...)
+		}
+		if remedy == ChargeFlatFee && !r.has("flat_fee") {
+			r.add("flat_fee", "is required, since %s is %q", at.dot(name), remedy)
+		}
+	}
+	check("when_no_entry", set.WhenNoEntry, CallStaff, ChargeFlatFee, LetGo)
+	check("when_unreadable", set.WhenUnreadable, CallStaff, ChargeFlatFee, LetGo)
+	check("when_ambiguous", set.WhenAmbiguous, CallStaff, TakeCheapest, ChargeFlatFee, LetGo)
+	check("when_full", set.WhenFull, Refuse, Admit)
+}

@@ -1,0 +1,37 @@
+package fact
+
+import "github.com/google/uuid"
+
+// Passed says that a loop saw the car of an entry or an exit go through.
+type Passed struct {
+	Lane string    `json:"lane"`
+	Of   uuid.UUID `json:"of"`
+}
+
+// Crossed is a passage that the arm was not lifted for. It names the car that
+// was waiting, if one was, and neither begins nor ends a stay.
+type Crossed struct {
+	Lane string `json:"lane"`
+	// WrongWay says that the car reached the safety loop before the arming loop.
+	WrongWay bool `json:"wrong_way,omitempty"`
+}
+
+// Help says that a driver pressed a lane's help button.
+type Help struct {
+	Lane string `json:"lane"`
+}
+
+// Fire says that a gate's fire input has changed.
+type Fire struct {
+	Active bool `json:"active"`
+}
+
+func (Passed) Kind() Kind  { return KindPassed }
+func (Crossed) Kind() Kind { return KindCrossed }
+func (Help) Kind() Kind    { return KindHelp }
+func (Fire) Kind() Kind    { return KindFire }
+
+func (Passed) check(h Header) error { return needStay(h) }
+func (Crossed) check(Header) error  { return nil }
+func (Help) check(Header) error     { return nil }
+func (Fire) check(Header) error     { return nil }

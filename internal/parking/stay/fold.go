@@ -1,0 +1,118 @@
+package stay
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+)
+
+// Fold returns the stay that its facts describe, whatever their order and however often each is given.
+func Fold(id uuid.UUID, facts []fact.Fact) Stay {
+	f := folder{Stay: Stay{ID: id}}
+	facts = slices.SortedFunc(slices.Values(facts), chronological)
+	// What one fact says of another holds even where a clock puts it first.
+	for _, next := range facts {
+		f.foresee(next)
+	}
+	for _, next := range facts {
+		if !slices.Contains(f.voided, next.ID) {
+			f.apply(next)
+		}
+	}
+	if f.Exit != nil && f.Exit.Review > 0 && f.review != nil {
+		f.Exit.Charged, f.Exit.Review = f.Exit.Charged+f.review.Charged, 0
+	}
+	return f.Stay
+}
+
+func chronological(a, b fact.Fact) int {
+	return cmp.Or(a.At.Compare(b.At), bytes.Compare(a.ID[:], b.ID[:]))
+}
+
+type folder struct {
+	Stay
+	voided, passed []uuid.UUID
+	references     []string
+	review         *fact.Reviewed
+}
+
+func (f *folder) foresee(next fact.Fact) {
+	switch body := next.Body.(type) {
+	case fact.BackedOut:
+		f.voided = append(f.voided, body.Voids)
+	case fact.Undone:
+		f.voided = append(f.voided, body.Of)
+	case fact.Passed:
+		f.passed = append(f.passed, body.Of)
+	case fact.Corrected:
+		f.Plate = cmp.Or(next.Personal.Plate, f.Plate)
+	case fact.Reviewed:
+		f.review = cmp.Or(f.review, &body)
+	}
+}
+
+func (f *folder) apply(next fact.Fact) {
+	f.Plate = cmp.Or(f.Plate, next.Personal.Plate)
+	switch body := next.Body.(type) {
+	case fact.Entered:
+		if f.Entry == nil {
+			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil))
+			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
+			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
+		}
+	case fact.Waiting:
+		f.WaitingSince = next.At
+	case fact.BackedOut, fact.Undone:
+		f.WaitingSince = time.Time{}
+	case fact.Paid:
+		f.pay(body)
+	case fact.Exited:
+		f.exit(next, body)
+	case fact.Joined:
+		f.JoinedTo = body.To
+	}
+}
+
+func (f *folder) passage(of fact.Fact, lane string, watched, inferred bool) Passage {
+	p := Passage{At: of.At, Gate: of.Gate, Lane: lane, Fact: of.ID, Proof: Assumed}
+	switch {
+	case inferred:
+		p.Proof = NotSeen
+	case slices.Contains(f.passed, of.ID):
+		p.Proof = Passed
+	case watched:
+		p.Proof = Unconfirmed
+	}
+	return p
+}
+
+func (f *folder) exit(next fact.Fact, body fact.Exited) {
+	missed := body.Reason == fact.ReasonMissed
+	// An exit that a gate saw outranks one that another gate inferred.
+	if f.Exit != nil && (missed || f.Exit.Reason != fact.ReasonMissed) {
+		return
+	}
+	f.Exit = &Exit{
+		Passage: f.passage(next, body.Lane, body.Watched, missed), Reason: body.Reason, Charged: body.Charged,
+		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review,
+	}
+	if body.Match != "" {
+		f.Exit.Read = next.Personal.Read
+	}
+}
+
+func (f *folder) pay(paid fact.Paid) {
+	if !slices.Contains(f.references, paid.Reference) {
+		f.references = append(f.references, paid.Reference)
+		f.Paid += paid.Amount
+		f.Currency = cmp.Or(f.Currency, paid.Currency)
+	}
+	if paid.LeaveBy.After(f.LeaveBy) {
+		f.LeaveBy = paid.LeaveBy.UTC()
+	}
+}
