@@ -10,6 +10,7 @@ var (
 	onlineMetric  = prometheus.NewDesc("boomgate_online", "1 while the cloud is answering.", nil, nil)
 	unsentMetric  = prometheus.NewDesc("boomgate_unsent_facts", "Facts that the cloud has not confirmed.", nil, nil)
 	insideMetric  = prometheus.NewDesc("boomgate_cars_inside", "Open stays in the lot.", nil, nil)
+	freeMetric    = prometheus.NewDesc("boomgate_spaces_free", "Free spaces, where the lot has a capacity.", nil, nil)
 	versionMetric = prometheus.NewDesc("boomgate_config_version", "The version of the lot file in force.", nil, nil)
 	alarmMetric   = prometheus.NewDesc("boomgate_alarm", "1 for each alarm that stands.", []string{"code", "subject", "severity"}, nil)
 )
@@ -30,6 +31,9 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 	gauge(onlineMetric, online)
 	gauge(unsentMetric, float64(status.Unsent))
 	gauge(insideMetric, float64(status.Inside))
+	if status.Free != nil {
+		gauge(freeMetric, float64(*status.Free))
+	}
 	gauge(versionMetric, float64(status.ConfigVersion))
 	for _, a := range status.Alarms {
 		gauge(alarmMetric, 1, a.Code, a.Subject, a.Severity)

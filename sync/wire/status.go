@@ -13,8 +13,11 @@ type GateStatus struct {
 	// Unsent counts the facts that the cloud has not confirmed.
 	Unsent uint64 `json:"unsent"`
 	// Inside counts the lot's open stays that the gate knows of.
-	Inside int     `json:"inside"`
-	Alarms []Alarm `json:"alarms"`
+	Inside int `json:"inside"`
+	// Occupied leaves out stale stays, and allows for staff's last count. Free is nil for a lot with no capacity.
+	Occupied int     `json:"occupied"`
+	Free     *int    `json:"free"`
+	Alarms   []Alarm `json:"alarms"`
 }
 
 // Alarm is a standing trouble at a gate.

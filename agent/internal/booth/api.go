@@ -2,16 +2,15 @@ package booth
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -48,15 +47,21 @@ type laneJSON struct {
 	Car        *carJSON         `json:"car"`
 	ArmingLoop lane.Loop        `json:"arming_loop,omitempty"`
 	SafetyLoop lane.Loop        `json:"safety_loop,omitempty"`
+	Position   lane.Position    `json:"arm_position,omitempty"`
+	Behind     plate.Plate      `json:"behind,omitempty"`
 }
 
 type carJSON struct {
-	Plate    plate.Plate     `json:"plate"`
-	Stay     uuid.UUID       `json:"stay,omitzero"`
-	Verdict  verdict.Verdict `json:"verdict"`
-	Due      money.Amount    `json:"due"`
-	Currency money.Currency  `json:"currency,omitempty"`
-	Arm      lane.Arm        `json:"arm"`
+	Plate      plate.Plate     `json:"plate"`
+	Stay       uuid.UUID       `json:"stay,omitzero"`
+	Verdict    verdict.Verdict `json:"verdict"`
+	Due        money.Amount    `json:"due"`
+	Currency   money.Currency  `json:"currency,omitempty"`
+	Arm        lane.Arm        `json:"arm"`
+	Read       string          `json:"read,omitempty"`
+	Match      fact.Match      `json:"match,omitempty"`
+	Candidates []plate.Plate   `json:"candidates,omitempty"`
+	Picture    string          `json:"picture,omitempty"`
 }
 
 func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
@@ -64,60 +69,14 @@ func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
 		Lanes []laneJSON `json:"lanes"`
 	}
 	for _, s := range b.Lanes() {
-		shown := laneJSON{ID: s.ID, Direction: s.Direction, Turn: s.Turn, ArmingLoop: s.Arming, SafetyLoop: s.Safety}
+		shown := laneJSON{ID: s.ID, Direction: s.Direction, Turn: s.Turn, ArmingLoop: s.Arming, SafetyLoop: s.Safety, Position: s.Position, Behind: s.Behind.Plate}
 		if car := s.Car; car.Verdict != "" {
-			shown.Car = &carJSON{car.Plate, car.Stay, car.Verdict, car.Due, car.Currency, cmp.Or(car.Arm, "down")}
+			shown.Car = &carJSON{
+				Plate: car.Plate, Stay: car.Stay, Verdict: car.Verdict, Due: car.Due, Currency: car.Currency, Arm: cmp.Or(car.Arm, "down"),
+				Read: car.Read.Text, Match: car.Match, Candidates: candidates(car), Picture: b.carPictureURL(s),
+			}
 		}
 		answer.Lanes = append(answer.Lanes, shown)
 	}
 	web.JSON(w, answer)
-}
-
-func (b *Booth) postCash(w http.ResponseWriter, r *http.Request) {
-	id, err := uuid.Parse(r.PathValue("stay"))
-	if err != nil {
-		refuse(w, control.ErrNoStay)
-		return
-	}
-	cash, ok := web.ReadJSON[struct {
-		Amount money.Amount `json:"amount"`
-	}](w, r)
-	if !ok {
-		return
-	}
-	summary, err := b.TakeCash(id, cash.Amount)
-	if err != nil {
-		refuse(w, err)
-		return
-	}
-	web.JSON(w, summary)
-}
-
-func (b *Booth) postOpen(w http.ResponseWriter, r *http.Request) {
-	open, ok := web.ReadJSON[struct {
-		Reason string  `json:"reason"`
-		Turn   *uint64 `json:"turn"`
-		Test   bool    `json:"test"`
-	}](w, r)
-	if !ok {
-		return
-	}
-	if err := b.Open(r.Context(), r.PathValue("lane"), lane.Open(open)); err != nil {
-		refuse(w, err)
-		return
-	}
-	w.WriteHeader(http.StatusNoContent)
-}
-
-func refuse(w http.ResponseWriter, err error) {
-	status := http.StatusInternalServerError
-	switch {
-	case errors.Is(err, control.ErrNoLane), errors.Is(err, control.ErrNoStay):
-		status = http.StatusNotFound
-	case errors.Is(err, control.ErrNoReason):
-		status = http.StatusUnprocessableEntity
-	case errors.Is(err, control.ErrStale), errors.Is(err, control.ErrNotDue):
-		status = http.StatusConflict
-	}
-	web.Problem(w, status, err.Error())
 }

@@ -14,7 +14,7 @@ import (
 //go:embed page
 var files embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"parts": alarmParts}).ParseFS(files, "page/booth.html"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"parts": alarmParts}).ParseFS(files, "page/booth.html", "page/dialogs.html", "page/lane.html"))
 
 // Booth is the gate as staff see it.
 type Booth struct {
@@ -30,11 +30,14 @@ func (b *Booth) Handler() http.Handler {
 	local.Handle("GET /assets/{file}", web.Assets())
 	local.Handle("GET /page/booth.css", http.FileServerFS(files))
 	local.Handle("GET /page/booth.js", http.FileServerFS(files))
+	local.Handle("GET /page/display.css", http.FileServerFS(files))
+	local.HandleFunc("GET /display/{lane}", b.getDisplay)
 	local.HandleFunc("GET /api/v1/status", b.getStatus)
 	local.HandleFunc("GET /api/v1/stays", b.getStays)
 	local.HandleFunc("GET /api/v1/lanes", b.getLanes)
-	local.HandleFunc("POST /api/v1/stays/{stay}/cash", b.postCash)
-	local.HandleFunc("POST /api/v1/lanes/{lane}/open", b.postOpen)
+	local.HandleFunc("GET /api/v1/stays/{stay}/pictures/{side}", b.getStayPicture)
+	local.HandleFunc("GET /api/v1/lanes/{lane}/pictures/{car}", b.getCarPicture)
+	b.addActions(local)
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", b.Health)

@@ -29,6 +29,12 @@ var verdictWords = map[verdict.Verdict]phrase{
 	verdict.Paid:       {"Paid", good},
 	verdict.Released:   {"Let out offline", good},
 	verdict.ByStaff:    {"Opened by staff", good},
+	verdict.Emergency:  {"Emergency vehicle", good},
+	verdict.Evacuated:  {"Let out: fire", good},
+	verdict.LetGo:      {"Let out by lot rule", good},
+	verdict.Ambiguous:  {"Which car is it?", bad},
+	verdict.Full:       {"Car park is full", wait},
+	verdict.Closed:     {"Kept out: fire", bad},
 	verdict.ReadAgain:  {"Opened again", good},
 	verdict.Unpaid:     {"Unpaid", wait},
 	verdict.NoEntry:    {"No entry on record", bad},
@@ -39,36 +45,78 @@ var verdictWords = map[verdict.Verdict]phrase{
 
 var armWords = map[lane.Arm]phrase{
 	lane.Down:    {"Arm down", quiet},
+	lane.Next:    {"Next in turn", wait},
 	lane.Lifting: {"Arm opening", good},
 	lane.Lifted:  {"Arm opened", good},
 	lane.Failed:  {"Arm did not open", bad},
 	lane.Unsure:  {"Check the arm", bad},
 }
 
-var exitWords = map[fact.Reason]string{
-	fact.ReasonFree:    "Left, nothing to pay",
-	fact.ReasonPaid:    "Left, paid",
-	fact.ReasonStaff:   "Let out by staff",
-	fact.ReasonOffline: "Let out offline",
-	fact.ReasonMissed:  "Last exit not seen",
+var positionWords = map[lane.Position]phrase{
+	lane.ArmIsUp:   {"Arm up", good},
+	lane.ArmIsDown: {"Arm down", quiet},
+	lane.ArmMoving: {"Arm moving", wait},
+	lane.ArmAtBoth: {"Check the arm", bad},
+}
+
+var reasonWords = map[fact.Reason]string{
+	fact.ReasonFree:        "Left, nothing to pay",
+	fact.ReasonPaid:        "Left, paid",
+	fact.ReasonStaff:       "Let out by staff",
+	fact.ReasonOffline:     "Let out offline",
+	fact.ReasonMissed:      "Last exit not seen",
+	fact.ReasonEmergency:   "Left, emergency vehicle",
+	fact.ReasonFire:        "Let out during the fire alarm",
+	fact.ReasonNoEntry:     "Let out with no entry",
+	fact.ReasonUnreadable:  "Let out unread",
+	fact.ReasonAmbiguous:   "Let out unmatched",
+	fact.ReasonReadAgain:   "Opened again",
+	fact.ReasonUncommanded: "Arm opened, not from here",
+	fact.ReasonTest:        "Installer's test",
+}
+
+// matchWords is empty for an exit that read the stay's own plate.
+func matchWords(match fact.Match, read string) string {
+	switch {
+	case match == "":
+		return ""
+	case match == fact.MatchNear:
+		return "near match, read as " + read
+	case read == "":
+		return "named by staff"
+	}
+	return "named by staff, read as " + read
 }
 
 // describe puts a fact into words for the list of recent cars. They are empty for one that does not belong there.
 func describe(f fact.Fact) (laneID, what string) {
 	switch body := f.Body.(type) {
 	case fact.Entered:
-		laneID, what = body.Lane, "Entered"
+		if laneID, what = body.Lane, "Entered"; body.Flat != nil {
+			what = "Asked for the flat fee"
+		}
 	case fact.BackedOut:
 		laneID, what = body.Lane, "Backed out"
 	case fact.Paid:
 		what = "Paid " + body.Currency.Format(body.Amount) + " (" + string(body.Method) + ")"
 	case fact.Exited:
-		laneID, what = body.Lane, exitWords[body.Reason]
+		if laneID, what = body.Lane, reasonWords[body.Reason]; body.Match != "" {
+			what += " (" + matchWords(body.Match, f.Personal.Read) + ")"
+		}
 	case fact.Opened:
-		laneID, what = body.Lane, "Opened again"
-		if body.Reason == fact.ReasonStaff {
+		if laneID, what = body.Lane, reasonWords[body.Reason]; body.Reason == fact.ReasonStaff {
 			what = "Opened by staff"
 		}
+	case fact.Crossed:
+		if laneID, what = body.Lane, "Went through unasked"; body.WrongWay {
+			what = "Went through the wrong way"
+		}
+	case fact.Help:
+		laneID, what = body.Lane, "Asked for help"
+	case fact.Corrected:
+		what = "Plate corrected"
+	case fact.Undone:
+		what = "Record taken back"
 	}
 	if what != "" && f.Personal.Note != "" {
 		what += ": " + f.Personal.Note

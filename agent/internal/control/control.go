@@ -136,7 +136,7 @@ func (c *Control) Prompt(laneID string) (prompt.Prompt, error) {
 	if r == nil {
 		return prompt.Prompt{}, ErrNoLane
 	}
-	lot := prompt.Lot{Language: c.Policy().Language, Free: c.Spaces().Free, Fire: c.burning()}
+	lot := prompt.Lot{Language: c.Policy().Language, Free: c.free(c.Policy(), c.Clock.Now().Wall), Fire: c.burning()}
 	return prompt.For(*r.shown.Load(), r.wiring.CodeButton != nil, lot), nil
 }
 

@@ -15,23 +15,9 @@ import (
 // maxCars is the most that a lot can be said to hold.
 const maxCars = 1_000_000
 
-// Spaces is how full the lot is.
-type Spaces struct {
-	Occupied int
-	// Free is nil for a lot with no capacity.
-	Free *int
-}
-
-func (s Spaces) Full() bool { return s.Free != nil && *s.Free == 0 }
-
-func (c *Control) Spaces() Spaces { return c.spaces(c.Policy(), c.Clock.Now().Wall) }
-
-func (c *Control) spaces(p *policy.Policy, now time.Time) Spaces {
-	spaces := Spaces{Occupied: c.Journal.Store.Occupancy(p.FreshSince(now))}
-	if p.Capacity > 0 {
-		spaces.Free = new(max(p.Capacity-spaces.Occupied, 0))
-	}
-	return spaces
+// free is nil for a lot with no capacity.
+func (c *Control) free(p *policy.Policy, now time.Time) *int {
+	return p.Free(c.Journal.Store.Occupancy(p.FreshSince(now)))
 }
 
 // Count records how many cars staff found in the lot.

@@ -147,8 +147,9 @@ func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Act
 	policy := r.Policy()
 	author = r.author(policy)
 	now := author.Clock.Wall
+	free := r.free(policy, now)
 	world := lane.World{
-		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: r.spaces(policy, now).Full(),
+		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: free != nil && *free == 0,
 		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, NewID: ids.New,
 		Nearest: func(read plate.Plate) match.Result { return r.Journal.Store.Nearest(read, policy.FreshSince(now)) },
 	}

@@ -27,6 +27,8 @@ func (u *Uplink) Status() wire.GateStatus {
 		Gate: u.Gate, Online: u.Online(), Lot: policy.ID, ConfigVersion: policy.Version, ConfigError: u.LotFile.Refusal(),
 		Inside: tally.Inside, Alarms: []wire.Alarm{},
 	}
+	status.Occupied = u.Journal.Store.Occupancy(policy.FreshSince(u.LotFile.Clock.Now().Wall))
+	status.Free = policy.Free(status.Occupied)
 	if u.Sync {
 		status.Unsent = tally.Unsent() + uint64(u.Journal.Held())
 	}
@@ -51,7 +53,7 @@ func (u *Uplink) review() {
 		u.Shown.Ring()
 	}
 	if time.Since(u.published.at) < countsEvery {
-		last.Unsent, last.Inside = status.Unsent, status.Inside
+		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
 	}
 	if !reflect.DeepEqual(status, last) {
 		u.published = published{status: status, at: time.Now()}

@@ -87,6 +87,14 @@ func Code(id [16]byte) Plate {
 	return Plate(fmt.Sprintf("%s%d", codePrefix, 10_000+binary.BigEndian.Uint32(id[12:])%90_000))
 }
 
+// CodeOf returns the stay code with these digits, or "" if they are none's.
+func CodeOf(digits string) Plate {
+	if code := Plate(codePrefix + digits); code.CodeDigits() != "" {
+		return code
+	}
+	return ""
+}
+
 // CodeDigits returns the part of a stay code that a driver must remember, or "" for a real plate.
 func (p Plate) CodeDigits() string {
 	digits, isCode := strings.CutPrefix(string(p), codePrefix)

@@ -65,3 +65,11 @@ func (p *Policy) FreshSince(now time.Time) time.Time {
 	}
 	return now.Add(-p.StaleAfter)
 }
+
+// Free returns the spaces left, which is never below 0. It is nil for a lot with no capacity.
+func (p *Policy) Free(occupied int) *int {
+	if p.Capacity == 0 {
+		return nil
+	}
+	return new(max(p.Capacity-occupied, 0))
+}

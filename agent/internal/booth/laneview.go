@@ -1,0 +1,79 @@
+package booth
+
+import (
+	"slices"
+
+	"github.com/boomgate/boomgate/agent/internal/evidence"
+	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
+)
+
+type laneView struct {
+	lane.State
+	Words, ArmWords phrase
+	Fee, Where      string
+	// Picture is the car's, and EntryPicture that of the stay that it was matched to.
+	Picture, EntryPicture string
+	// Cash is nil unless there is cash to take.
+	Cash       *cashView
+	Near       bool
+	Candidates []candidateView
+	// Unanswered says that the lane has an alarm that staff can put an end to.
+	Unanswered bool
+}
+
+// candidateView is a car inside that the waiting one may be.
+type candidateView struct {
+	Plate                 plate.Plate
+	Entered, Fee, Picture string
+}
+
+func (b *Booth) viewLane(state lane.State, now moment) laneView {
+	car, t := state.Car, state.Troubles
+	view := laneView{
+		State: state, Words: verdictWords[car.Verdict], ArmWords: armPhrase(state), Picture: b.carPictureURL(state),
+		Near: car.Match == fact.MatchNear, Unanswered: t.Help || t.Tailgate || t.SparePulse || t.Uncommanded,
+	}
+	if state.Safety == lane.Occupied {
+		view.Where = "Car under the arm"
+	} else if state.Arming == lane.Occupied {
+		view.Where = "Car at the arm"
+	}
+	if car.Due > 0 {
+		view.Fee = car.Currency.Format(car.Due)
+	}
+	if view.Near {
+		view.EntryPicture = b.stayPictureURL(car.Stay, evidence.Entry)
+	}
+	if car.Waiting() {
+		view.Cash = cashFor(car.Stay, car.Plate, car.Due, car.Currency)
+	}
+	for _, p := range candidates(car) {
+		if s := b.Journal.Latest(p); s != nil && s.State() == stay.Inside {
+			view.Candidates = append(view.Candidates, candidateView{
+				Plate: p, Entered: now.write(s.Entry.At), Fee: s.Currency.Format(s.Due(now.Time)), Picture: b.stayPictureURL(s.ID, evidence.Entry),
+			})
+		}
+	}
+	return view
+}
+
+// candidates are offered while the car has no stay of its own.
+func candidates(car lane.Car) []plate.Plate {
+	if !car.Waiting() || car.Verdict != verdict.Ambiguous && car.Verdict != verdict.NoEntry {
+		return nil
+	}
+	return slices.DeleteFunc(car.Candidates[:], func(p plate.Plate) bool { return p == "" })
+}
+
+// armPhrase says where the arm is, if its limits tell, and otherwise what was asked of it.
+func armPhrase(state lane.State) phrase {
+	asked := armWords[state.Car.Arm]
+	if seen, known := positionWords[state.Position]; known && asked.Tone != bad && state.Car.Arm != lane.Next {
+		return seen
+	}
+	return asked
+}

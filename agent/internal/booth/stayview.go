@@ -1,0 +1,104 @@
+package booth
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/agent/internal/evidence"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+const (
+	foundRows  = 20
+	reviewRows = 5
+)
+
+type searchView struct {
+	Text, Problem string
+	Asked, More   bool
+	Stays         []stayView
+}
+
+type reviewView struct {
+	Stays []stayView
+	All   int
+}
+
+type stayView struct {
+	ID                        uuid.UUID
+	Plate                     plate.Plate
+	Entered, Left, Paid       string
+	EntryPicture, ExitPicture string
+	Cash                      *cashView
+	// Matched says how its exit was matched to it, if it was.
+	Matched string
+	// Review is the fee that awaits review, or nil.
+	Review *cashView
+}
+
+type cashView struct {
+	Stay   uuid.UUID
+	Plate  plate.Plate
+	Amount money.Amount
+	Fee    string
+}
+
+func cashFor(id uuid.UUID, p plate.Plate, due money.Amount, currency money.Currency) *cashView {
+	if due <= 0 {
+		return nil
+	}
+	return &cashView{Stay: id, Plate: p, Amount: due, Fee: currency.Format(due)}
+}
+
+func (b *Booth) search(text string, now moment) searchView {
+	view := searchView{Text: text, Asked: text != ""}
+	if !view.Asked {
+		return view
+	}
+	var stays []stay.Stay
+	wanted, err := plate.ParseSearch(text)
+	if err == nil {
+		stays, err = b.Journal.Search(wanted, foundRows+1)
+	}
+	if err != nil {
+		view.Problem = err.Error()
+	}
+	view.More = len(stays) > foundRows
+	for _, s := range stays[:min(len(stays), foundRows)] {
+		view.Stays = append(view.Stays, b.viewStay(s, now))
+	}
+	return view
+}
+
+func (b *Booth) toReview(now moment) (view reviewView) {
+	var ids []uuid.UUID
+	ids, view.All = b.Journal.Store.ToReview(reviewRows)
+	for _, id := range ids {
+		if s := b.Journal.Listed(id); s != nil {
+			view.Stays = append(view.Stays, b.viewStay(*s, now))
+		}
+	}
+	return view
+}
+
+func (b *Booth) viewStay(s stay.Stay, now moment) stayView {
+	row := stayView{
+		ID: s.ID, Plate: s.Plate, Entered: "No entry", Left: "Inside", Cash: cashFor(s.ID, s.Plate, s.Due(now.Time), s.Currency),
+		EntryPicture: b.stayPictureURL(s.ID, evidence.Entry), ExitPicture: b.stayPictureURL(s.ID, evidence.Exit),
+	}
+	if s.Entry != nil && s.Entry.Proof != stay.NotSeen {
+		row.Entered = now.write(s.Entry.At)
+	}
+	if exit := s.Exit; exit != nil {
+		if row.Left = now.write(exit.At); exit.Reason == fact.ReasonMissed {
+			row.Left = "Not seen"
+		}
+		row.Matched, row.Review = matchWords(exit.Match, exit.Read), cashFor(s.ID, s.Plate, exit.Review, s.Currency)
+	}
+	if s.Paid > 0 {
+		row.Paid = s.Currency.Format(s.Paid)
+	}
+	return row
+}
