@@ -10,11 +10,14 @@ import (
 	"github.com/boomgate/boomgate/internal/sim/hardware"
 )
 
-// The relays of a booth's board, and the input of its exit's arming loop.
+// The relays and the inputs of a booth's board. EntryLoop and ExitLoop are the arming loops.
 const (
-	EntryRelay = 0
-	ExitRelay  = 1
-	ExitLoop   = 0
+	EntryRelay  = 0
+	ExitRelay   = 1
+	ExitLoop    = 0
+	ExitSafety  = 1
+	EntryLoop   = 2
+	EntrySafety = 3
 )
 
 // Booth is a gate's folder and simulated hardware: a lane "in", a lane "out" and a relay board.
@@ -34,6 +37,8 @@ type Wiring struct {
 	Uplink string
 	// ExitLoop wires an arming loop at the exit.
 	ExitLoop bool
+	// Loops wires an arming and a safety loop in both lanes.
+	Loops bool
 }
 
 const gateFile = `gate = %q
@@ -49,7 +54,7 @@ id = "in"
 direction = "entry"
 camera = { driver = "serial", port = "camera-in" }
 open = { io = "board", line = %d }
-
+%s
 [[lane]]
 id = "out"
 direction = "exit"
@@ -95,10 +100,17 @@ func (b *Booth) writeFiles(wiring Wiring) error {
 			return err
 		}
 	}
-	text := fmt.Appendf(nil, gateFile, wiring.Gate, AnyPort, lotKey, wiring.Uplink, EntryRelay, ExitRelay)
-	if wiring.ExitLoop {
-		text = fmt.Appendf(text, "arming_loop = { io = \"board\", line = %d }\n", ExitLoop)
+	input := func(name string, line int) string {
+		return fmt.Sprintf("%s = { io = \"board\", line = %d }\n", name, line)
 	}
+	entry, exit := "", ""
+	if wiring.ExitLoop || wiring.Loops {
+		exit = input("arming_loop", ExitLoop)
+	}
+	if wiring.Loops {
+		entry, exit = input("arming_loop", EntryLoop)+input("safety_loop", EntrySafety), exit+input("safety_loop", ExitSafety)
+	}
+	text := append(fmt.Appendf(nil, gateFile, wiring.Gate, AnyPort, lotKey, wiring.Uplink, EntryRelay, entry, ExitRelay), exit...)
 	return os.WriteFile(b.GateFile, text, 0o600)
 }
 
