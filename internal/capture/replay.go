@@ -68,7 +68,8 @@ func (r Replay) ToLink(ctx context.Context, path string) error {
 	}
 	defer os.Remove(path)
 	r.Progress("waiting for a program to open " + path)
-	for !device.InUse() && pause(ctx, wakeEvery) {
+	for ctx.Err() == nil && !device.InUse() {
+		pause(ctx, wakeEvery)
 	}
 	pause(ctx, settle)
 
@@ -119,12 +120,9 @@ func (r Replay) send(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// pause reports whether it lasted.
-func pause(ctx context.Context, length time.Duration) bool {
+func pause(ctx context.Context, length time.Duration) {
 	select {
 	case <-time.After(length):
-		return true
 	case <-ctx.Done():
-		return false
 	}
 }
