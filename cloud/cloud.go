@@ -58,7 +58,10 @@ func Run(ctx context.Context, options Options) (err error) {
 
 	// Each part stops before those that it was started after.
 	for _, start := range []func(context.Context) error{c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startMonitor} {
-		if err := start(ctx); err != nil {
+		if err := start(ctx); errors.Is(err, context.Canceled) {
+			// Being told to stop while starting is no failure.
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

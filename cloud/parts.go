@@ -81,6 +81,7 @@ func (c *cloud) startDelivering(ctx context.Context) (err error) {
 	c.background(ctx, c.api.Outbox.Feed)
 	// The pool drains while the link is up and endings are recorded, so that calls in flight count.
 	c.onStop(func() error {
+		c.Logger.Info("finishing the calls in flight", "within", tuning.DrainWithin)
 		grace, cancel := context.WithTimeout(context.Background(), tuning.DrainWithin)
 		defer cancel()
 		if c.pool.Drain(grace) != nil {

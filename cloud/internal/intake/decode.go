@@ -52,6 +52,9 @@ type object map[string]json.RawMessage
 
 // text returns the string or the number at a dotted path, or "" if there is neither.
 func (o object) text(path string) string {
+	if path == "" {
+		return ""
+	}
 	value, found := o[path]
 	if name, rest, nested := strings.Cut(path, "."); nested && !found {
 		var inner object

@@ -1,13 +1,16 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
@@ -24,6 +27,7 @@ const (
 	// sessionTimeout is Kafka's least. It is how long notices wait after a cloud is killed, and a false alarm costs only a rebalance.
 	sessionTimeout = 6 * time.Second
 	heartbeat      = time.Second
+	commitEvery    = 500 * time.Millisecond
 	commitWithin   = 5 * time.Second
 )
 
@@ -48,7 +52,8 @@ func (in *Intake) NewConsumer(settings config.Kafka) (*Consumer, error) {
 	client, err := kgo.NewClient(append(options,
 		kgo.ConsumerGroup(settings.Group), kgo.ConsumeTopics(settings.Topic),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
-		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
+		// Only stored records are marked. A commit that fails is made again, and one is made before partitions are given up.
+		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(commitEvery), kgo.AutoCommitCallback(in.noteCommit), kgo.BlockRebalanceOnPoll(),
 		// A notice whose transaction was aborted was never paid. The markers are kept so that offsets move past them.
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 		kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(fetchBytes/4),
@@ -90,7 +95,7 @@ func (c *Consumer) Run(ctx context.Context) {
 		if records := fetches.Records(); len(records) > 0 {
 			c.progress.begin(records)
 			if c.store(ctx, records) {
-				c.commit(records)
+				c.client.MarkCommitRecords(records...)
 				c.progress.end(fetches)
 			}
 		}
@@ -102,8 +107,8 @@ func (c *Consumer) Run(ctx context.Context) {
 func (c *Consumer) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), commitWithin)
 	defer cancel()
-	if err := c.client.LeaveGroupContext(ctx); err != nil {
-		c.log.Warn("cannot leave the Kafka group", "error", err)
+	if err := errors.Join(c.client.CommitMarkedOffsets(ctx), c.client.LeaveGroupContext(ctx)); err != nil {
+		c.log.Warn("cannot commit offsets and leave the Kafka group; some stored notices may be read again", "error", err)
 		go c.client.Close()
 		return
 	}
@@ -150,10 +155,15 @@ func (c *Consumer) store(ctx context.Context, records []*kgo.Record) bool {
 	return true
 }
 
-func (c *Consumer) commit(records []*kgo.Record) {
-	ctx, cancel := context.WithTimeout(context.Background(), commitWithin)
-	defer cancel()
-	if err := c.client.CommitRecords(ctx, records...); err != nil {
-		c.log.Warn("cannot commit Kafka offsets; the notices are stored, and may be read again", "error", err)
+func (in *Intake) noteCommit(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, answer *kmsg.OffsetCommitResponse, err error) {
+	if err == nil {
+		for _, topic := range answer.Topics {
+			for _, partition := range topic.Partitions {
+				err = cmp.Or(err, kerr.ErrorForCode(partition.ErrorCode))
+			}
+		}
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		in.log.Warn("cannot commit Kafka offsets; the notices are stored, and may be read again", "error", err)
 	}
 }

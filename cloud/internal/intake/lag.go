@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"sync"
 	"time"
@@ -90,9 +91,11 @@ func (c *Consumer) Watch(ctx context.Context) {
 	tick := time.NewTicker(lagEvery)
 	defer tick.Stop()
 	for {
+		if spans, err := c.look(ctx, admin); ctx.Err() == nil {
+			c.progress.looked(spans, err)
+		}
 		select {
 		case <-tick.C:
-			c.progress.looked(c.look(ctx, admin))
 		case <-ctx.Done():
 			return
 		}
@@ -109,6 +112,9 @@ func (c *Consumer) look(ctx context.Context, admin *kadm.Client) (map[int32]span
 	ends, err := admin.ListCommittedOffsets(ctx, topic)
 	if err == nil {
 		err = ends.Error()
+	}
+	if errors.Is(err, io.EOF) {
+		err = fmt.Errorf("the broker hung up, as it may when tls, sasl or the password is wrong: %w", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("topic %s: %w", topic, err)

@@ -43,7 +43,7 @@ func (t *tx) setAlarms(gate Gate, alarms []alarm.Alarm) error {
 	}
 	var stands []Standing
 	for _, a := range alarms {
-		a = alarm.Alarm{Code: alarm.Code(prose(string(a.Code))), Subject: prose(a.Subject), Severity: alarm.Severity(prose(string(a.Severity))), Text: prose(a.Text)}
+		a = alarm.Alarm{Code: alarm.Code(label(string(a.Code))), Subject: label(a.Subject), Severity: alarm.Severity(label(string(a.Severity))), Text: prose(a.Text)}
 		err := t.exec(`INSERT INTO alarms VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (gate, code, subject) DO UPDATE SET severity = excluded.severity, text = excluded.text`,
 			gate.ID, string(a.Code), a.Subject, gate.Lot, string(a.Severity), a.Text, nanos(t.now()))

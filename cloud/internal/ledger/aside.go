@@ -48,8 +48,13 @@ func (t *tx) setAside(a Aside) error {
 }
 
 // prose makes words that may quote a stranger's bytes fit a text column.
-func prose(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.1000s", text), "?"), "\x00", "?")
+func prose(text string) string { return fit(text, 1000) }
+
+// label is prose for an indexed column, which PostgreSQL keeps short.
+func label(text string) string { return fit(text, 200) }
+
+func fit(text string, letters int) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.*s", letters, text), "?"), "\x00", "?")
 }
 
 // Asides lists the records that have been neither replayed nor dismissed.

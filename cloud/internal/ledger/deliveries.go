@@ -129,8 +129,10 @@ func (t *tx) takeFailed(n int64) (Delivery, error) {
 func (l *Ledger) Retry(ctx context.Context, n int64) (Delivery, error) {
 	return writeFor(ctx, l, func(t *tx) (Delivery, error) {
 		d, err := t.takeFailed(n)
-		if err == nil {
-			err = t.markUndelivered(d.Notice, "")
+		if err == nil && d.Destination.IsProvider() {
+			// An order made since the failure asks for the same fee again, so it must not be handed out any more.
+			err = errors.Join(t.markUndelivered(d.Notice, ""),
+				t.exec(`UPDATE orders SET expires_at = $2 WHERE stay = $1 AND paid_by = '' AND expires_at > $2`, d.Subject, nanos(t.now())))
 		}
 		if err != nil {
 			return d, err

@@ -26,7 +26,7 @@ func (n Name) Kind() string {
 }
 
 func (n Name) ID() string       { return strings.TrimPrefix(string(n), n.Kind()+"/") }
-func (n Name) IsProvider() bool { return n == ProviderName(n.ID()) }
+func (n Name) IsProvider() bool { return n.Kind() == "provider" }
 
 // Destination is a provider or a webhook.
 type Destination struct {
@@ -71,7 +71,7 @@ func (l *Ledger) PutDestination(ctx context.Context, d Destination) (Destination
 		return d, err
 	}
 	return writeFor(ctx, l, func(t *tx) (Destination, error) {
-		t.webhooks = nil
+		t.destinations = nil
 		err := t.exec(`INSERT INTO destinations VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET
 			url = excluded.url, filter = excluded.filter, secret = COALESCE(NULLIF($5, ''), destinations.secret)`,
 			string(d.Name), d.URL, string(cmp.Or(d.Secret, signing.NewSecret())), filter, string(d.Secret))
@@ -93,7 +93,7 @@ func (l *Ledger) DeleteDestination(ctx context.Context, name Name) error {
 		if removed, err := t.change(`DELETE FROM destinations WHERE name = $1`, string(name)); !removed {
 			return orNotFound(err, name.Kind(), name.ID())
 		}
-		t.webhooks = nil
+		t.destinations = nil
 		return t.exec(`DELETE FROM deliveries WHERE destination = $1`, string(name))
 	})
 }
@@ -113,15 +113,26 @@ func (t *tx) checkUnused(provider Name) error {
 	return err
 }
 
-func (t *tx) tellWebhooks(event events.Event) (err error) {
-	if t.webhooks == nil {
-		if t.webhooks, err = queryAll(t.ctx, t, scanDestination, selectDestinations+` WHERE name LIKE 'webhook/%'`); err != nil {
-			return err
-		}
+func (t *tx) allDestinations() (_ []Destination, err error) {
+	if t.destinations == nil {
+		t.destinations, err = queryAll(t.ctx, t, scanDestination, selectDestinations)
+	}
+	return t.destinations, err
+}
+
+func (t *tx) exists(name Name) (bool, error) {
+	all, err := t.allDestinations()
+	return slices.ContainsFunc(all, func(d Destination) bool { return d.Name == name }), err
+}
+
+func (t *tx) tellWebhooks(event events.Event) error {
+	all, err := t.allDestinations()
+	if err != nil {
+		return err
 	}
 	var payload []byte
-	for _, webhook := range t.webhooks {
-		if !webhook.Filter.Wants(event) {
+	for _, webhook := range all {
+		if webhook.Name.IsProvider() || !webhook.Filter.Wants(event) {
 			continue
 		}
 		if payload == nil {

@@ -68,9 +68,18 @@ func (t *tx) refold(lot *heldLot, id uuid.UUID) (stay.Stay, error) {
 	if err != nil {
 		return stay.Stay{}, err
 	}
-	return s, t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET
-		plate = excluded.plate, state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded`,
-		id.String(), lot.ID, string(s.Plate), string(s.State()), s.Began().UnixNano(), string(s.Tariff), folded)
+	var waiting time.Time
+	if s.Exit == nil {
+		waiting = s.WaitingSince
+	}
+	return s, t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
+		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting`,
+		id.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting))
+}
+
+// Waiting returns the stays whose cars have lately come to an exit, and still stand there.
+func (l *Ledger) Waiting(ctx context.Context) ([]uuid.UUID, error) {
+	return queryAll(ctx, l.db, column[uuid.UUID], `SELECT id FROM stays WHERE waiting > 0 AND waiting > $1`, nanos(l.now().Add(-stay.Freeze)))
 }
 
 func factsOf(ctx context.Context, from source, id uuid.UUID) ([]fact.Fact, error) {

@@ -107,13 +107,16 @@ func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Positi
 	})
 }
 
-// receive adds a fact from a gate, unless it is known already or the gate may not deliver it.
+// receive adds a fact from a gate or, where gate is empty, from the lot's provider, unless it is known already or may not be delivered.
 func (t *tx) receive(lot *heldLot, f fact.Fact, gate string) (fault, err error) {
 	if known, err := t.knows(lot, f); known || err != nil {
 		return nil, err
 	}
 	if fault := t.key.Check(f); fault != nil {
 		return fault, nil
+	}
+	if entered, ok := f.Body.(fact.Entered); ok && gate != "" && entered.Provider != "" {
+		return errors.New("it names a provider, which no gate does"), nil
 	}
 	owner, err := queryOne(t.ctx, t, column[string], `SELECT lot FROM stays WHERE id = $1`, f.Stay.String())
 	if err != nil {

@@ -14,12 +14,15 @@ func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
 	)
 	query := later
 	switch {
+	case s.Plate == "":
+		// Two cars whose plates were not read are not the same car.
+		return nil
 	case s.LacksEntry():
 		query = earlier
 	case !s.LacksExit():
 		return nil
 	}
-	neighbour, err := queryOne(t.ctx, t, scanStay, query, lot.ID, string(s.Plate), s.Began().UnixNano())
+	neighbour, err := queryOne(t.ctx, t, scanStay, query, lot.ID, label(string(s.Plate)), s.Began().UnixNano())
 	switch {
 	case neighbour == nil:
 		return err

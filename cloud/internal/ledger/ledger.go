@@ -45,9 +45,11 @@ type Options struct {
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
-	db  *sql.DB
-	now func() time.Time
-	key fact.Key
+	db        *sql.DB
+	dialect   goose.Dialect
+	txTimeout time.Duration
+	now       func() time.Time
+	key       fact.Key
 
 	writes           chan *write
 	closing, stopped chan struct{}
@@ -67,7 +69,7 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	l := &Ledger{
-		db: db, now: options.Now, policies: map[string]*policy.Policy{},
+		db: db, dialect: dialect, txTimeout: txTimeout, now: options.Now, policies: map[string]*policy.Policy{},
 		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	if l.now == nil {
@@ -149,7 +151,7 @@ func (l *Ledger) Close() error {
 // Ping reports whether the database answers.
 func (l *Ledger) Ping(ctx context.Context) error { return l.db.PingContext(ctx) }
 
-// A refusal is an error that the caller is to blame for. It is returned before anything is written.
+// A refusal is an error that the caller is to blame for. Nothing has been written.
 var (
 	ErrNotFound = errors.New("not found")
 	ErrConflict = errors.New("conflict")

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -50,11 +49,7 @@ func (l *Ledger) SettleAll(ctx context.Context, notices []orders.Notice, unusabl
 		for i := 0; err == nil && i < len(unusable); i++ {
 			err = t.setAside(unusable[i])
 		}
-		if err != nil {
-			// Part of it is written, so this must not pass for a refusal.
-			return nil, errors.New(err.Error())
-		}
-		return receipts, nil
+		return receipts, err
 	})
 }
 
@@ -83,6 +78,14 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 		}
 	}
 	now, exception := t.now(), orders.Judge(n, len(earlier) > 0, order, s.Stay)
+	if exception.Honoured() && order.Provider != "" {
+		// An order can outlive its provider, and nobody would deliver or miss a notice for that.
+		if exists, err := t.exists(ProviderName(order.Provider)); err != nil {
+			return Receipt{}, err
+		} else if !exists {
+			exception = orders.ProviderRefused
+		}
+	}
 	receipt := Receipt{Honoured: exception.Honoured(), Exception: exception}
 	key := ids.New()
 	err = t.exec(`INSERT INTO notices VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '')`,

@@ -27,7 +27,7 @@ func orderByID(ctx context.Context, from source, id string) (*orders.Order, erro
 }
 
 func lastOrder(ctx context.Context, from source, stay uuid.UUID) (*orders.Order, error) {
-	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY created_at DESC LIMIT 1`, stay.String())
+	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY n DESC LIMIT 1`, stay.String())
 }
 
 func (l *Ledger) Order(ctx context.Context, id string) (orders.Order, error) {
@@ -63,7 +63,8 @@ func (t *tx) orderFor(s Stay, quote tariff.Quote) (orders.Order, error) {
 	if err != nil {
 		return o, conflict(err)
 	}
-	return o, t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, '') ON CONFLICT DO NOTHING`,
+	return o, t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, '',
+		(SELECT count(*) FROM orders WHERE stay = $3)) ON CONFLICT (id) DO NOTHING`,
 		o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(now), nanos(o.ExpiresAt), o.Provider)
 }
 

@@ -24,10 +24,11 @@ func (l *Ledger) Report(ctx context.Context, f fact.Fact) error {
 		if err != nil {
 			return err
 		}
-		if known, err := t.knows(lot, f); known || err != nil {
-			return err
+		fault, err := t.receive(lot, f, "")
+		if fault != nil {
+			return conflict(fault)
 		}
-		return t.add(lot, f, "")
+		return err
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pressly/goose/v3"
+
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
 
@@ -76,27 +78,32 @@ func (l *Ledger) runWriter() {
 	for {
 		select {
 		case first := <-l.writes:
-			group, err := l.transact(first, l.writes)
-			for _, w := range group {
-				failure := err
-				if err != nil && len(group) > 1 {
-					// One write's failure must not be its neighbours'.
-					_, failure = l.transact(w, nil)
-				}
-				if failure != nil {
-					w.err = failure
-				}
-				close(w.done)
-			}
+			l.commit(first, l.writes)
 		case <-l.closing:
 			return
 		}
 	}
 }
 
+// commit ends the first write, and those that share its transaction.
+func (l *Ledger) commit(first *write, more <-chan *write) {
+	group, err := l.transact(first, more)
+	for _, w := range group {
+		failure := err
+		if err != nil && len(group) > 1 {
+			// One write's failure must not be its neighbours'.
+			_, failure = l.transact(w, nil)
+		}
+		if failure != nil {
+			w.err = failure
+		}
+		close(w.done)
+	}
+}
+
 // transact commits the first write, and those that are waiting on more by the time it is done.
 func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), txTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), l.txTimeout)
 	defer cancel()
 	group = []*write{first}
 	sqlTx, err := l.db.BeginTx(ctx, nil)
@@ -104,12 +111,18 @@ func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err
 		return group, err
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is already an error.
-	t := &tx{Ledger: l, ctx: context.WithoutCancel(ctx), sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}}
+	t := &tx{Ledger: l, ctx: ctx, sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}}
+	if l.dialect == goose.DialectSQLite3 {
+		// SQLite has a timeout of its own, and a statement that can be cancelled costs its driver a goroutine.
+		t.ctx = context.WithoutCancel(ctx)
+	}
 
 	for i, began := 0, time.Now(); i < len(group); i++ {
 		w := group[i]
+		t.dirty = false
 		w.err = w.work(t)
-		if _, refused := errors.AsType[refusal](w.err); w.err != nil && !refused {
+		// A refusal spares the rest of the group, unless there is something of its own to roll back.
+		if _, refused := errors.AsType[refusal](w.err); w.err != nil && (!refused || t.dirty) {
 			return group, w.err
 		}
 		if len(group) < maxGroup && time.Since(began) < groupTime {
@@ -142,14 +155,15 @@ func (l *Ledger) announce(changes Changes) {
 // tx is one transaction of the writer.
 type tx struct {
 	*Ledger
-	// ctx is never cancelled, which spares the drivers a goroutine for each statement. The timeout ends the whole transaction.
 	ctx      context.Context
 	sql      *sql.Tx
 	prepared map[string]*sql.Stmt
 	lots     map[string]*heldLot
 	changes  Changes
-	// webhooks and lastDelivery are read when first needed.
-	webhooks     []Destination
+	// dirty says that the write in hand has changed a row.
+	dirty bool
+	// destinations and lastDelivery are read when first needed.
+	destinations []Destination
 	lastDelivery *int64
 }
 
@@ -179,6 +193,7 @@ func (t *tx) change(query string, args ...any) (bool, error) {
 		return false, err
 	}
 	rows, err := result.RowsAffected()
+	t.dirty = t.dirty || rows > 0
 	return rows > 0, err
 }
 

@@ -3,21 +3,18 @@ package monitor
 import (
 	"context"
 	"strconv"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/boomgate/boomgate/cloud/notify"
 )
 
-const scrapeWithin = 5 * time.Second
-
 // Describe leaves the collector unchecked, since destinations come and go.
 func (*Monitor) Describe(chan<- *prometheus.Desc) {}
 
 // Collect gives what it can while the ledger is away, which is when it is most wanted.
 func (m *Monitor) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), scrapeWithin)
+	ctx, cancel := context.WithTimeout(context.Background(), lookWithin)
 	defer cancel()
 	s, err := m.Look(ctx)
 	e := emitter(out)

@@ -14,7 +14,10 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
-const reviewEvery = time.Second
+const (
+	reviewEvery = time.Second
+	lookWithin  = 5 * time.Second
+)
 
 // Monitor keeps the cloud's own alarms current, and copies them to the ledger beside the gates'.
 type Monitor struct {
@@ -94,13 +97,24 @@ func (m *Monitor) Run(ctx context.Context) {
 }
 
 func (m *Monitor) review(ctx context.Context) error {
-	snapshot, err := m.Look(ctx)
-	if err != nil {
-		return err
+	within, cancel := context.WithTimeout(ctx, lookWithin)
+	defer cancel()
+	snapshot, err := m.Look(within)
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	due := snapshot.alarms()
+	if err != nil {
+		due = append(due, alarm.Alarm{Code: alarm.Store, Severity: alarm.Critical, Text: "The ledger cannot be read, so no payment can be taken."})
+		// What only the ledger can show to be over still stands.
+		for _, a := range m.raised {
+			if a.Code != alarm.Kafka && !among(due, a) {
+				due = append(due, a)
+			}
+		}
+	}
 	for _, a := range m.raised {
-		if !slices.ContainsFunc(due, func(d alarm.Alarm) bool { return d.Code == a.Code && d.Subject == a.Subject }) {
+		if !among(due, a) {
 			m.Alarms.Clear(a.Code, a.Subject)
 		}
 	}
@@ -109,11 +123,15 @@ func (m *Monitor) review(ctx context.Context) error {
 	}
 	m.raised = due
 	standing := m.Alarms.List()
-	if m.stored != nil && slices.Equal(standing, m.stored) {
-		return nil
+	if err != nil || m.stored != nil && slices.Equal(standing, m.stored) {
+		return err
 	}
 	if err = m.Ledger.SetAlarms(ctx, ledger.Gate{}, standing); err == nil {
 		m.stored = standing
 	}
 	return err
+}
+
+func among(alarms []alarm.Alarm, a alarm.Alarm) bool {
+	return slices.ContainsFunc(alarms, func(other alarm.Alarm) bool { return other.Code == a.Code && other.Subject == a.Subject })
 }

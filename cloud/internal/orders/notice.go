@@ -33,7 +33,8 @@ func CheckName(field, name string) error {
 		return fmt.Errorf("%s: it is missing", field)
 	case len(name) > maxNameLength:
 		return fmt.Errorf("%s: it is over the limit of %d bytes", field, maxNameLength)
-	case !utf8.ValidString(name), strings.ContainsFunc(name, unicode.IsControl):
+	// JSON readers put U+FFFD for any bytes that are not UTF-8, which would make different ids the same.
+	case strings.ContainsRune(name, utf8.RuneError), strings.ContainsFunc(name, unicode.IsControl):
 		return fmt.Errorf("%s: it holds characters that are not text", field)
 	}
 	return nil

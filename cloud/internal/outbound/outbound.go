@@ -22,6 +22,8 @@ import (
 const (
 	maxURL    = 2048
 	maxAnswer = 64 << 10
+	// connectWithin ends a dial or a handshake, which a transport lets outlive its request.
+	connectWithin = 10 * time.Second
 )
 
 // CheckURL reports whether a destination may have this URL. Where its name leads is checked at each connection.
@@ -41,13 +43,15 @@ func CheckURL(text string) error {
 	return nil
 }
 
-// metadataV6 is where one large host serves machine credentials outside the link-local range.
-var metadataV6 = netip.MustParsePrefix("fd00:ec2::/32")
+// metadata is where large hosts serve machine credentials outside the link-local range, and that range as NAT64 reaches it.
+var metadata = []netip.Prefix{
+	netip.MustParsePrefix("fd00:ec2::/32"), netip.MustParsePrefix("100.100.100.200/32"), netip.MustParsePrefix("64:ff9b::169.254.0.0/112"),
+}
 
 // checkAddress refuses link-local addresses, where hosting platforms hand out credentials.
 func checkAddress(ip netip.Addr) error {
 	ip = ip.Unmap().WithZone("")
-	if ip.IsLinkLocalUnicast() || ip.IsMulticast() || ip.IsUnspecified() || metadataV6.Contains(ip) {
+	if ip.IsLinkLocalUnicast() || ip.IsMulticast() || ip.IsUnspecified() || slices.ContainsFunc(metadata, func(p netip.Prefix) bool { return p.Contains(ip) }) {
 		return fmt.Errorf("%s is link-local or no host's own address, and is never called", ip)
 	}
 	return nil
@@ -65,7 +69,8 @@ func checkDial(_, address string, _ syscall.RawConn) error {
 // NewTransport returns a transport that dials no link-local address. It uses no proxy, which would dial for it.
 func NewTransport() *http.Transport {
 	return &http.Transport{
-		DialContext:            (&net.Dialer{Control: checkDial}).DialContext,
+		DialContext:            (&net.Dialer{Control: checkDial, Timeout: connectWithin}).DialContext,
+		TLSHandshakeTimeout:    connectWithin,
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: maxAnswer,
 		DisableCompression:     true,

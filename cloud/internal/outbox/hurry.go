@@ -19,8 +19,8 @@ func (o *Outbox) noteWaiting(facts []ledger.Landed) {
 	for _, f := range facts {
 		switch f.Body.(type) {
 		case fact.Waiting:
-			if time.Since(f.At).Abs() < stay.Freeze && len(o.waiting) < maxWaiting {
-				o.waiting[f.Stay.String()], o.toHurry[f.Stay.String()] = time.Now(), struct{}{}
+			if time.Since(f.At).Abs() < stay.Freeze {
+				o.noteAtExit(f.Stay.String())
 			}
 		case fact.Exited, fact.BackedOut:
 			delete(o.waiting, f.Stay.String())
@@ -28,9 +28,25 @@ func (o *Outbox) noteWaiting(facts []ledger.Landed) {
 	}
 }
 
-func (o *Outbox) forgetWaiting() {
+func (o *Outbox) noteAtExit(subject string) {
+	if len(o.waiting) < maxWaiting {
+		o.waiting[subject], o.toHurry[subject] = time.Now(), struct{}{}
+	}
+}
+
+// lookAgain has the next turn read every queue, and try once more for the cars that could not be hurried.
+func (o *Outbox) lookAgain() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	for _, q := range o.queues {
+		q.more.Store(true)
+	}
+	for _, subject := range o.unhurried {
+		if _, waits := o.waiting[subject]; waits {
+			o.toHurry[subject] = struct{}{}
+		}
+	}
+	o.unhurried = nil
 	maps.DeleteFunc(o.waiting, func(_ string, seen time.Time) bool { return time.Since(seen) > stay.Freeze })
 }
 
@@ -55,10 +71,15 @@ func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (fail
 		full := map[*queue]bool{}
 		for _, d := range owed {
 			if q := queues[d.Destination]; q != nil && !full[q] && !q.given(d) {
-				if full[q] = !q.submit(d); !full[q] {
+				if q.submit(d) {
 					q.ahead[d.N] = struct{}{}
+				} else {
+					full[q] = true
 				}
 			}
+		}
+		if err != nil || len(full) > 0 {
+			o.unhurried = append(o.unhurried, subject)
 		}
 	}
 	return failure

@@ -22,7 +22,7 @@ import (
 
 const (
 	pageSize = 512
-	// lookEvery covers what no bell announces: room freed by others, and a ledger that is back.
+	// lookEvery covers what no bell announces: room freed by others, a ledger that is back, and a commit whose answer was lost.
 	lookEvery = time.Second
 )
 
@@ -48,7 +48,9 @@ type Outbox struct {
 	// waiting holds when each car at an exit was last seen there, and toHurry those with deliveries to look for.
 	waiting map[string]time.Time
 	toHurry map[string]struct{}
-	endings []ledger.Ending
+	// unhurried are those that found no room or no ledger. Only Feed uses it.
+	unhurried []string
+	endings   []ledger.Ending
 }
 
 // New prepares to deliver, starting with whatever an earlier run left owed.
@@ -61,12 +63,16 @@ func New(ctx context.Context, options Options) (*Outbox, error) {
 			Buckets: []float64{0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300},
 		}),
 	}
-	destinations, err := o.Ledger.Destinations(ctx)
+	destinations, destinationsErr := o.Ledger.Destinations(ctx)
+	waiting, waitingErr := o.Ledger.Waiting(ctx)
+	for _, id := range waiting {
+		o.noteAtExit(id.String())
+	}
 	for _, d := range destinations {
 		o.open(d)
 	}
 	o.Ledger.Watch(o.watch)
-	return o, err
+	return o, errors.Join(destinationsErr, waitingErr)
 }
 
 // Put stores a destination. Deliveries that are waiting go to its new address.
@@ -139,7 +145,7 @@ func (o *Outbox) Feed(ctx context.Context) {
 		select {
 		case <-o.feed:
 		case <-tick.C:
-			o.forgetWaiting()
+			o.lookAgain()
 		case <-ctx.Done():
 			return
 		}

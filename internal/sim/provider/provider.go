@@ -17,7 +17,7 @@ import (
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
 
-// The provider's name in the cloud, and its one lot.
+// The provider's usual name in the cloud, and its one lot.
 const (
 	ID       = "acme"
 	Lot      = "acme-mall"
@@ -29,6 +29,8 @@ const (
 // Provider is safe for concurrent use.
 type Provider struct {
 	Secret signing.Secret
+	// ID and Lot may be changed before Join, so that one cloud can have several providers.
+	ID, Lot string
 
 	mu        sync.Mutex
 	behaviour Behaviour
@@ -68,7 +70,7 @@ type Stats struct {
 }
 
 func New(secret signing.Secret) *Provider {
-	return &Provider{Secret: secret, visits: map[string]*visit{}, orders: map[string]*order{}}
+	return &Provider{Secret: secret, ID: ID, Lot: Lot, visits: map[string]*visit{}, orders: map[string]*order{}}
 }
 
 func (p *Provider) Stats() Stats {
@@ -113,11 +115,11 @@ func (p *Provider) Join(ctx context.Context, cloud rig.Client, url string) error
 	p.mu.Lock()
 	p.cloud = cloud.URL
 	p.mu.Unlock()
-	if _, err := rig.Call[rig.Nothing](ctx, cloud, http.MethodPut, "/providers/"+ID, fmt.Appendf(nil, `{"url":%q,"secret":%q}`, url, p.Secret)); err != nil {
+	if _, err := rig.Call[rig.Nothing](ctx, cloud, http.MethodPut, "/providers/"+p.ID, fmt.Appendf(nil, `{"url":%q,"secret":%q}`, url, p.Secret)); err != nil {
 		return err
 	}
-	lot := fmt.Appendf(nil, "lot = %q\nversion = 1\ncurrency = %q\ntime_zone = \"Asia/Shanghai\"\nprovider = %q\n", Lot, Currency, ID)
-	_, err := rig.Call[rig.Nothing](ctx, cloud, http.MethodPut, "/lots/"+Lot+"/config", lot)
+	lot := fmt.Appendf(nil, "lot = %q\nversion = 1\ncurrency = %q\ntime_zone = \"Asia/Shanghai\"\nprovider = %q\n", p.Lot, Currency, p.ID)
+	_, err := rig.Call[rig.Nothing](ctx, cloud, http.MethodPut, "/lots/"+p.Lot+"/config", lot)
 	return err
 }
 
@@ -137,12 +139,12 @@ func (p *Provider) Report(ctx context.Context, event Event, plate string) (uuid.
 	cloud := p.cloud
 	p.mu.Unlock()
 	body, err := json.Marshal(map[string]string{
-		"type": string(event), "lot": Lot, "visit": plate, "plate": plate, "at": time.Now().Format(time.RFC3339Nano),
+		"type": string(event), "lot": p.Lot, "visit": plate, "plate": plate, "at": time.Now().Format(time.RFC3339Nano),
 	})
 	if err != nil {
 		return uuid.Nil, err
 	}
-	request, err := p.Secret.Post(ctx, cloud+"/api/v1/providers/"+ID+"/events", uuid.NewString(), body)
+	request, err := p.Secret.Post(ctx, cloud+"/api/v1/providers/"+p.ID+"/events", uuid.NewString(), body)
 	if err != nil {
 		return uuid.Nil, err
 	}

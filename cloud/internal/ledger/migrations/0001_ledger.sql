@@ -42,8 +42,11 @@ CREATE TABLE stays (
     state  TEXT NOT NULL,
     began  BIGINT NOT NULL,
     tariff TEXT NOT NULL,
-    folded BYTEA NOT NULL
+    folded BYTEA NOT NULL,
+    -- Since when the car has stood at an exit, or 0.
+    waiting BIGINT NOT NULL
 );
+CREATE INDEX stays_waiting ON stays (waiting) WHERE waiting > 0;
 CREATE INDEX stays_by_plate ON stays (lot, plate, began);
 CREATE INDEX stays_by_time ON stays (lot, began);
 
@@ -64,9 +67,11 @@ CREATE TABLE orders (
     expires_at  BIGINT NOT NULL,
     paid_by     TEXT NOT NULL,
     provider    TEXT NOT NULL,
-    their_order TEXT NOT NULL
+    their_order TEXT NOT NULL,
+    -- Counts the stay's orders. The clock would not do: it can go back.
+    n           BIGINT NOT NULL
 );
-CREATE INDEX orders_by_stay ON orders (stay, created_at);
+CREATE UNIQUE INDEX orders_by_stay ON orders (stay, n);
 
 -- Every distinct notice. Its key rises with time, and its id is the payment system's.
 CREATE TABLE notices (

@@ -1,0 +1,44 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+func (l *Ledger) DB() *sql.DB                  { return l.db }
+func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
+
+// Write is a write as the tests see it: a statement, and then an outcome.
+type Write struct {
+	Statement string
+	Then      error
+}
+
+var ErrRefusal = notFound("test", "thing")
+
+// WriteTogether has the writer take these writes as one group, and returns what each one's caller would get.
+func (l *Ledger) WriteTogether(writes ...Write) (outcomes []error) {
+	more := make(chan *write, len(writes))
+	var all []*write
+	for _, w := range writes {
+		all = append(all, &write{done: make(chan struct{}), work: func(t *tx) error {
+			if err := t.exec(w.Statement); err != nil {
+				return err
+			}
+			return w.Then
+		}})
+		more <- all[len(all)-1]
+	}
+	for len(more) > 0 {
+		l.commit(<-more, more)
+	}
+	for _, w := range all {
+		outcomes = append(outcomes, w.err)
+	}
+	return outcomes
+}
+
+func (l *Ledger) Counters(ctx context.Context) ([]string, error) {
+	return queryAll(ctx, l.db, column[string], `SELECT name FROM counters WHERE name <> 'deliveries' ORDER BY name`)
+}

@@ -1,0 +1,45 @@
+//go:build services
+
+package ledger_test
+
+import (
+	"context"
+	"log"
+	"testing"
+	"time"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/sim/services"
+)
+
+var postgres *services.Postgres
+
+func TestMain(m *testing.M) {
+	var err error
+	if postgres, err = services.StartPostgres(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+	if err := postgres.Close(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func emptyDatabase(t *testing.T) ledger.Options {
+	return ledger.Options{URL: got(postgres.NewDatabase(t.Context()))(t)}
+}
+
+func TestAStatementThatNeverReturnsDoesNotHangTheWriter(t *testing.T) {
+	b := newBooks(t)
+	blocker := got(b.DB().BeginTx(t.Context(), nil))(t)
+	got(blocker.Exec(`UPDATE lots SET feed_n = feed_n`))(t)
+	south := ledger.Gate{ID: "south", Lot: "central"}
+
+	b.SetTxTimeout(100 * time.Millisecond)
+	if b.Register(t.Context(), south) == nil {
+		t.Fatal("a write got past a lock")
+	}
+	must(t, blocker.Rollback())
+	b.SetTxTimeout(time.Minute)
+	must(t, b.Register(t.Context(), south))
+}

@@ -1,0 +1,38 @@
+package signing
+
+import (
+	"strconv"
+	"testing"
+	"time"
+)
+
+func TestOnlyAFreshUnalteredMessageFromTheSecretsHolderVerifies(t *testing.T) {
+	secret, body := NewSecret(), []byte(`{"amount":500}`)
+	request, err := secret.Post(t.Context(), "https://ops.invalid", "m1", body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := secret.Verify(body, request.Header); err != nil {
+		t.Fatal(err)
+	}
+	if NewSecret().Verify(body, request.Header) == nil || secret.Verify([]byte(`{"amount":900}`), request.Header) == nil {
+		t.Error("another secret or another body passed")
+	}
+
+	signer, _ := secret.signer()
+	then := time.Now().Add(-6 * time.Minute)
+	signature, _ := signer.Sign("m1", then, body)
+	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(then.Unix(), 10))
+	request.Header.Set("Webhook-Signature", signature)
+	if secret.Verify(body, request.Header) == nil {
+		t.Error("a message signed 6 minutes ago passed")
+	}
+}
+
+func TestAMalformedSecretIsRefused(t *testing.T) {
+	for _, secret := range []Secret{"", "whsec_", "whsec_not base64"} {
+		if secret.Check() == nil {
+			t.Errorf("%q passed", secret)
+		}
+	}
+}
