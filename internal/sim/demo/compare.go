@@ -5,31 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
 
-// Summary counts the visits on which the gate's store, the cloud's and the simulated cars all agree.
+// Summary counts the entries, paid stays and exits that the gate's store and the cloud's both hold.
 type Summary struct {
 	Entered int `json:"entered"`
 	Paid    int `json:"paid"`
 	Exited  int `json:"exited"`
-	// Lost counts the others: missing, doubled or different in either store.
+	// Lost counts the stays on which they differ, and what they miss or double of what the simulated cars did.
 	Lost int `json:"lost"`
+	Mishaps
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("%d entered, %d paid, %d exited, %d lost", s.Entered, s.Paid, s.Exited, s.Lost)
+	return fmt.Sprintf("%d entered, %d paid, %d exited, %d lost (with %d misread, %d backed out, %d tailgating and %d unseen)",
+		s.Entered, s.Paid, s.Exited, s.Lost, s.Misreads, s.BackedOut, s.Tailgaters, s.Unseen)
 }
 
 var errDiffer = errors.New("the stores differ")
 
 func (d *demo) compare(ctx context.Context) (summary Summary, err error) {
-	err = rig.Await(ctx, settleWithin, func() (err error) {
-		if summary, err = d.count(ctx); err == nil && summary.Lost > 0 {
+	err = rig.Await(ctx, settleWithin, func() error {
+		now := d.park.look()
+		atGate, inCloud, err := d.fetch(ctx, now.cars)
+		if summary = reckon(now, atGate, inCloud); err == nil && summary.Lost > 0 {
 			return errDiffer
 		}
 		return err
@@ -40,42 +46,60 @@ func (d *demo) compare(ctx context.Context) (summary Summary, err error) {
 	return summary, err
 }
 
-func (d *demo) count(ctx context.Context) (summary Summary, err error) {
-	visits := map[plate.Plate][]car{}
-	for _, c := range slices.Backward(d.park.all()) {
-		visits[c.Plate] = append(visits[c.Plate], c)
+type stays map[uuid.UUID]stay.Summary
+
+func (s stays) add(list []stay.Summary, err error) error {
+	for _, found := range list {
+		s[found.ID] = found
 	}
-	for id, cars := range visits {
-		atGate, gateErr := d.gate.Stays(ctx, string(id))
-		inCloud, cloudErr := d.cloud.Stays(ctx, lot.Name(), string(id))
-		if err := errors.Join(gateErr, cloudErr); err != nil {
-			return summary, err
-		}
-		summary.add(cars, atGate, inCloud)
-	}
-	return summary, nil
+	return err
 }
 
-// add compares one plate's visits, which all three lists give newest first.
-func (s *Summary) add(cars []car, atGate, inCloud []stay.Summary) {
-	for i := range max(len(cars), len(atGate), len(inCloud)) {
-		if i >= min(len(cars), len(atGate), len(inCloud)) || !agree(cars[i], atGate[i], inCloud[i]) {
+// fetch asks for each plate as well as for all, since one answer holds only the newest stays.
+func (d *demo) fetch(ctx context.Context, cars []car) (atGate, inCloud stays, err error) {
+	plates := map[plate.Plate]bool{"": true}
+	for _, c := range cars {
+		plates[c.EnteredAs], plates[c.LeftAs] = true, true
+	}
+	atGate, inCloud = stays{}, stays{}
+	for p := range plates {
+		err = errors.Join(err, atGate.add(d.gate.Stays(ctx, string(p))), inCloud.add(d.cloud.Stays(ctx, lot.Name(), string(p))))
+	}
+	return atGate, inCloud, err
+}
+
+func reckon(truth scene, atGate, inCloud stays) Summary {
+	s := Summary{Mishaps: truth.mishaps}
+	for id := range inCloud {
+		if _, known := atGate[id]; !known {
+			s.Lost++
+		}
+	}
+	for id, held := range atGate {
+		if !reflect.DeepEqual(held, inCloud[id]) {
 			s.Lost++
 			continue
 		}
-		s.Entered++
-		if atGate[i].Paid > 0 {
-			s.Paid++
-		}
-		if atGate[i].ExitedAt != nil {
-			s.Exited++
-		}
+		s.Entered += count(held.EnteredAt != nil)
+		s.Paid += count(held.Paid > 0)
+		s.Exited += count(held.ExitedAt != nil && held.ExitReason != fact.ReasonMissed)
 	}
+	entered, exited, unpaid := 0, 0, 0
+	for _, c := range truth.cars {
+		entered += count(c.EnteredAs != "")
+		exited += count(c.LeftAs != "")
+		// Cash taken on the booth page is unknown to the simulated driver.
+		unpaid += count(c.Paid > 0 && atGate[c.Stay].Paid != c.Paid)
+	}
+	s.Lost = max(s.Lost, apart(entered, s.Entered)+apart(exited, s.Exited)+unpaid)
+	return s
 }
 
-func agree(c car, atGate, inCloud stay.Summary) bool {
-	// Cash taken on the booth page is unknown to the simulated driver.
-	paidRight := c.Paid == 0 || atGate.Paid == c.Paid
-	return reflect.DeepEqual(atGate, inCloud) && atGate.Plate == c.Plate && atGate.EnteredAt != nil &&
-		paidRight && (atGate.ExitedAt != nil) == (c.Place == gone)
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
 }
+
+func apart(a, b int) int { return max(a-b, b-a) }

@@ -22,7 +22,10 @@ const (
 	parkedAtStart = 3
 )
 
-var lot = rig.Lot{Keys: "name = \"Central Car Park\"\nrelease_after = \"5s\""}
+var lot = rig.Lot{Keys: `name = "Central Car Park"
+capacity = 50
+release_after = "5s"
+staff_wait = "8s"`}
 
 // Options says how to run the demo.
 type Options struct {
@@ -61,7 +64,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err != nil {
 		return summary, err
 	}
-	fmt.Fprintf(options.Banner, "Demo page   http://%s\nBooth page  %s\nCloud API   %s/openapi.json\nAdmin token %s\n",
+	fmt.Fprintf(options.Banner, "Demo page   http://%s\nBooth page  %s\nExit sign   %[2]s/display/out\nCloud API   %s/openapi.json\nAdmin token %s\n",
 		listener.Addr(), d.gate.URL, d.cloud.URL, scratch.Path("cloud/admin.token"))
 
 	running, stop := context.WithCancel(ctx)
@@ -75,7 +78,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	} else {
 		fmt.Fprintln(options.Banner, "Press Ctrl+C to stop.")
 		for range parkedAtStart {
-			err = errors.Join(err, d.park.enter(ctx, ""))
+			err = errors.Join(err, d.park.enter("", ""))
 		}
 	}
 	err = errors.Join(err, web.Serve(running, listener, d.handler()))
@@ -106,7 +109,7 @@ func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger
 		return err
 	}
 	scratch.OnClose(d.cable.Close)
-	if d.booth, err = rig.NewBooth(scratch.Path("gate"), rig.Wiring{Gate: gateID, Lot: &lot, Uplink: rig.Uplink(d.cable.URL())}); err != nil {
+	if d.booth, err = rig.NewBooth(scratch.Path("gate"), rig.Wiring{Gate: gateID, Lot: &lot, Loops: true, Uplink: rig.Uplink(d.cable.URL())}); err != nil {
 		return err
 	}
 	scratch.OnClose(d.booth.Close)
@@ -115,6 +118,12 @@ func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger
 		return err
 	}
 	scratch.OnClose(stop)
+	// Cars finish what they are doing while the stores are compared.
+	driving, halt := context.WithCancel(context.Background())
+	var lanes sync.WaitGroup
+	lanes.Go(func() { d.park.entry.run(driving) })
+	lanes.Go(func() { d.park.exit.run(driving) })
+	scratch.OnClose(func() error { halt(); lanes.Wait(); return nil })
 	return rig.Await(ctx, settleWithin, func() error { return d.gate.Synced(ctx) })
 }
 

@@ -1,14 +1,16 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"html/template"
 	"net/http"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/sim/rig"
@@ -25,8 +27,9 @@ const shownCars = 10
 
 // action is what a button on the page sends.
 type action struct {
-	Plate string `json:"plate"`
-	On    bool   `json:"on"`
+	Plate  string `json:"plate"`
+	On     bool   `json:"on"`
+	Mishap mishap `json:"mishap"`
 }
 
 func (d *demo) handler() http.Handler {
@@ -36,9 +39,10 @@ func (d *demo) handler() http.Handler {
 	mux.Handle("GET /page/demo.css", http.FileServerFS(files))
 	mux.Handle("GET /page/demo.js", http.FileServerFS(files))
 	for name, do := range map[string]func(context.Context, action) error{
-		"enter":   func(ctx context.Context, a action) error { return d.park.enter(ctx, a.Plate) },
+		"enter":   func(_ context.Context, a action) error { return d.park.enter(a.Plate, a.Mishap) },
 		"pay":     func(ctx context.Context, a action) error { return d.park.pay(ctx, plate.Plate(a.Plate)) },
-		"leave":   func(_ context.Context, a action) error { return d.park.leave(plate.Plate(a.Plate)) },
+		"leave":   func(_ context.Context, a action) error { return d.park.leave(plate.Plate(a.Plate), a.Mishap) },
+		"back":    func(context.Context, action) error { d.park.exit.turn.Ring(); return nil },
 		"replay":  func(context.Context, action) error { return d.replay.ask() },
 		"cut":     func(_ context.Context, a action) error { d.setCut(a.On); return nil },
 		"traffic": func(_ context.Context, a action) error { d.pilot.on.Store(a.On); return nil },
@@ -74,9 +78,11 @@ type view struct {
 
 type laneView struct {
 	ID, Name string
-	// Plate is that of the car before the arm or, while that is up, of the one going through.
-	Plate plate.Plate
-	Up    bool
+	Plate    plate.Plate
+	Motion   motion
+	Up       bool
+	// Says is the gate's verdict on a car that waits.
+	Says string
 }
 
 type carView struct {
@@ -85,22 +91,28 @@ type carView struct {
 	MayPay          bool
 }
 
+func (v carView) Over() bool { return v.over() }
+
 func (d *demo) view(r *http.Request) view {
 	v := view{BoothURL: d.gate.URL, CloudURL: d.cloud.URL, Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes(), Replay: d.replay.view()}
 	// What cannot be fetched shows as unknown until the next update.
 	v.Status, _ = d.gate.Status(r.Context())
-	cars := d.park.all()
+	cars := d.park.look().cars
 	slices.Reverse(cars)
 	slices.SortStableFunc(cars, func(a, b car) int { return placeOrder[a.Place] - placeOrder[b.Place] })
 	for _, c := range cars[:min(len(cars), shownCars)] {
-		atGate, _ := d.gate.Stays(r.Context(), string(c.Plate))
-		inCloud, _ := d.cloud.Stays(r.Context(), lot.Name(), string(c.Plate))
-		v.Cars = append(v.Cars, carView{c, describe(atGate), describe(inCloud), len(inCloud) > 0 && inCloud[0].Due > 0})
+		knownAs := string(cmp.Or(c.EnteredAs, c.LeftAs, c.Plate))
+		atGate, _ := d.gate.Stays(r.Context(), knownAs)
+		inCloud, _ := d.cloud.Stays(r.Context(), lot.Name(), knownAs)
+		v.Cars = append(v.Cars, carView{c, describe(atGate), describe(inCloud), len(inCloud) > 0 && inCloud[0].Due > 0 && c.EnteredAs != ""})
+	}
+	for i, l := range v.Lanes {
+		v.Lanes[i].Says = d.says(r.Context(), l.ID)
 	}
 	return v
 }
 
-var placeOrder = map[place]int{gone: 1}
+var placeOrder = map[place]int{gone: 1, outside: 1}
 
 func describe(stays []stay.Summary) string {
 	if len(stays) == 0 {
@@ -109,6 +121,12 @@ func describe(stays []stay.Summary) string {
 	latest, text := stays[0], "inside"
 	if latest.ExitedAt != nil {
 		text = "left"
+	}
+	if latest.EnteredAt == nil {
+		text += " with no entry"
+	}
+	if latest.Match != "" {
+		text += " by a match"
 	}
 	if latest.Paid > 0 {
 		text += ", paid " + latest.Currency.Format(latest.Paid)
@@ -119,18 +137,38 @@ func describe(stays []stay.Summary) string {
 	return text
 }
 
-func (p *park) lanes() []laneView {
+func (p *park) lanes() (views []laneView) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return []laneView{p.entry.view("in", "Entry"), p.exit.view("out", "Exit")}
+	for _, l := range []*lane{p.entry, p.exit} {
+		view := laneView{ID: l.id, Name: l.name, Motion: l.motion, Up: l.up}
+		if l.car != nil {
+			view.Plate = l.car.Plate
+		}
+		views = append(views, view)
+	}
+	return views
 }
 
-func (a arm) view(id, name string) laneView {
-	switch {
-	case a.car != nil:
-		return laneView{ID: id, Name: name, Plate: a.car.Plate}
-	case time.Since(a.liftedAt) < armUp:
-		return laneView{ID: id, Name: name, Plate: a.passed, Up: true}
+func (d *demo) says(ctx context.Context, laneID string) string {
+	answer, _ := rig.Get[struct {
+		Lanes []struct {
+			ID  string
+			Car struct {
+				Verdict, Arm string
+				Due          money.Amount
+				Currency     money.Currency
+			}
+		}
+	}](ctx, d.gate.Client, "/lanes")
+	for _, l := range answer.Lanes {
+		switch car := l.Car; {
+		case l.ID != laneID || car.Arm != "down":
+		case car.Due > 0:
+			return "owes " + car.Currency.Format(car.Due)
+		default:
+			return strings.ReplaceAll(car.Verdict, "_", " ")
+		}
 	}
-	return laneView{ID: id, Name: name}
+	return ""
 }

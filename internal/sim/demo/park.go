@@ -1,13 +1,15 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -16,156 +18,173 @@ import (
 	"github.com/boomgate/boomgate/internal/wake"
 )
 
-const (
-	enterWithin = 10 * time.Second
-	// armUp is how long an arm is drawn lifted.
-	armUp = 1200 * time.Millisecond
-)
-
 type place string
 
 const (
-	outside place = "outside"
-	parked  place = "parked"
-	atExit  place = "at the exit"
-	gone    place = "gone"
+	outside  place = "outside"
+	queueing place = "in the queue"
+	parked   place = "parked"
+	atExit   place = "at the exit"
+	gone     place = "gone"
 )
 
 // car is one visit as it really went, against which both stores are checked.
 type car struct {
 	Plate plate.Plate
 	Place place
-	// Paid is what was paid by phone.
+	// EnteredAs and LeftAs are what the cameras read when the arm rose and it drove through. They are empty where it did not.
+	EnteredAs, LeftAs plate.Plate
+	// Paid is what was paid by phone, and Stay what for.
 	Paid money.Amount
+	Stay uuid.UUID
 }
 
-// arm is one barrier. Only a pulse moves it, and with it the car that stands there.
-type arm struct {
-	camera   *hardware.Camera
-	car      *car
-	passed   plate.Plate
-	liftedAt time.Time
+func (c *car) note(reached place, as plate.Plate) {
+	if reached == parked {
+		c.EnteredAs = as
+	} else {
+		c.LeftAs = as
+	}
+}
+
+func (c car) over() bool { return c.Place == gone || c.Place == outside }
+
+// Mishaps counts what was made to go wrong.
+type Mishaps struct {
+	Misreads   int `json:"misreads"`
+	BackedOut  int `json:"backed_out"`
+	Tailgaters int `json:"tailgaters"`
+	Unseen     int `json:"unseen"`
 }
 
 // park is the world outside the computers.
 type park struct {
-	cloud   rig.Cloud
-	changed *wake.Bells
+	cloud       rig.Cloud
+	board       *hardware.Board
+	changed     *wake.Bells
+	entry, exit *lane
 
-	mu          sync.Mutex
-	cars        []*car
-	entry, exit arm
+	mu    sync.Mutex
+	cars  []*car
+	tally Mishaps
 }
 
 func newPark(booth *rig.Booth, cloud rig.Cloud, changed *wake.Bells) *park {
-	p := &park{cloud: cloud, changed: changed, entry: arm{camera: booth.In}, exit: arm{camera: booth.Out}}
-	booth.Board.OnPulse(p.pulsed)
+	p := &park{cloud: cloud, board: booth.Board, changed: changed}
+	p.entry = &lane{id: "in", name: "entry", camera: booth.In, arming: rig.EntryLoop, safety: rig.EntrySafety, from: outside, beyond: parked}
+	p.exit = &lane{id: "out", name: "exit", camera: booth.Out, arming: rig.ExitLoop, safety: rig.ExitSafety, from: parked, beyond: gone}
+	byRelay := map[int]*lane{rig.EntryRelay: p.entry, rig.ExitRelay: p.exit}
+	for _, l := range byRelay {
+		l.park, l.queue, l.pulsed, l.turn = p, make(chan trip, queueRoom), wake.NewBell(), wake.NewBell()
+	}
+	booth.Board.OnPulse(func(relay int) { byRelay[relay].pulsed.Ring() })
 	return p
 }
 
-func (p *park) pulsed(relay int) {
+func (p *park) change(do func()) {
+	defer p.changed.Ring()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	a, beyond := &p.entry, parked
-	if relay == rig.ExitRelay {
-		a, beyond = &p.exit, gone
-	}
-	a.liftedAt, a.passed = time.Now(), ""
-	if a.car != nil {
-		a.car.Place, a.passed, a.car = beyond, a.car.Plate, nil
-	}
-	p.changed.Ring()
-	time.AfterFunc(armUp, p.changed.Ring)
+	do()
 }
 
-// visiting returns the car with this plate that has not gone, or nil.
+// visiting returns the car with this plate whose visit is not over, or nil.
 func (p *park) visiting(wanted plate.Plate) *car {
-	if i := slices.IndexFunc(p.cars, func(c *car) bool { return c.Plate == wanted && c.Place != gone }); i >= 0 {
+	if i := slices.IndexFunc(p.cars, func(c *car) bool { return c.Plate == wanted && !c.over() }); i >= 0 {
 		return p.cars[i]
 	}
 	return nil
 }
 
-// enter drives a car in. With no plate given, it makes one up.
-func (p *park) enter(ctx context.Context, text string) error {
-	if text == "" {
-		text = fmt.Sprintf("%c%c%c%04d", 'A'+rand.N(26), 'A'+rand.N(26), 'A'+rand.N(26), rand.N(10000))
-	}
-	id, err := plate.Parse(text)
-	if err != nil {
-		return err
-	}
-	arriving := &car{Plate: id, Place: outside}
-	err = p.change(func() error {
-		switch {
-		case p.visiting(id) != nil:
-			return fmt.Errorf("%s is already in the car park", id)
-		case p.entry.car != nil:
-			return errors.New("another car is at the entry")
-		}
-		p.cars, p.entry.car = append(p.cars, arriving), arriving
-		return p.entry.camera.Send(string(id))
-	})
-	if err != nil {
-		return err
-	}
-	return rig.Await(context.WithoutCancel(ctx), enterWithin, func() error {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if arriving.Place == outside {
-			return errors.New("the entry arm has not lifted")
-		}
-		return nil
-	})
+func anyPlate() plate.Plate {
+	return plate.Plate(fmt.Sprintf("%c%c%c%04d", 'A'+rand.N(26), 'A'+rand.N(26), 'A'+rand.N(26), rand.N(10000)))
 }
 
-// leave drives a car up to the exit. Whether it gets out is the gate's affair.
-func (p *park) leave(id plate.Plate) error {
-	return p.change(func() error {
-		leaving := p.visiting(id)
-		switch {
-		case leaving == nil || leaving.Place != parked:
-			return fmt.Errorf("%.30q is not parked", id)
-		case p.exit.car != nil:
-			return fmt.Errorf("%s is in the way at the exit", p.exit.car.Plate)
+// followerFrom finds a car to tailgate with, or nil.
+func (p *park) followerFrom(from place) *car {
+	if from == outside {
+		p.cars = append(p.cars, &car{Plate: anyPlate(), Place: outside})
+		return p.cars[len(p.cars)-1]
+	}
+	if i := slices.IndexFunc(p.cars, func(c *car) bool { return c.Place == parked }); i >= 0 {
+		return p.cars[i]
+	}
+	return nil
+}
+
+// join is called with the lock held.
+func (l *lane) join(c *car, m mishap) error {
+	select {
+	case l.queue <- trip{c, m}:
+		c.Place, l.busy = queueing, l.busy+1
+		return nil
+	default:
+		return errors.New("the queue is too long already")
+	}
+}
+
+// enter sends a car to the entry. With no plate given, it makes one up.
+func (p *park) enter(text string, m mishap) error {
+	id, err := plate.Parse(cmp.Or(text, string(anyPlate())))
+	if err != nil {
+		return err
+	}
+	p.change(func() {
+		arriving := &car{Plate: id}
+		if p.visiting(id) != nil {
+			err = fmt.Errorf("%s is already in the car park", id)
+		} else if err = p.entry.join(arriving, m); err == nil {
+			p.cars = append(p.cars, arriving)
 		}
-		leaving.Place, p.exit.car = atExit, leaving
-		return p.exit.camera.Send(string(id))
 	})
+	return err
+}
+
+// leave sends a car to the exit. Whether it gets out is the gate's affair.
+func (p *park) leave(id plate.Plate, m mishap) (err error) {
+	p.change(func() {
+		if leaving := p.visiting(id); leaving == nil || leaving.Place != parked {
+			err = fmt.Errorf("%.30q is not parked", id)
+		} else {
+			err = p.exit.join(leaving, m)
+		}
+	})
+	return err
 }
 
 // pay pays by phone, which has a network even when the gate has none.
 func (p *park) pay(ctx context.Context, id plate.Plate) error {
 	p.mu.Lock()
-	paying := p.visiting(id)
+	paying, knownAs := p.visiting(id), plate.Plate("")
+	if paying != nil {
+		knownAs = paying.EnteredAs
+	}
 	p.mu.Unlock()
-	if paying == nil {
-		return fmt.Errorf("%.30q is not in the car park", id)
+	if knownAs == "" {
+		return fmt.Errorf("%.30q has no stay to pay for", id)
 	}
 	// A payment that is broken off halfway could not be checked afterwards.
-	order, err := p.cloud.Pay(context.WithoutCancel(ctx), lot.Name(), string(id))
-	if err != nil {
-		return err
+	order, err := p.cloud.Pay(context.WithoutCancel(ctx), lot.Name(), string(knownAs))
+	if err == nil {
+		p.change(func() { paying.Paid, paying.Stay = paying.Paid+order.Amount, order.Stay })
 	}
-	return p.change(func() error {
-		paying.Paid += order.Amount
-		return nil
-	})
+	return err
 }
 
-func (p *park) change(do func() error) error {
-	defer p.changed.Ring()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return do()
+// scene is the park at one moment.
+type scene struct {
+	// cars run from the oldest.
+	cars                []car
+	mishaps             Mishaps
+	entryBusy, exitBusy bool
 }
 
-// all returns the visits, oldest first.
-func (p *park) all() (cars []car) {
+func (p *park) look() scene {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	s := scene{mishaps: p.tally, entryBusy: p.entry.busy > 0, exitBusy: p.exit.busy > 0}
 	for _, c := range p.cars {
-		cars = append(cars, *c)
+		s.cars = append(s.cars, *c)
 	}
-	return cars
+	return s
 }

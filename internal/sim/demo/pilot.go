@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -11,15 +12,19 @@ import (
 )
 
 const (
-	moveEvery = 250 * time.Millisecond
-	// spaces is how many cars the pilot lets in before it waits for one to leave.
-	spaces = 8
+	moveEvery = 100 * time.Millisecond
+	// mostInside is how many cars the pilot lets in before it waits for one to leave.
+	mostInside = 8
+	// Every forgetful-th driver pays only when stopped at the exit.
+	forgetful = 3
+	// calmStart is how many passages go well in each lane before any can go wrong.
+	calmStart = 2
 )
 
 // pilot drives cars by itself while it is on.
 type pilot struct {
-	on    atomic.Bool
-	moves int
+	on             atomic.Bool
+	entries, exits int
 }
 
 func (d *demo) fly(ctx context.Context) {
@@ -34,24 +39,29 @@ func (d *demo) fly(ctx context.Context) {
 	}
 }
 
-// move takes turns: a car enters, a parked one pays, one drives to the exit, and one that waits there pays.
-func (d *demo) move(ctx context.Context) error {
-	d.pilot.moves++
-	cars := slices.DeleteFunc(d.park.all(), func(c car) bool { return c.Place == gone })
-	unpaid := slices.IndexFunc(cars, func(c car) bool { return c.Paid == 0 })
-	// Every third driver forgets to pay before reaching the exit.
-	forgetful := d.pilot.moves/4%3 == 2
-	switch turn := d.pilot.moves % 4; {
-	case turn == 0 && len(cars) < spaces, len(cars) < 2:
-		return d.park.enter(ctx, "")
-	case turn == 1 && unpaid >= 0 && !forgetful:
-		return d.park.pay(ctx, cars[unpaid].Plate)
-	case turn == 2:
-		return d.park.leave(cars[0].Plate)
-	case turn == 3 && unpaid >= 0 && cars[unpaid].Place == atExit:
-		return d.park.pay(ctx, cars[unpaid].Plate)
+func (d *demo) move(ctx context.Context) (err error) {
+	now := d.park.look()
+	cars := slices.DeleteFunc(now.cars, car.over)
+	if !now.entryBusy && len(cars) < mostInside {
+		err = d.park.enter("", luck(&d.pilot.entries, entryChances))
 	}
-	return nil
+	if i := slices.IndexFunc(cars, func(c car) bool { return c.Place == atExit && c.Paid == 0 }); i >= 0 && rig.Pause(ctx, time.Second) {
+		return errors.Join(err, d.park.pay(ctx, cars[i].Plate))
+	}
+	if i := slices.IndexFunc(cars, func(c car) bool { return c.Place == parked }); i >= 0 && !now.exitBusy {
+		if cars[i].Paid == 0 && d.pilot.exits%forgetful != forgetful-1 {
+			err = errors.Join(err, d.park.pay(ctx, cars[i].Plate))
+		}
+		err = errors.Join(err, d.park.leave(cars[i].Plate, luck(&d.pilot.exits, exitChances)))
+	}
+	return err
+}
+
+func luck(passages *int, chances []chance) mishap {
+	if *passages++; *passages <= calmStart {
+		return ""
+	}
+	return draw(chances)
 }
 
 // outage cuts the network for a while in the middle of a run.

@@ -1,6 +1,11 @@
 import { post } from "/assets/live.js";
 
 async function act(action, body) {
+  if (action === "enter" || action === "leave") {
+    const choice = document.getElementById("mishap");
+    body.mishap = choice.value;
+    choice.value = "";
+  }
   document.getElementById("problem").textContent = await post(`/${action}`, body);
 }
 
