@@ -12,8 +12,8 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
 
-func (b *books) addWebhook(id string) ledger.Name {
-	return got(b.PutDestination(b.t.Context(), ledger.Destination{Name: ledger.WebhookName(id), URL: "https://ops.invalid"}))(b.t).Name
+func (b *books) addWebhook() ledger.Name {
+	return got(b.PutDestination(b.t.Context(), ledger.Destination{Name: ledger.WebhookName("ops"), URL: "https://ops.invalid"}))(b.t).Name
 }
 
 // told lists the events that a webhook is owed.
@@ -32,14 +32,14 @@ func (b *books) told(hook ledger.Name) (list []string) {
 
 func TestAWebhookIsOwedEachEventOnceUntilItIsDeleted(t *testing.T) {
 	b, ctx := newBooks(t), t.Context()
-	hook := b.addWebhook("ops")
+	hook := b.addWebhook()
 	secret := got(b.Destination(ctx, hook))(t).Secret
 	stay := b.park("AB123")
 	notice, exit := noticeFor(b.order(stay)), b.fact(stay, "AB123", fact.Exited{Reason: fact.ReasonPaid})
 	b.settle(notice)
 	b.settle(notice)
 	b.deliver(b.fact(stay, "AB123", fact.Waiting{}), exit, exit)
-	b.addWebhook("ops")
+	b.addWebhook()
 	want(t, "events", b.told(hook), []string{"entered AB123", "paid AB123", "exited AB123"})
 	want(t, "the secret after another PUT", got(b.Destination(ctx, hook))(t).Secret, secret)
 

@@ -96,7 +96,7 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 
 func TestAlarmsStandUntilTheirSourceDropsThem(t *testing.T) {
 	b, ctx := newBooks(t), t.Context()
-	hook := b.addWebhook("ops")
+	hook := b.addWebhook()
 	camera := alarm.Alarm{Code: alarm.Camera, Subject: "in", Severity: alarm.Warning, Text: "Unplugged."}
 	kafka := alarm.Alarm{Code: alarm.Kafka, Severity: alarm.Critical, Text: "Away."}
 	began := b.now
@@ -115,7 +115,7 @@ func TestAlarmsStandUntilTheirSourceDropsThem(t *testing.T) {
 
 func TestAGatesAlarmIsStoredWhateverItsBytes(t *testing.T) {
 	b := newBooks(t)
-	b.addWebhook("ops")
+	b.addWebhook()
 	odd := "\x00\xff" + incompressible(2000)
 	must(t, b.SetAlarms(t.Context(), north, []alarm.Alarm{{Code: alarm.Code(odd), Subject: odd, Severity: alarm.Severity(odd), Text: odd}}))
 	want(t, "its start", got(b.Alarms(t.Context()))(t)[0].Text[:2], "??")

@@ -57,7 +57,7 @@ func (q *queue) fill(ctx context.Context) error {
 	for _, d := range page {
 		if !q.given(d) && (ctx.Err() != nil || !q.submit(d)) {
 			q.more.Store(true)
-			return nil
+			return ctx.Err()
 		}
 		q.cursor = d.N
 	}
