@@ -151,7 +151,8 @@ func (s *step) repeats(read Read) bool {
 		}
 	}
 	if s.Direction == config.Exit {
-		if latest := s.Latest(read.Plate); inside(latest) && latest.ID != o.stay && !read.sameTrack(o.read) {
+		// A stay whose match was undone is inside again, and its own plate is then another car's read.
+		if latest := s.Latest(read.Plate); inside(latest) && (latest.ID != o.stay || read.Plate != o.read.Plate) && !read.sameTrack(o.read) {
 			return false
 		}
 	} else if entered := s.StayByID(o.stay); entered != nil && !inside(entered) {
