@@ -148,16 +148,22 @@ func (b *browser) wantQuietConsole() {
 	})
 }
 
-// checkLayout checks that nothing spills sideways on booth monitors or a phone, and takes pictures if they were asked for.
+// resize also takes a picture, if pictures were asked for.
+func (b *browser) resize(name string, width, height int64) {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(width, height))
+	if *screenshotDir != "" {
+		picture, err := inBrowser(b, chromedp.CaptureScreenshot())
+		must(b.t, err)
+		must(b.t, os.WriteFile(filepath.Join(*screenshotDir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
+	}
+}
+
+// checkLayout checks that nothing spills sideways on booth monitors or a phone.
 func (b *browser) checkLayout(name string) {
 	b.t.Helper()
 	for _, size := range [][2]int64{{390, 844}, {1920, 1080}, {1280, 720}} {
-		b.do(chromedp.EmulateViewport(size[0], size[1]))
-		if *screenshotDir != "" {
-			picture, err := inBrowser(b, chromedp.CaptureScreenshot())
-			must(b.t, err)
-			must(b.t, os.WriteFile(filepath.Join(*screenshotDir, fmt.Sprintf("%s-%d.png", name, size[0])), picture, 0o600))
-		}
+		b.resize(name, size[0], size[1])
 		spilling, err := inBrowser(b, chromedp.Evaluate[[]string](
 			`[...document.querySelectorAll("html, .card, dialog")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`))
 		must(b.t, err)

@@ -126,9 +126,19 @@ type car struct {
 }
 
 type laneState struct {
-	ID         string `json:"id"`
-	Car        car    `json:"car"`
-	ArmingLoop string `json:"arming_loop"`
+	ID   string `json:"id"`
+	Turn int    `json:"turn"`
+	Car  struct {
+		car
+		Read       string   `json:"read"`
+		Match      string   `json:"match"`
+		Candidates []string `json:"candidates"`
+		Picture    string   `json:"picture"`
+	} `json:"car"`
+	Behind      string `json:"behind"`
+	ArmingLoop  string `json:"arming_loop"`
+	SafetyLoop  string `json:"safety_loop"`
+	ArmPosition string `json:"arm_position"`
 }
 
 func (g *gate) lane(id string) laneState {
@@ -142,7 +152,7 @@ func (g *gate) lane(id string) laneState {
 func (g *gate) awaitCar(laneID, plate, verdict string) (shown car) {
 	g.t.Helper()
 	eventually(g.t, func() error {
-		if shown = g.lane(laneID).Car; shown.Plate != plate || shown.Verdict != verdict || shown.Arm == "lifting" {
+		if shown = g.lane(laneID).Car.car; shown.Plate != plate || shown.Verdict != verdict || shown.Arm == "lifting" {
 			return fmt.Errorf("lane %s shows %+v, want %s %s", laneID, shown, plate, verdict)
 		}
 		return nil
@@ -153,8 +163,13 @@ func (g *gate) awaitCar(laneID, plate, verdict string) (shown car) {
 // drive has a camera read a plate, and waits for the verdict.
 func (g *gate) drive(laneID, plate, verdict string) car {
 	g.t.Helper()
-	must(g.t, map[string]*hardware.Camera{"in": g.In, "out": g.Out}[laneID].Send(plate))
+	g.read(laneID, plate)
 	return g.awaitCar(laneID, plate, verdict)
+}
+
+func (g *gate) read(laneID, plate string) {
+	g.t.Helper()
+	must(g.t, map[string]*hardware.Camera{"in": g.In, "out": g.Out}[laneID].Send(plate))
 }
 
 // enter drives cars in, one after another.
@@ -170,19 +185,34 @@ func (g *gate) enter(plates ...string) {
 func (g *gate) wantPulses(entry, exit int) {
 	g.t.Helper()
 	for _, laneID := range []string{"in", "out"} {
-		call(g.t, g.Client, http.MethodPost, "/api/v1/lanes/"+laneID+"/open", `{"reason":"fence","turn":4294967295}`).want(http.StatusConflict)
+		g.post("/api/v1/lanes/"+laneID+"/open", `{"reason":"fence","turn":4294967295}`).want(http.StatusConflict)
 	}
 	must(g.t, same("pulses at entry and exit", []int{g.Board.Pulses(rig.EntryRelay), g.Board.Pulses(rig.ExitRelay)}, []int{entry, exit}))
 }
 
 func (g *gate) takeCash(plate string, amount int) answer {
 	g.t.Helper()
-	return call(g.t, g.Client, http.MethodPost, fmt.Sprintf("/api/v1/stays/%s/cash", g.stays(plate)[0].ID), fmt.Sprintf(`{"amount":%d}`, amount))
+	return g.post(g.stayPath(plate)+"/cash", `{"amount":%d}`, amount)
+}
+
+// stayPath is the route of a plate's latest stay.
+func (g *gate) stayPath(plate string) string {
+	g.t.Helper()
+	stays := g.stays(plate)
+	if len(stays) == 0 {
+		g.t.Fatalf("gate %s has no stay of %s", g.id, plate)
+	}
+	return "/api/v1/stays/" + stays[0].ID.String()
+}
+
+func (g *gate) post(path, format string, values ...any) answer {
+	g.t.Helper()
+	return call(g.t, g.Client, http.MethodPost, path, fmt.Sprintf(format, values...))
 }
 
 func (g *gate) open(laneID, reason string) answer {
 	g.t.Helper()
-	return call(g.t, g.Client, http.MethodPost, "/api/v1/lanes/"+laneID+"/open", fmt.Sprintf(`{"reason":%q}`, reason))
+	return g.post("/api/v1/lanes/"+laneID+"/open", `{"reason":%q}`, reason)
 }
 
 // emptyStore plays a replaced disk. The agent must be stopped.

@@ -16,7 +16,7 @@ import (
 
 type (
 	amountBody struct {
-		Amount money.Amount `json:"amount"`
+		Amount *money.Amount `json:"amount"`
 	}
 	plateBody struct {
 		Plate string `json:"plate"`
@@ -36,12 +36,8 @@ type (
 )
 
 func (b *Booth) addActions(mux *http.ServeMux) {
-	mux.Handle("POST /api/v1/stays/{stay}/cash", onStay(func(id uuid.UUID, body amountBody) (stay.Summary, error) {
-		return b.TakeCash(id, body.Amount)
-	}))
-	mux.Handle("POST /api/v1/stays/{stay}/review", onStay(func(id uuid.UUID, body amountBody) (stay.Summary, error) {
-		return b.Review(id, body.Amount)
-	}))
+	mux.Handle("POST /api/v1/stays/{stay}/cash", withAmount(b.TakeCash))
+	mux.Handle("POST /api/v1/stays/{stay}/review", withAmount(b.Review))
 	mux.Handle("POST /api/v1/stays/{stay}/unmatch", onStay(func(id uuid.UUID, _ struct{}) (stay.Summary, error) { return b.Unmatch(id) }))
 	mux.Handle("POST /api/v1/stays/{stay}/plate", onStay(b.correct))
 	mux.Handle("POST /api/v1/lanes/{lane}/open", action(func(r *http.Request, body openBody) error {
@@ -113,6 +109,16 @@ func onStay[Body any](do func(uuid.UUID, Body) (stay.Summary, error)) http.Handl
 		}
 		web.JSON(w, summary)
 	}
+}
+
+// withAmount does not take a missing amount for 0, which would waive a fee.
+func withAmount(do func(uuid.UUID, money.Amount) (stay.Summary, error)) http.HandlerFunc {
+	return onStay(func(id uuid.UUID, body amountBody) (stay.Summary, error) {
+		if body.Amount == nil {
+			return stay.Summary{}, invalid{errors.New("amount: give one, in minor units")}
+		}
+		return do(id, *body.Amount)
+	})
 }
 
 // invalid is a fault in what was typed.

@@ -21,8 +21,8 @@ type laneView struct {
 	Cash       *cashView
 	Near       bool
 	Candidates []candidateView
-	// Unanswered says that the lane has an alarm that staff can put an end to.
-	Unanswered bool
+	// Unanswered names an alarm of the lane that staff can put an end to, if there is one.
+	Unanswered string
 }
 
 // candidateView is a car inside that the waiting one may be.
@@ -32,10 +32,10 @@ type candidateView struct {
 }
 
 func (b *Booth) viewLane(state lane.State, now moment) laneView {
-	car, t := state.Car, state.Troubles
+	car := state.Car
 	view := laneView{
 		State: state, Words: verdictWords[car.Verdict], ArmWords: armPhrase(state), Picture: b.carPictureURL(state),
-		Near: car.Match == fact.MatchNear, Unanswered: t.Help || t.Tailgate || t.SparePulse || t.Uncommanded,
+		Near: car.Match == fact.MatchNear, Unanswered: troubleWords(state.Troubles),
 	}
 	if state.Safety == lane.Occupied {
 		view.Where = "Car under the arm"
@@ -72,7 +72,7 @@ func candidates(car lane.Car) []plate.Plate {
 // armPhrase says where the arm is, if its limits tell, and otherwise what was asked of it.
 func armPhrase(state lane.State) phrase {
 	asked := armWords[state.Car.Arm]
-	if seen, known := positionWords[state.Position]; known && asked.Tone != bad && state.Car.Arm != lane.Next {
+	if seen, known := positionWords[state.Position]; known && (asked.Tone != bad || state.Position == lane.ArmIsUp) && state.Car.Arm != lane.Next {
 		return seen
 	}
 	return asked

@@ -1,6 +1,8 @@
 package booth
 
 import (
+	"fmt"
+
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
@@ -75,6 +77,20 @@ var reasonWords = map[fact.Reason]string{
 	fact.ReasonTest:        "Installer's test",
 }
 
+func troubleWords(t lane.Troubles) string {
+	switch {
+	case t.Help:
+		return "Driver asks for help"
+	case t.SparePulse:
+		return "Arm may stay up"
+	case t.Uncommanded:
+		return "Arm opened, not from here"
+	case t.Tailgate:
+		return "A car went through unasked"
+	}
+	return ""
+}
+
 // matchWords is empty for an exit that read the stay's own plate.
 func matchWords(match fact.Match, read string) string {
 	switch {
@@ -113,6 +129,16 @@ func describe(f fact.Fact) (laneID, what string) {
 		}
 	case fact.Help:
 		laneID, what = body.Lane, "Asked for help"
+	case fact.Fire:
+		if what = "Fire alarm ended"; body.Active {
+			what = "Fire alarm began"
+		}
+	case fact.Counted:
+		what = fmt.Sprintf("Cars counted: %d", body.Cars)
+	case fact.Reviewed:
+		if what = "Reviewed, not charged"; body.Charged > 0 {
+			what = "Reviewed and charged"
+		}
 	case fact.Corrected:
 		what = "Plate corrected"
 	case fact.Undone:

@@ -39,6 +39,7 @@ function ask(shown) {
     if (!problem.textContent) dialog.close();
   };
   dialog.showModal();
+  form.querySelector("[data-fill]")?.select();
 }
 
 document.addEventListener("click", (event) => {
