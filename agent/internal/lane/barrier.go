@@ -1,6 +1,7 @@
 package lane
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -112,4 +113,9 @@ func (s *step) watchArm() {
 			s.setArm(s.pulsing, Failed)
 		}
 	}
+}
+
+// Through reports whether the car on show has used its opening, as far as a safety loop can tell.
+func (s State) Through() bool {
+	return s.Car.Arm == Lifted && s.Safety != NoLoop && !slices.ContainsFunc(s.grants, func(g grant) bool { return g.serial == s.Car.Serial })
 }

@@ -58,7 +58,8 @@ func For(s lane.State, codeButton bool, lot Lot) Prompt {
 		w = chinese
 	}
 	car := s.Car
-	if car.Verdict == "" {
+	// The next driver must not be told to drive on.
+	if car.Verdict == "" || s.Through() {
 		return idle(s, lot, w)
 	}
 	p := Prompt{Plate: string(car.Plate), Signal: Stop, Advice: w.wait}
