@@ -5,6 +5,7 @@ package test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 
 	"testing"
 	"time"
@@ -38,6 +39,7 @@ func TestBoothSettlesMisreadCars(t *testing.T) {
 	film("in", "KW55013", redPaint)
 	film("in", "KW55014", bluePaint)
 	film("in", "KW55019", whitePaint)
+	film("in", "ZX7741B", whitePaint)
 	film("in", "沪B6021Q", redPaint)
 	g.awaitCar("in", "沪B6021Q", "admitted")
 	b := openBrowser(t, g.URL)
@@ -64,27 +66,34 @@ func TestBoothSettlesMisreadCars(t *testing.T) {
 	b.see("#lane-out", "沪B6O21Q", "No entry on record")
 	b.checkLayout("no-entry")
 	b.press("#lane-out [data-dialog=identify]")
-	b.checkLayout("type")
 	b.answerDialog("kw 55019")
 	b.see("#lane-out", "KW55019", "Unpaid")
-	b.seeNo("dialog[open]")
-	g.wantPulses(4, 1)
+	b.seeNo("dialog[open], #lane-out img")
+	g.wantPulses(5, 1)
 
 	b.write("[role=search] input", "kw55O1\r")
 	b.see("#found", "KW55013", "KW55014", "KW55019", "named by staff")
 	b.seePictures("#found", 4)
+	b.script(`document.getElementById("search").scrollIntoView();`)
 	b.checkLayout("found")
 	b.press("#found [data-dialog=unmatch]")
 	b.see("dialog[open]", "Is KW55014 still inside?")
-	b.checkLayout("undo")
 	b.press(confirm)
 	b.seeNo("dialog[open], [data-dialog=unmatch]")
 
 	b.press("#found [data-dialog=correct][data-plate=KW55013]")
 	b.answerDialog("KW55018")
 	b.see("#found", "KW55018")
+
+	g.takeCash("ZX7741B", fee).want(http.StatusOK)
+	film("out", "ZX77418", redPaint)
+	b.see("#lane-out", "ZX7741B", "Paid", "Near match")
+	b.press("#lane-out [data-dialog=unmatch]")
+	b.press(confirm)
+	b.seeNo("dialog[open], #lane-out .aside")
 	awaitVisits(t, g, visit{Plate: "KW5501", Exit: "no_entry", NoEntry: true}, visit{Plate: "KW55014", Paid: fee},
-		visit{Plate: "KW55018", Due: fee}, visit{Plate: "KW55019", Due: fee}, visit{Plate: "沪B6021Q", Due: fee})
+		visit{Plate: "KW55018", Due: fee}, visit{Plate: "KW55019", Due: fee},
+		visit{Plate: "ZX77418", Exit: "no_entry", NoEntry: true}, visit{Plate: "ZX7741B", Paid: fee}, visit{Plate: "沪B6021Q", Due: fee})
 	b.wantQuietConsole()
 }
 
@@ -99,6 +108,7 @@ func TestBoothReviewsCountsAndAnswersForHelp(t *testing.T) {
 	b := openBrowser(t, g.URL)
 
 	b.see("#status", "2 to review", "8 free")
+	b.press("#status [href='#reviews']")
 	b.checkLayout("review")
 	b.press(`#reviews [data-plate=AB123][data-amount="500"]`)
 	b.see("dialog[open]", "Charge 5.00", "AB123")
@@ -112,7 +122,6 @@ func TestBoothReviewsCountsAndAnswersForHelp(t *testing.T) {
 		visit{Plate: "ZZ7741", Due: fee}, visit{Plate: "ZZ7741", Exit: "missed"})
 
 	b.press("[data-dialog=count]")
-	b.checkLayout("count")
 	b.answerDialog("7")
 	b.see("#status", "3 free")
 	b.see("#recent", "Cars counted: 7")

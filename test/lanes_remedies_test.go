@@ -68,7 +68,7 @@ func TestFullLotAdmitsAgainOnStaffsCount(t *testing.T) {
 	g := newLoopGate(t, "capacity = 2")
 	g.start()
 	g.park("AB123", "ZZ7741")
-	g.awaitPage("/display/in", "ZZ7741")
+	must(t, contains("the display, once the last car is through", get(t, g.Client, "/display/in"), "Full"))
 	g.pullUp("in", "KW5501", "full")
 	g.awaitPage("/display/in", "Full", "Do not enter")
 	for _, body := range []string{`{}`, `{"cars":-1}`, `{"cars":1000001}`} {

@@ -3,13 +3,14 @@ package booth
 import (
 	"html/template"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/boomgate/boomgate/agent/internal/prompt"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/web"
 )
 
-var displayTemplates = template.Must(template.ParseFS(files, "page/display.html"))
+var displayTemplates = template.Must(template.New("").Funcs(template.FuncMap{"length": utf8.RuneCountInString}).ParseFS(files, "page/display.html"))
 
 type displayView struct {
 	prompt.Prompt

@@ -3,6 +3,8 @@ package booth
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -18,24 +20,26 @@ type laneView struct {
 	// Picture is the car's, and EntryPicture that of the stay that it was matched to.
 	Picture, EntryPicture string
 	// Cash is nil unless there is cash to take.
-	Cash       *cashView
-	Near       bool
-	Candidates []candidateView
+	Cash *cashView
+	// Near is a near match that staff can still take back, and Unplaced a waiting car that has no stay.
+	Near, Unplaced bool
+	Candidates     []candidateView
 	// Unanswered names an alarm of the lane that staff can put an end to, if there is one.
 	Unanswered string
 }
 
 // candidateView is a car inside that the waiting one may be.
 type candidateView struct {
-	Plate                 plate.Plate
-	Entered, Fee, Picture string
+	Plate            plate.Plate
+	Entered, Picture string
+	Cash             *cashView
 }
 
 func (b *Booth) viewLane(state lane.State, now moment) laneView {
 	car := state.Car
 	view := laneView{
 		State: state, Words: verdictWords[car.Verdict], ArmWords: armPhrase(state), Picture: b.carPictureURL(state),
-		Near: car.Match == fact.MatchNear, Unanswered: troubleWords(state.Troubles),
+		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: troubleWords(state.Troubles),
 	}
 	if state.Safety == lane.Occupied {
 		view.Where = "Car under the arm"
@@ -54,11 +58,19 @@ func (b *Booth) viewLane(state lane.State, now moment) laneView {
 	for _, p := range candidates(car) {
 		if s := b.Journal.Latest(p); s != nil && s.State() == stay.Inside {
 			view.Candidates = append(view.Candidates, candidateView{
-				Plate: p, Entered: now.write(s.Entry.At), Fee: s.Currency.Format(s.Due(now.Time)), Picture: b.stayPictureURL(s.ID, evidence.Entry),
+				Plate: p, Entered: now.write(s.Entry.At), Cash: cashFor(s.ID, p, s.Due(now.Time), s.Currency), Picture: b.stayPictureURL(s.ID, evidence.Entry),
 			})
 		}
 	}
 	return view
+}
+
+func (b *Booth) nearMatch(car lane.Car) bool {
+	if car.Match != fact.MatchNear {
+		return false
+	}
+	s := b.Journal.Listed(car.Stay)
+	return car.Waiting() || s != nil && s.Exit != nil
 }
 
 // candidates are offered while the car has no stay of its own.
