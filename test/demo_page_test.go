@@ -3,6 +3,7 @@
 package test
 
 import (
+	"errors"
 	"regexp"
 	"testing"
 
@@ -50,7 +51,11 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 	b.see("#status", "Gate offline")
 	b.press(button("leave", "OFFLINE1"))
 	b.seeNo(row("OFFLINE1"))
-	b.see("#status", "1 unsent")
+	// How many depends on whether the loops had confirmed its entry before the cut.
+	eventually(t, func() error {
+		shown, err := evaluate[string](b, "#status", "(e) => e.innerText")
+		return errors.Join(err, same("facts are unsent in "+shown, regexp.MustCompile(`[1-9]\d* unsent`).MatchString(shown), true))
+	})
 	b.press("[data-action=cut]")
 	b.see("#status", "Gate online", "0 unsent")
 
