@@ -74,6 +74,14 @@ func (c *Control) Unmatch(id uuid.UUID) (stay.Summary, error) {
 			return err
 		}
 		batch := store.Batch{Facts: []fact.Fact{undone}}
+		// Its own car has come in again since, so the stay cannot be left open.
+		if latest := c.Journal.Latest(s.Plate); latest != nil && latest.ID != id && latest.Entry != nil {
+			missed, err := author.Fact(id, s.Close("", fact.ReasonMissed, author.Clock.Wall), fact.Personal{Plate: s.Plate})
+			if err != nil {
+				return err
+			}
+			batch.Facts = append(batch.Facts, missed)
+		}
 		if read, unread := plate.Parse(s.Exit.Read); unread == nil {
 			author.Gate, author.Clock.Wall, author.Clock.Trusted = s.Exit.Gate, s.Exit.At, false
 			left, err := author.Fact(ids.New(), fact.Exited{Lane: s.Exit.Lane, Reason: fact.ReasonNoEntry, NoEntry: true}, fact.Personal{Plate: read})

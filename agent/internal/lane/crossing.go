@@ -1,7 +1,6 @@
 package lane
 
 import (
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,7 +19,9 @@ type crossing struct {
 	wrongWay bool
 	// armingHeld says that the arming loop has been occupied throughout.
 	armingHeld bool
-	ended      time.Duration
+	// granted says that a car had been let through when it began.
+	granted bool
+	ended   time.Duration
 	// missed counts the cars in a row that were let through and never came.
 	missed int
 }
@@ -29,7 +30,7 @@ func (s *step) safetyChanged(was Loop) {
 	switch {
 	case s.Safety == Occupied:
 		s.crossing = crossing{
-			ours: was == Clear && s.ownsCrossing(), armingHeld: s.Arming == Occupied, ended: longAgo,
+			ours: was == Clear && s.ownsCrossing(), armingHeld: s.Arming == Occupied, granted: len(s.grants) > 0, ended: longAgo,
 			wrongWay: s.Arming == Clear && s.Uptime-s.approach.cleared >= backOutAfter && len(s.grants) == 0,
 		}
 	case s.Safety == Clear && was == Occupied:
@@ -44,29 +45,57 @@ func (s *step) ownsCrossing() bool {
 }
 
 func (s *step) crossed() {
-	// A car that follows closely goes through on the first one's pulse, and needs none of its own.
-	if len(s.grants) > 0 {
-		if s.crossing.armingHeld && len(s.grants) == 1 && !s.Car.Waiting() {
-			s.grants = slices.Clone(s.grants)
-			s.grants[0].retreated, s.grants[0].at = true, s.Uptime
-			return
-		}
+	switch {
+	case len(s.grants) == 0:
+		s.crossedUnasked()
+	case !s.crossing.granted && (s.Arming != Clear || !s.grants[0].armed):
+		// The car that was let through meanwhile is still to come.
+		s.crossedUnasked()
+		s.lowered()
+	case s.crossing.armingHeld && len(s.grants) == 1 && !s.Car.Waiting():
+		s.changeGrants(func(_ int, g *grant) { g.retreated, g.armed, g.away, g.at = true, true, false, s.Uptime })
+		s.approach.leaving = false
+	default:
+		// A car that follows closely goes through on the first one's pulse, and needs none of its own.
 		if !s.grants[0].pulsed {
 			s.setArm(s.grants[0].serial, Lifted)
 		}
 		s.confirm(s.grants[0])
-		return
+		s.lowered()
 	}
-	// A car that only nosed forward, and is back on the arming loop, has not passed.
-	if !s.crossing.ours || s.crossing.armingHeld && s.Car.Waiting() {
-		return
-	}
-	s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire
-	crossed := fact.Crossed{Lane: s.ID, WrongWay: s.crossing.wrongWay}
-	if s.Car.Waiting() && !crossed.WrongWay {
-		s.record(crossed, "")
-		s.depart()
-		return
-	}
-	s.recordFor(uuid.Nil, crossed, fact.Personal{})
 }
+
+// lowered is what a car's passing means for those behind it.
+func (s *step) lowered() {
+	s.approach.leaving = s.approach.leaving && len(s.grants) > 0
+	s.Car.queued = s.Car.queued && len(s.grants) > 0
+	s.changeGrants(func(_ int, g *grant) {
+		if g.shadowed = true; g.pulsed && !s.wiring.CountsPulses {
+			g.pulsed, g.spent, g.at = false, true, s.Uptime
+		}
+	})
+}
+
+func (s *step) crossedUnasked() {
+	waiting := s.Car.Waiting() && !s.crossing.wrongWay
+	switch {
+	case !s.crossing.ours:
+	case waiting && s.crossing.armingHeld:
+		// It only nosed forward, unless the next read shows that another car has taken its place.
+		s.Car.nosed = true
+	case waiting && (s.Arming != Occupied || s.Car.forced):
+		s.tailgated()
+	default:
+		s.noteTailgate()
+		s.recordFor(uuid.Nil, fact.Crossed{Lane: s.ID, WrongWay: s.crossing.wrongWay}, fact.Personal{})
+	}
+}
+
+// tailgated records that the waiting car has gone through.
+func (s *step) tailgated() {
+	s.noteTailgate()
+	s.record(fact.Crossed{Lane: s.ID}, "")
+	s.depart()
+}
+
+func (s *step) noteTailgate() { s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
@@ -21,7 +22,7 @@ func (s *step) enter() {
 		s.Car.Verdict = verdict.Closed
 		return
 	case s.justEntered(latest):
-		s.liftAgain(latest, *latest.Entry)
+		s.resume(latest, *latest.Entry)
 	case emergency:
 		s.lift(verdict.Emergency, s.beginStay(latest))
 	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit:
@@ -61,7 +62,7 @@ func (s *step) beginStay(latest *stay.Stay) (c claim) {
 	if inside(latest) {
 		// Its exit went unseen, and two visits must not be billed as one. But a car that backs out has not come again.
 		if entered.Replaces, c.replaces = latest.ID, latest.ID; !entered.Watched {
-			c.missed = s.endMissed(latest.ID)
+			c.missed = s.endMissed(latest.ID, latest.Plate)
 		}
 	}
 	if s.Car.Plate == "" {
@@ -76,12 +77,13 @@ func (s *step) beginStay(latest *stay.Stay) (c claim) {
 }
 
 // endMissed ends, unbilled, a stay whose car has come in again. It returns the fact's id, if there was one to write.
-func (s *step) endMissed(id uuid.UUID) uuid.UUID {
+func (s *step) endMissed(id uuid.UUID, again plate.Plate) uuid.UUID {
 	if id == uuid.Nil {
 		return uuid.Nil
 	}
 	old := s.StayByID(id)
-	if !inside(old) {
+	// A misread that has since been corrected may have named another car's stay.
+	if !inside(old) || old.Plate != again {
 		return uuid.Nil
 	}
 	exited := old.Close("", fact.ReasonMissed, s.Now)

@@ -15,7 +15,7 @@ import (
 
 func (s *step) readAtExit() {
 	if latest := s.Latest(s.Car.Plate); latest != nil && s.Car.Match != fact.MatchNear && s.mayLeaveAgain(*latest) {
-		s.liftAgain(latest, latest.Exit.Passage)
+		s.resume(latest, latest.Exit.Passage)
 		return
 	}
 	s.judge(s.place())
@@ -48,35 +48,28 @@ func (s *step) passedElsewhere(latest *stay.Stay) bool {
 		mine := s.StayByID(s.Car.Stay)
 		return mine != nil && (mine.Exit != nil || latest != nil && stay.NewestFirst(*latest, *mine) < 0)
 	}
-	came := s.Now.Add(s.Car.arrived - s.Uptime)
-	since := func(at time.Time) bool { return at.After(came) && !at.After(s.Now) }
-	return latest != nil && (since(latest.Began()) || latest.Exit != nil && since(latest.Exit.At))
+	return latest != nil && (s.whileWaiting(latest.Began()) || latest.Exit != nil && s.whileWaiting(latest.Exit.At))
 }
 
-// place finds the waiting car's open stay, and sets its verdict: by the exact plate first, and then by a unique near one.
-func (s *step) place() (found *stay.Stay) {
+// whileWaiting reports whether a moment lies between the car's arrival and now.
+func (s *step) whileWaiting(at time.Time) bool {
+	return at.After(s.Now.Add(s.Car.arrived-s.Uptime)) && !at.After(s.Now)
+}
+
+// place sets the waiting car's verdict, and returns its open stay, if it has one.
+func (s *step) place() *stay.Stay {
 	car, before := &s.Car, s.Car.Stay
-	car.Stay, car.Due = uuid.Nil, 0
 	if car.Plate == "" {
-		car.Verdict = verdict.Unread
+		car.Stay, car.Verdict, car.Due = uuid.Nil, verdict.Unread, 0
 		return nil
 	}
-	if car.Match == fact.MatchNear {
-		if found = s.Latest(car.Plate); inside(s.Latest(car.Read.Plate)) || !inside(found) {
-			found, car.Plate, car.Match = nil, car.Read.Plate, ""
-		}
-	}
-	ambiguous := false
-	if found == nil {
-		if found = s.Latest(car.Plate); !inside(found) {
-			found, ambiguous = s.placeNear()
-		}
-	}
+	found, ambiguous := s.findStay()
 	if car.Verdict, car.Due = verdict.AtExit(found, s.Now); ambiguous {
 		car.Verdict = verdict.Ambiguous
 	}
+	car.Stay, car.flat = uuid.Nil, false
 	if found != nil {
-		car.Stay, car.Currency = found.ID, found.Currency
+		car.Stay, car.Currency, car.flat = found.ID, found.Currency, found.Flat != nil
 	}
 	if before != uuid.Nil && car.Stay != before {
 		s.Turn++
@@ -84,7 +77,22 @@ func (s *step) place() (found *stay.Stay) {
 	return found
 }
 
-func (s *step) placeNear() (found *stay.Stay, ambiguous bool) {
+// findStay goes by the exact plate first, and then by a unique near one, which holds for as long as that car is inside.
+func (s *step) findStay() (found *stay.Stay, ambiguous bool) {
+	car := &s.Car
+	if car.Match == fact.MatchNear {
+		if found = s.Latest(car.Plate); inside(found) && !inside(s.Latest(car.Read.Plate)) {
+			return found, false
+		}
+		car.Plate, car.Match = car.Read.Plate, ""
+	}
+	if found = s.Latest(car.Plate); inside(found) {
+		return found, false
+	}
+	return s.findNear()
+}
+
+func (s *step) findNear() (found *stay.Stay, ambiguous bool) {
 	car := &s.Car
 	near := s.Nearest(cmp.Or(car.Read.Plate, car.Plate))
 	car.Candidates = [len(car.Candidates)]plate.Plate{}
@@ -93,7 +101,8 @@ func (s *step) placeNear() (found *stay.Stay, ambiguous bool) {
 		return nil, false
 	}
 	if near.Near {
-		if found = s.Latest(near.Match); inside(found) {
+		// A car that came in while this one stood here is another.
+		if found = s.Latest(near.Match); inside(found) && !s.whileWaiting(found.Began()) {
 			car.Plate, car.Match = near.Match, fact.MatchNear
 			return found, false
 		}
@@ -161,7 +170,7 @@ func (s *step) remedy(found *stay.Stay) {
 func (s *step) takeCheapest() {
 	var cheapest *stay.Stay
 	for _, candidate := range s.Car.Candidates[:2] {
-		if c := s.Latest(candidate); inside(c) && (cheapest == nil || c.Due(s.Now) < cheapest.Due(s.Now)) {
+		if c := s.Latest(candidate); candidate != "" && inside(c) && (cheapest == nil || c.Due(s.Now) < cheapest.Due(s.Now)) {
 			cheapest = c
 		}
 	}
@@ -180,6 +189,7 @@ func (s *step) chargeFlatFee() {
 	}
 	s.Turn++
 	car.Stay, car.Verdict, car.Due, car.Currency = s.NewID(), verdict.Unpaid, s.Policy.Flat, s.Policy.Money()
+	car.flat = true
 	s.record(fact.Entered{Lane: s.ID, Currency: car.Currency, Flat: new(car.Due)}, "")
 	s.record(fact.Waiting{Lane: s.ID, Due: car.Due}, "")
 }
@@ -193,7 +203,7 @@ func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, 
 	}
 	exited := fact.Exited{Lane: s.ID, Reason: reason, NoEntry: true}
 	if found != nil {
-		s.endMissed(found.Replaces)
+		s.endMissed(found.Replaces, found.Plate)
 		exited, s.Car.Stay = found.Close(s.ID, reason, s.Now), found.ID
 		exited.Match = s.Car.Match
 	} else {

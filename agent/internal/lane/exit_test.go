@@ -70,7 +70,7 @@ func TestAFlagOpensNothingForACarThatIsNoLongerThere(t *testing.T) {
 	for name, leave := range map[string]func(*yard){
 		"another car was read":            func(y *yard) { y.expect(read("B2"), "") },
 		"it was not seen for ten minutes": func(y *yard) { y.pass(10 * time.Minute); y.expect(look, "") },
-		"it backed off the loop":          func(y *yard) { y.expect(loopOn, ""); y.expect(loopOff, "backed_out"); y.expect(loopOn, "") },
+		"it backed off the loop":          func(y *yard) { y.play("A+ A- 1s A+ => backed_out") },
 		"the agent restarted":             func(y *yard) { y.restart(); y.expect(loopOn, "") },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,7 +85,7 @@ func TestAFlagOpensNothingForACarThatIsNoLongerThere(t *testing.T) {
 
 func TestBackingOutEndsTheFreeze(t *testing.T) {
 	y, _ := withUnpaidCar(t, loopOn)
-	y.expect(loopOff, "backed_out")
+	y.play("A- 800ms => backed_out")
 	y.pass(2 * time.Minute)
 	y.expect(read("A1"), "waiting:1000")
 }
@@ -115,7 +115,7 @@ func TestAPaidCarBehindDoesNotOpenForTheOneAhead(t *testing.T) {
 			y.pay(y.parked("B2", time.Hour), 500)
 			y.expect(read("B2"), "")
 			y.expectCar("A1", verdict.Unpaid, 500)
-			y.expect(loopOff, "backed_out")
+			y.play("A- 800ms => backed_out")
 			y.pass(test.moveUp)
 			y.expect(loopOn, test.want)
 		})
@@ -135,7 +135,7 @@ func TestAPaidCarBehindDoesNotOpenForAnUnpricedOne(t *testing.T) {
 func TestTheCarAheadLeavingTheLoopIsNoBackOut(t *testing.T) {
 	for name, then := range map[string]func(*yard, gatetest.Visit){
 		"it pays":      func(y *yard, second gatetest.Visit) { y.pay(second, 500); y.expect(look, "exited:paid pulse") },
-		"it backs out": func(y *yard, _ gatetest.Visit) { y.expect(loopOff, "backed_out") },
+		"it backs out": func(y *yard, _ gatetest.Visit) { y.play("A- 800ms => backed_out") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			y, first := withUnpaidCar(t, loopOn)
@@ -143,7 +143,7 @@ func TestTheCarAheadLeavingTheLoopIsNoBackOut(t *testing.T) {
 			y.expect(look, "exited:paid pulse")
 			second := y.parked("B2", time.Hour)
 			y.expect(read("B2"), "waiting:500")
-			y.expect(loopOff, "")
+			y.play("A- 1s")
 			y.expect(loopOn, "")
 			then(y, second)
 		})
@@ -286,7 +286,7 @@ func TestACommandForAnEarlierTurnIsRefused(t *testing.T) {
 	for name, meanwhile := range map[string]func(*yard, gatetest.Visit){
 		"another car came": func(y *yard, _ gatetest.Visit) { y.do(read("B2")) },
 		"it paid and left": func(y *yard, v gatetest.Visit) { y.pay(v, 500); y.do(look) },
-		"it backed out":    func(y *yard, _ gatetest.Visit) { y.do(loopOn); y.do(loopOff) },
+		"it backed out":    func(y *yard, _ gatetest.Visit) { y.play("A+ A- 1s => backed_out") },
 		"it was forgotten": func(y *yard, _ gatetest.Visit) { y.pass(10 * time.Minute); y.do(look) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
 // inspector watches a lane from outside, and fails on any pulse that it cannot account for.
@@ -43,12 +44,13 @@ func (in inspector) check(input lane.Input) {
 	if !actions.Pulse {
 		return
 	}
-	if len(actions.Record) == 0 || lingers {
+	// A car that has stood on the loop ever since may have the arm lifted once more.
+	if len(actions.Record) == 0 || lingers && (before.Arming != lane.Occupied || in.Car.Verdict != verdict.ReadAgain) {
 		in.t.Fatalf("a pulse with %d facts, for a car that lingers: %v", len(actions.Record), lingers)
 	}
 	last := actions.Record[len(actions.Record)-1]
 	// The read of a car in the queue takes effect when it reaches the loop.
-	in.checkReason(last, isRead || input == loopOn && before.Arming == lane.Clear, byStaff)
+	in.checkReason(last, isRead || before.Behind.Plate != "", byStaff)
 	if in.arm == lane.Failed {
 		delete(in.inView, last.Stay)
 	} else {

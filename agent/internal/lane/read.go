@@ -13,12 +13,8 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
-const (
-	// inView is how long after a car's last read a doubtful one is taken for the same car.
-	inView = 10 * time.Second
-	// maxOpenings is far more cars than can still be in a camera's view.
-	maxOpenings = 64
-)
+// inView is how long after a car's last read a doubtful one is taken for the same car.
+const inView = 10 * time.Second
 
 // Read is a camera's report. Plate is empty where it saw a car but no plate.
 type Read struct {
@@ -61,6 +57,10 @@ func (s *step) readNoPlate(read Read) {
 	// It names no car, so it displaces none that is waiting.
 	if s.Car.Waiting() {
 		s.Car.lastSeen = s.Uptime
+		if s.Car.Plate == "" && !s.Car.queued && s.Uptime-s.barrier.pulsed >= inView {
+			s.Car.doubtful, s.sighted = false, true
+			s.watchCar()
+		}
 		return
 	}
 	// A camera's last sight of a car that is driving off often has no plate.
@@ -77,26 +77,18 @@ func (s *step) readNoPlate(read Read) {
 }
 
 func (s *step) readWhileWaiting(read Read) {
-	car := s.Car
-	similar := match.SameCar(read.Plate, car.Read.Plate) || match.SameCar(read.Plate, car.Plate)
-	// Two plates that are both inside are two cars, however alike.
-	known := s.Direction == config.Exit && inside(s.Latest(read.Plate))
-	certain := car.Stay != uuid.Nil && car.Match != fact.MatchNear
-	switch {
+	switch car := s.Car; {
+	case read.Plate == car.Plate && car.Match == fact.MatchNear:
+		s.Car.Read, s.Car.Match, s.Car.nosed = read, "", false
 	case read.Plate == car.Read.Plate, read.Plate == car.Plate:
-		if read.Plate == car.Plate && car.Match == fact.MatchNear {
-			s.Car.Read, s.Car.Match = read, ""
-		}
-	case car.Verdict == verdict.Unread && (s.Arming == Occupied || s.Uptime-car.lastSeen < inView),
-		read.sameTrack(car.Read) && !car.named && (known || !certain):
-		s.reread(read)
-	case s.Direction == config.Exit && !known && (similar || read.sameTrack(car.Read)):
-		// A worse read of a car that has been placed changes nothing.
-		if car.Stay == uuid.Nil && !car.named {
+		s.Car.nosed = false
+	case s.ofWaitingCar(read):
+		if s.improves(read) {
 			s.reread(read)
 		}
-	case similar && !certain && !car.named && s.Direction == config.Exit:
-		s.reread(read)
+	case car.nosed:
+		s.tailgated()
+		s.arrive(read)
 	case s.Arming == Occupied && !s.Policy.IsEmergency(read.Plate):
 		// The car on the loop would take this one's opening.
 		s.Behind = read
@@ -107,103 +99,67 @@ func (s *step) readWhileWaiting(read Read) {
 	s.decide()
 }
 
-// reread gives the waiting car another plate. It keeps its place and its waiting time.
+// ofWaitingCar reports whether a read with other text is of the waiting car, and not of the next.
+func (s *step) ofWaitingCar(read Read) bool {
+	car := s.Car
+	switch {
+	case read.sameTrack(car.Read):
+		return true
+	case car.Read.Plate == "" && !car.named:
+		return s.Arming == Occupied || s.Uptime-car.lastSeen < inView
+	case s.Direction == config.Entry:
+		return s.Arming == Occupied && match.LookAlike(read.Plate, car.Read.Plate)
+	case (car.named || car.Stay != uuid.Nil && car.Match != fact.MatchNear && !car.flat) && inside(s.Latest(read.Plate)):
+		// Two plates that are both inside are two cars, however alike.
+		return false
+	}
+	return match.SameCar(read.Plate, car.Read.Plate) || match.SameCar(read.Plate, car.Plate) || slices.Contains(car.Candidates[:], read.Plate)
+}
+
+// improves reports whether another read of the waiting car should take the place of what is known.
+func (s *step) improves(read Read) bool {
+	switch car := s.Car; {
+	case car.named:
+		return false
+	case car.Stay == uuid.Nil, s.Direction == config.Entry, s.Policy.IsEmergency(read.Plate), inside(s.Latest(read.Plate)):
+		return true
+	case car.flat:
+		near := s.Nearest(read.Plate)
+		return near.Near && near.Match != car.Plate
+	}
+	return false
+}
+
+// reread gives the waiting car another plate. It keeps its place and its waiting time, and loses a flat fee that is still unpaid.
 func (s *step) reread(read Read) {
+	if s.Car.flat {
+		if flat := s.StayByID(s.Car.Stay); inside(flat) && flat.Paid == 0 {
+			s.record(fact.Undone{Of: flat.Entry.Fact}, "")
+		}
+	}
 	s.Turn++
 	s.Car = Car{Read: read, Plate: read.Plate, Serial: s.Car.Serial, arrived: s.Car.arrived, queued: s.Car.queued}
 }
 
-// opening is a car that the arm was lifted for.
-type opening struct {
-	grant
-	lastRead time.Duration
-	// gone says that the arming loop has cleared since.
-	gone bool
-}
-
-func (s *State) forgetOpening(serial uint64) {
-	s.openings = slices.DeleteFunc(slices.Clone(s.openings), func(o opening) bool { return o.serial == serial })
-}
-
-func (s *State) noteOpening(o opening) {
-	kept := slices.DeleteFunc(slices.Clone(s.openings), func(other opening) bool { return other.serial == o.serial || other.plate == o.plate })
-	s.openings = append(kept[max(0, len(kept)+1-maxOpenings):], o)
-}
-
-// openingOf finds, among a lane's recent openings, the one that a read surely is of.
-func (s *step) openingOf(of *State, read Read) (opening, bool) {
-	for _, o := range slices.Backward(of.openings) {
-		named := read.Plate != "" && (read.Plate == o.plate || read.Plate == o.read.Plate)
-		if s.Uptime-o.lastRead < of.wiring.RepeatWindow && (named || of == &s.State && read.sameTrack(o.read)) {
-			return o, true
-		}
-	}
-	return opening{}, false
-}
-
-// repeats reports whether a read is of a car that the arm has just been lifted
-// for. The window slides, so a car that lingers in view never lifts it twice.
-func (s *step) repeats(read Read) bool {
-	o, found := s.openingOf(&s.State, read)
-	if !found {
-		if o, found = s.variantOfLast(read); !found {
-			return false
-		}
-	}
-	if s.Direction == config.Exit {
-		// A stay whose match was undone is inside again, and its own plate is then another car's read.
-		if latest := s.Latest(read.Plate); inside(latest) && (latest.ID != o.stay || read.Plate != o.read.Plate) && !read.sameTrack(o.read) {
-			return false
-		}
-	} else if entered := s.StayByID(o.stay); entered != nil && !inside(entered) {
-		return false
-	} else if entered != nil && read.Plate != entered.Plate && read.Plate != o.read.Plate && (read.sameTrack(o.read) || read.Confidence > o.read.Confidence) {
-		o = s.correct(o, read)
-	}
-	o.lastRead = s.Uptime
-	s.noteOpening(o)
-	return true
-}
-
-// variantOfLast tells a varying read of the last car from a read of the next. A mistake at an
-// entry would lose a stay, so there it takes a loop's word that the car has not moved on.
-func (s *step) variantOfLast(read Read) (opening, bool) {
-	if len(s.openings) == 0 {
-		return opening{}, false
-	}
-	last := s.openings[len(s.openings)-1]
-	stillThere := s.Arming == Occupied && !last.gone && s.Uptime-last.lastRead < s.wiring.RepeatWindow
-	if s.Direction == config.Entry {
-		return last, stillThere && match.LookAlike(read.Plate, last.read.Plate)
-	}
-	// A plate that is waiting here is its own car's.
-	if s.Car.Waiting() && (read.Plate == s.Car.Read.Plate || read.Plate == s.Car.Plate) {
-		return last, false
-	}
-	mayBeThere := stillThere || s.Arming != Occupied && s.Uptime-last.lastRead < inView
-	return last, mayBeThere && (match.SameCar(read.Plate, last.plate) || match.SameCar(read.Plate, last.read.Plate))
-}
-
-// correct gives a stay that has just begun the camera's better read.
-func (s *step) correct(o opening, read Read) opening {
-	if earlier := s.Latest(read.Plate); inside(earlier) {
-		s.endMissed(earlier.ID)
-	}
-	s.recordFor(o.stay, fact.Corrected{}, fact.Personal{Plate: read.Plate})
-	o.plate, o.read.Confidence = read.Plate, read.Confidence
-	if s.Car.Serial == o.serial {
-		s.Car.Plate, s.Car.Read = read.Plate, read
-	}
-	return o
-}
-
 func (s *step) readLeaving(read Read) {
-	if car := s.Car; car.Waiting() && (read.Plate == car.Read.Plate || read.sameTrack(car.Read)) && s.Arming != Occupied {
+	names := func(earlier Read) bool { return read.Plate == earlier.Plate || read.sameTrack(earlier) }
+	if names(s.Behind) {
+		s.Behind = Read{}
+	}
+	if s.Car.Waiting() && names(s.Car.Read) && s.Arming != Occupied {
 		s.backOut()
 		return
 	}
-	// Where there is a safety loop, it decides.
-	if o, found := s.openingOf(&s.State, read); found && !o.watched {
+	switch o, found := s.openingOf(&s.State, read); {
+	case !found:
+	case !o.watched:
 		s.void(o.grant)
+	default:
+		// Where there is a safety loop, it has the last word.
+		s.changeGrants(func(_ int, g *grant) {
+			if g.serial == o.serial && !g.away && s.Arming != Occupied {
+				g.away, g.left = true, s.Uptime
+			}
+		})
 	}
 }

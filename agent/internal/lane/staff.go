@@ -43,7 +43,8 @@ func (open Open) apply(s *step) {
 		return
 	}
 	s.Troubles.Help, s.sighted = false, true
-	if s.Car.Verdict == "" || s.Car.Arm == Lifted {
+	// A car that was let through and has yet to reach the safety loop is the one that staff mean.
+	if s.Car.Verdict == "" || s.Car.Arm == Lifted && (!s.carHeld() || s.Safety == Occupied) {
 		s.arrive(Read{})
 	}
 	if s.Car.Waiting() && s.Direction == config.Exit {
@@ -77,9 +78,8 @@ func (named Identify) apply(s *step) {
 	if !s.Car.Waiting() {
 		s.arrive(Read{})
 	}
-	if flat := s.StayByID(s.Car.Stay); inside(flat) && flat.Flat != nil && flat.Paid == 0 && flat.Plate != named.Plate {
-		s.record(fact.Undone{Of: flat.Entry.Fact}, "")
-	}
+	// Naming the plate that a flat fee is already held under changes nothing.
+	s.Car.flat = s.Car.flat && s.Car.Plate != named.Plate
 	if s.Behind.Plate == named.Plate {
 		s.Car.Read, s.Behind = s.Behind, Read{}
 	}

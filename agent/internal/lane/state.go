@@ -115,6 +115,10 @@ type Car struct {
 	named bool
 	// doubtful says that there may be no car, so no remedy may open for it.
 	doubtful bool
+	// flat says that its stay is one begun at an exit, for the flat fee.
+	flat bool
+	// forced says that it has left the arming loop for the safety loop, and nosed that it has been on both.
+	forced, nosed bool
 }
 
 // Waiting reports whether a car stands before a closed arm.

@@ -19,7 +19,7 @@ type Input interface{ apply(*step) }
 func Step(state State, input Input, world World) (State, Actions) {
 	s := step{State: state, World: world}
 	input.apply(&s)
-	s.Troubles.LongWait = s.Car.Waiting() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
+	s.Troubles.LongWait = s.carHeld() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
 	s.noteEngagement()
 	return s.State, s.Actions
 }
@@ -43,8 +43,14 @@ func (Look) apply(s *step) {
 	s.watchCar()
 }
 
+// carHeld reports whether the car on show is waiting, or was let through and has not gone.
+func (s *step) carHeld() bool {
+	g, pending := s.grantOf(s.Car.Serial)
+	return s.Car.Waiting() || pending && !g.retreated
+}
+
 func (s *step) watchCar() {
-	if s.Car.Waiting() && s.Arming == Occupied {
+	if s.carHeld() && s.Arming == Occupied {
 		s.Car.lastSeen = s.Uptime
 	}
 	unseen := s.Uptime - s.Car.lastSeen
@@ -77,7 +83,7 @@ func (s *step) setArm(serial uint64, arm Arm) {
 		s.Car.Arm = arm
 	}
 	if arm == Failed {
-		s.forgetOpening(serial)
+		s.changeOpening(serial, func(o *opening) { o.failed = true })
 	}
 }
 
@@ -96,7 +102,6 @@ func (s *step) arrive(read Read) {
 	s.Turn++
 	s.Car = Car{Read: read, Plate: read.Plate, Serial: s.Turn, arrived: s.Uptime, lastSeen: s.Uptime, queued: queued}
 	s.Behind = Read{}
-	s.approach.explained = true
 }
 
 // depart forgets a car that was waiting.
@@ -138,12 +143,10 @@ func (s *step) justPassed(p stay.Passage) bool {
 	return p.Gate == s.Gate && p.Lane == s.ID && p.Proof != stay.Passed && s.Now.Sub(p.At).Abs() < secondChance
 }
 
-// liftAgain opens for a car whose passage is already recorded: the arm came
-// down before it moved, or the agent died between the commit and the pulse.
-func (s *step) liftAgain(passed *stay.Stay, passage stay.Passage) {
+// resume takes up, from the record, a passage that the lane no longer remembers.
+func (s *step) resume(passed *stay.Stay, passage stay.Passage) {
 	s.Car.Stay, s.Car.Plate = passed.ID, passed.Plate
-	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonReadAgain}, "")
-	s.lift(verdict.ReadAgain, claim{passage: passage.Fact, replaces: passed.Replaces})
+	s.liftAgain(claim{passage: passage.Fact, replaces: passed.Replaces})
 }
 
 // record writes a fact about the car at the arm, and returns its id.

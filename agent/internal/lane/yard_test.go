@@ -27,7 +27,13 @@ import (
 
 func TestMain(m *testing.M) { seeded.Main(m) }
 
-const repeatWindow = 30 * time.Second
+// tick is how often the lane's goroutine looks.
+const tick = 200 * time.Millisecond
+
+var (
+	defaultWiring = gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))).Lanes[0]
+	repeatWindow  = defaultWiring.RepeatWindow
+)
 
 var (
 	loopOn  = lane.Arming(lane.Occupied)
@@ -47,23 +53,28 @@ type failer interface {
 type yard struct {
 	t failer
 	lane.State
-	world lane.World
+	world *lane.World
 	facts map[uuid.UUID][]fact.Fact
 	// pulses go as arm says, and commits that a pulse depends on fail while diskFull is set.
-	arm      lane.Arm
-	diskFull bool
+	arm          lane.Arm
+	diskFull     bool
+	countsPulses bool
+	// opposite shares the arm, the clock and the store.
+	opposite *yard
 }
 
 func newYard(t failer, direction config.Direction) *yard {
 	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, arm: lane.Lifted}
-	y.world = lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
+	y.world = &lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
 	y.Direction = direction
 	y.restart()
 	return y
 }
 
 func (y *yard) restart() {
-	y.State = lane.New("north", config.Lane{ID: "one", Direction: y.Direction, RepeatWindow: repeatWindow})
+	wiring := defaultWiring
+	wiring.ID, wiring.Direction, wiring.CountsPulses = "one", y.Direction, y.countsPulses
+	y.State = lane.New("north", wiring)
 	y.world.Uptime = 0
 }
 
@@ -142,15 +153,19 @@ func (y *yard) commit(drafts []lane.Draft) {
 
 // do steps the lane and carries out its actions, as the lane's goroutine would.
 func (y *yard) do(input lane.Input) (actions lane.Actions) {
-	y.State, actions = lane.Step(y.State, input, y.world)
+	world := *y.world
+	if y.opposite != nil {
+		world.Opposite = &y.opposite.State
+	}
+	y.State, actions = lane.Step(y.State, input, world)
 	if actions.IfRecorded && y.diskFull {
-		y.State, _ = lane.Step(y.State, lane.NotRecorded{}, y.world)
+		y.State, _ = lane.Step(y.State, lane.NotRecorded{}, world)
 		actions.Pulse = false
 		return actions
 	}
 	y.commit(actions.Record)
 	if actions.Pulse {
-		y.State, _ = lane.Step(y.State, lane.Pulsed(y.arm), y.world)
+		y.State, _ = lane.Step(y.State, lane.Pulsed(y.arm), world)
 	}
 	return actions
 }
@@ -159,7 +174,13 @@ func (y *yard) do(input lane.Input) (actions lane.Actions) {
 func (y *yard) expect(input lane.Input, want string) lane.Actions {
 	y.t.Helper()
 	actions := y.do(input)
-	var got []string
+	if got := strings.Join(describe(actions), " "); got != want {
+		y.t.Fatalf("%T%+v led to %q, want %q", input, input, got, want)
+	}
+	return actions
+}
+
+func describe(actions lane.Actions) (got []string) {
 	for _, draft := range actions.Record {
 		word := string(draft.Body.Kind())
 		switch body := draft.Body.(type) {
@@ -178,10 +199,7 @@ func (y *yard) expect(input lane.Input, want string) lane.Actions {
 	if actions.Stale {
 		got = append(got, "stale")
 	}
-	if got := strings.Join(got, " "); got != want {
-		y.t.Fatalf("%T%+v led to %q, want %q", input, input, got, want)
-	}
-	return actions
+	return got
 }
 
 func (y *yard) expectCar(p plate.Plate, v verdict.Verdict, due money.Amount) {

@@ -146,7 +146,7 @@ func (w *writer) mark(f fact.Fact) {
 			w.Fire = Fire{f.At, body}
 		}
 	case fact.Counted:
-		if f.At.After(w.Count.At) {
+		if !f.At.Before(w.Count.At) {
 			w.Count = Count{f.At, body}
 		}
 	case fact.Exited:

@@ -37,7 +37,7 @@ func (p *Policy) prepareRemedies() error {
 
 // IsEmergency reports whether a plate always opens and never pays.
 func (p *Policy) IsEmergency(id plate.Plate) bool {
-	return id != "" && slices.ContainsFunc(p.emergency, func(pattern string) bool {
+	return id != "" && id.CodeDigits() == "" && slices.ContainsFunc(p.emergency, func(pattern string) bool {
 		matches, _ := path.Match(pattern, string(id)) // It holds only letters, digits and wildcards.
 		return matches
 	})
