@@ -5,17 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/drivers/axis"
+	"github.com/boomgate/boomgate/drivers/dahua"
 	"github.com/boomgate/boomgate/drivers/gpio"
+	"github.com/boomgate/boomgate/drivers/hikvision"
+	"github.com/boomgate/boomgate/drivers/jsoncamera"
+	"github.com/boomgate/boomgate/drivers/ledsign"
 	"github.com/boomgate/boomgate/drivers/modbus"
+	"github.com/boomgate/boomgate/drivers/platerecognizer"
 	"github.com/boomgate/boomgate/drivers/serialcamera"
+	"github.com/boomgate/boomgate/drivers/vzenith"
 )
 
-// chooseDrivers gives every lane a camera and every board a driver. It leaves the caller's maps alone.
+var networkCameras = map[config.CameraDriver]func(config.Camera, string) drivers.Camera{
+	config.CameraVzenith:         vzenith.New,
+	config.CameraHikvision:       hikvision.New,
+	config.CameraAxis:            axis.New,
+	config.CameraDahua:           dahua.New,
+	config.CameraPlateRecognizer: platerecognizer.New,
+	config.CameraJSON:            jsoncamera.New,
+}
+
+// chooseDrivers gives every camera, board and sign a driver. It leaves the caller's maps alone.
 func (o *Options) chooseDrivers() error {
 	if o.Gate == nil {
 		return errors.New("agent: Options.Gate is required")
@@ -27,6 +44,8 @@ func (o *Options) chooseDrivers() error {
 		case cameras[lane.ID] != nil:
 		case lane.Camera.Driver == config.CameraSerial:
 			cameras[lane.ID] = serialcamera.New(lane.Camera)
+		case networkCameras[lane.Camera.Driver] != nil:
+			cameras[lane.ID] = networkCameras[lane.Camera.Driver](lane.Camera, filepath.Join(o.Gate.DataDir, "camera-"+lane.ID+".seen"))
 		default:
 			return fmt.Errorf("lane %s: this program has no %q camera driver", lane.ID, lane.Camera.Driver)
 		}
@@ -48,7 +67,10 @@ func (o *Options) chooseDrivers() error {
 		switch {
 		case o.Signs[lane.ID] != nil:
 			signs[lane.ID] = o.Signs[lane.ID]
-		case lane.Sign != nil:
+		case lane.Sign == nil:
+		case lane.Sign.Driver == config.SignLED:
+			signs[lane.ID] = ledsign.New(*lane.Sign)
+		default:
 			return fmt.Errorf("lane %s: this program has no %q sign driver", lane.ID, lane.Sign.Driver)
 		}
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -10,7 +11,14 @@ type CameraDriver string
 
 // The camera drivers.
 const (
-	CameraSerial CameraDriver = "serial"
+	CameraSerial          CameraDriver = "serial"
+	CameraVzenith         CameraDriver = "vzenith"
+	CameraHikvision       CameraDriver = "hikvision"
+	CameraAxis            CameraDriver = "axis"
+	CameraDahua           CameraDriver = "dahua"
+	CameraPlateRecognizer CameraDriver = "platerecognizer"
+	// CameraJSON takes Boomgate's own body, for cameras whose template can be edited.
+	CameraJSON CameraDriver = "json"
 	// CameraExternal is a driver that the program embedding the agent supplies.
 	CameraExternal CameraDriver = "external"
 )
@@ -32,8 +40,11 @@ func (c *Charset) check(r *report, at key) {
 
 // Camera is a lane's plate reader.
 type Camera struct {
-	Driver CameraDriver `toml:"driver,required"`
+	// Preset names a product, and fills in the keys that the file leaves out.
+	Preset string       `toml:"preset"`
+	Driver CameraDriver `toml:"driver"`
 	Serial
+	Push
 	// Start and Terminator are the bytes around a frame. A file may give them by
 	// name, such as "STX". An empty Terminator means CR, LF or both.
 	Start      string   `toml:"start"`
@@ -46,6 +57,8 @@ type Camera struct {
 	NoPlate []string `toml:"no_plate"`
 	// MinConfidence, from 0 to 1, is the floor under which a read counts as no plate.
 	MinConfidence float64 `toml:"min_confidence"`
+	// SilentAfter is how long a camera may send nothing before it is reported. 0 means for ever.
+	SilentAfter time.Duration `toml:"silent_after"`
 }
 
 const (
@@ -55,21 +68,27 @@ const (
 
 var namedDelimiters = map[string]string{"STX": "\x02", "ETX": "\x03", "CR": "\r", "LF": "\n", "CRLF": "\r\n"}
 
-func (c *Camera) setDefaults() {
-	c.Serial = defaultSerial()
-	c.Template = "{plate}"
-	c.ConfidenceScale = 100
-	c.Charset = UTF8
-}
-
-func (c *Camera) check(r *report, at key, taken claims) {
-	oneOf(r, at.dot("driver"), c.Driver, CameraSerial, CameraExternal)
+func (c *Camera) check(r *report, at key, lane string, taken claims) {
+	c.fillIn(r, at)
+	if c.Driver == "" {
+		r.add(at.dot("driver"), "is required, unless there is a preset")
+	}
+	oneOf(r, at.dot("driver"), c.Driver, CameraSerial, CameraVzenith, CameraHikvision, CameraAxis, CameraDahua, CameraPlateRecognizer, CameraJSON, CameraExternal)
 	between(r, at.dot("min_confidence"), c.MinConfidence, 0, 1)
-	if c.Driver != CameraSerial {
+	switch {
+	case c.Driver == CameraSerial:
+		c.refuseKeys(r, at, "listen", "username", "password_file", "max_age", "time_zone", "leaving")
+		c.Serial.check(r, at, taken)
+		c.checkFrame(r, at)
+	case c.Driver.pushes():
+		c.refuseKeys(r, at, "port", "baud", "data_bits", "parity", "stop_bits", "start", "terminator", "template")
+		c.Push.check(r, at, lane, taken)
+	default:
 		return
 	}
-	c.Serial.check(r, at, taken)
-	c.checkFrame(r, at)
+	if c.SilentAfter != 0 {
+		between(r, at.dot("silent_after"), c.SilentAfter, time.Second, 7*24*time.Hour)
+	}
 	between(r, at.dot("confidence_scale"), c.ConfidenceScale, 1, 10_000)
 	c.Charset.check(r, at.dot("charset"))
 	if len(c.NoPlate) > maxNoPlateTexts {
@@ -77,6 +96,14 @@ func (c *Camera) check(r *report, at key, taken claims) {
 	}
 	for i, text := range c.NoPlate {
 		checkName(r, at.dot("no_plate").item(i), text)
+	}
+}
+
+func (c *Camera) refuseKeys(r *report, at key, names ...string) {
+	for _, name := range names {
+		if r.has(at.dot(name)) {
+			r.add(at.dot(name), "does not apply to the %q driver", c.Driver)
+		}
 	}
 }
 

@@ -13,6 +13,12 @@ type Camera interface {
 	Run(ctx context.Context, events CameraEvents)
 }
 
+// Checker is a driver whose settings refer to files, such as a password's.
+type Checker interface {
+	// Check reports a fault in those files, and opens no device.
+	Check() error
+}
+
 // CameraEvents is where a camera reports. Its functions are called one at a
 // time, never after Run has returned, and they return promptly.
 type CameraEvents struct {
@@ -34,7 +40,8 @@ type Read struct {
 	// Confidence runs from 0 to 1. A camera that gives none reports 1.
 	Confidence float64
 	// Track is the camera's own id for this car's passage, where it has one. A
-	// later read with the same Track corrects the earlier.
+	// later read with the same Track corrects the earlier. Ids can start
+	// again when a camera restarts, so compare only recent ones.
 	Track string
 	// Picture is a JPEG of the scene, if the camera sent one with the read.
 	Picture []byte

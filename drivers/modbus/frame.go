@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"time"
+
+	"github.com/boomgate/boomgate/drivers/internal/crc16"
 )
 
 type function byte
@@ -47,7 +49,7 @@ func (r request) encode(unit int) []byte {
 	frame := append(make([]byte, 0, requestSize), byte(unit), byte(r.function))
 	frame = binary.BigEndian.AppendUint16(frame, uint16(r.address))
 	frame = binary.BigEndian.AppendUint16(frame, uint16(r.value))
-	return binary.LittleEndian.AppendUint16(frame, crc(frame))
+	return binary.LittleEndian.AppendUint16(frame, crc16.Sum(frame))
 }
 
 func (r request) replySize() int {
@@ -55,17 +57,6 @@ func (r request) replySize() int {
 		return requestSize
 	}
 	return envelopeSize + (r.value+7)/8
-}
-
-func crc(data []byte) uint16 {
-	sum := uint16(0xFFFF)
-	for _, b := range data {
-		sum ^= uint16(b)
-		for range 8 {
-			sum = sum>>1 ^ 0xA001*(sum&1)
-		}
-	}
-	return sum
 }
 
 // bits is the data of a read.
@@ -111,4 +102,4 @@ func (r request) findReply(sent, received []byte) (bits, error) {
 }
 
 // isFrame uses the rule that a frame followed by its own CRC sums to zero.
-func isFrame(data []byte, size int) bool { return len(data) >= size && crc(data[:size]) == 0 }
+func isFrame(data []byte, size int) bool { return len(data) >= size && crc16.Sum(data[:size]) == 0 }

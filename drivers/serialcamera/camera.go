@@ -69,6 +69,9 @@ func (c *camera) listen(ctx context.Context, read func(drivers.Read), health *de
 		if silence += wakeEvery; silence >= staleAfter {
 			frames.abandon()
 		}
+		if limit := c.settings.SilentAfter; limit > 0 && silence >= limit {
+			health.Set(fmt.Errorf("the camera on %s has sent nothing for %v; check its power and cable", c.settings.Port, limit))
+		}
 		if err := port.CheckPath(); err != nil {
 			return err
 		}

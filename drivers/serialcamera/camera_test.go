@@ -2,7 +2,9 @@ package serialcamera
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
@@ -10,23 +12,9 @@ import (
 	"github.com/boomgate/boomgate/internal/sim/hardware"
 )
 
-// settingsWith reads a camera's keys as a gate file gives them.
 func settingsWith(t testing.TB, keys string) config.Camera {
 	t.Helper()
-	gate, err := config.ParseGate("gate.toml", []byte(`
-gate = "north"
-lot_file = "lot.toml"
-io.board = { driver = "external" }
-[[lane]]
-id = "in"
-direction = "entry"
-open = { io = "board", line = 0 }
-[lane.camera]
-driver = "serial"
-port = "/dev/camera"
-`+keys))
-	contract.Must(t, err)
-	return gate.Lanes[0].Camera
+	return contract.Settings(t, "driver = 'serial'\nport = '/dev/camera'\n"+keys)
 }
 
 func plugIn(t *testing.T, path string) *hardware.Camera {
@@ -73,4 +61,14 @@ func TestFollowsItsLinkToAnotherDevice(t *testing.T) {
 	running.AwaitHealthy()
 	contract.Must(t, replacement.Send("AB123"))
 	running.ExpectPlates("AB123")
+}
+
+func TestSilenceIsReportedWhereAskedFor(t *testing.T) {
+	t.Parallel()
+	settings, device := setUp(t)
+	settings.SilentAfter = time.Second
+	running := contract.RunCamera(t, New(settings))
+	running.AwaitTrouble("has sent nothing for 1s")
+	contract.Must(t, device.Send("AB123"))
+	contract.Eventually(t, "the report is withdrawn", func() bool { return slices.Contains(running.Health()[1:], nil) })
 }

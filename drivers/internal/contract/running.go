@@ -44,16 +44,26 @@ type Running struct {
 	health []error
 	reads  []drivers.Read
 	levels map[int][]bool
+	// pictures is by track, and holds those that came after their reads.
+	pictures map[string][][]byte
 }
 
 // RunCamera runs a camera until the test ends.
 func RunCamera(t testing.TB, camera drivers.Camera) *Running {
 	return start(t, func(ctx context.Context, r *Running) {
 		camera.Run(ctx, drivers.CameraEvents{
-			Read:   func(read drivers.Read) { r.record(func() { r.reads = append(r.reads, read) }) },
+			Read: func(read drivers.Read) { r.record(func() { r.reads = append(r.reads, read) }) },
+			Picture: func(track string, jpeg []byte) {
+				r.record(func() { r.pictures[track] = append(r.pictures[track], jpeg) })
+			},
 			Health: r.recordHealth,
 		})
 	})
+}
+
+// RunSign runs a sign until the test ends.
+func RunSign(t testing.TB, sign drivers.Sign) *Running {
+	return start(t, func(ctx context.Context, r *Running) { sign.Run(ctx, r.recordHealth) })
 }
 
 // RunBoard runs a board until the test ends.
@@ -68,7 +78,7 @@ func RunBoard(t testing.TB, board drivers.Board, wiring drivers.Wiring) *Running
 
 func start(t testing.TB, run func(context.Context, *Running)) *Running {
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &Running{t: t, levels: map[int][]bool{}}
+	r := &Running{t: t, levels: map[int][]bool{}, pictures: map[string][][]byte{}}
 	r.Stop = func() {
 		cancel()
 		Eventually(t, "Run returns", r.returned.Load)
@@ -98,6 +108,23 @@ func (r *Running) Health() []error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.health)
+}
+
+// Reads returns every read so far.
+func (r *Running) Reads() []drivers.Read {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.reads)
+}
+
+// PicturesOf returns a read's pictures, whether they came with it or after it.
+func (r *Running) PicturesOf(read drivers.Read) (pictures [][]byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if read.Picture != nil {
+		pictures = append(pictures, read.Picture)
+	}
+	return append(pictures, r.pictures[read.Track]...)
 }
 
 // AwaitHealthy waits until the latest report is nil.

@@ -1,5 +1,5 @@
-// Package hardware simulates a lane's serial devices on pseudo-terminals. It
-// shares no code with the drivers, so that each checks the other.
+// Package hardware simulates a lane's devices: serial ones on pseudo-terminals, and
+// network cameras. It shares no code with the drivers, so that each checks the other.
 package hardware
 
 import (
