@@ -3,8 +3,13 @@ package test
 import (
 	"net/http"
 	"testing"
+	"time"
 
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
 	"github.com/boomgate/boomgate/internal/sim/rig"
+	"github.com/boomgate/boomgate/sync/wire"
 )
 
 func TestTwoGatesOfALotSeeEachOthersStays(t *testing.T) {
@@ -119,4 +124,39 @@ func TestGateWithAnEmptiedStoreIsRefilled(t *testing.T) {
 	g.drive("out", "PAID1", "paid")
 	s.awaitAgreement([]visit{{Plate: "NEWPRICE", Due: 800}, {Plate: "OLDPRICE", Due: fee}, {Plate: "PAID1", Exit: "paid", Paid: fee}}, g)
 	g.wantPulses(3, 1)
+}
+
+func TestAPaidFlagBringsItsStayToAGateThatIsBehind(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, rig.Lot{})
+	s.startGate("north").enter("AHEAD1")
+	order := s.order("AHEAD1")
+
+	// This gate says that it is there, and never takes a batch.
+	s.register("behind")
+	down := subscribe(t, dial(t, s.brokerURL()), gateTopic("behind", "down"))
+	next := func(wanted func(wire.Message) bool) wire.Message {
+		for timeout := time.After(patience); ; {
+			select {
+			case received := <-down:
+				if m, _ := wire.Decode(received.Payload()); wanted(m) {
+					return m
+				}
+			case <-timeout:
+				t.Fatal("the cloud did not send it")
+			}
+		}
+	}
+	publish(t, s.brokerURL(), gateTopic("behind", "up"), false, []byte(`{"have":{"position":{"n":0}}}`))
+	next(func(m wire.Message) bool { return m.Facts != nil })
+	s.notify(order.Paid())
+
+	var facts []fact.Fact
+	for _, record := range next(func(m wire.Message) bool { return m.Urgent != nil }).Urgent.Records {
+		f, err := fact.Decode(record)
+		must(t, err)
+		facts = append(facts, f)
+	}
+	judged, _ := verdict.AtExit(new(stay.Fold(order.Stay, facts)), time.Now())
+	must(t, same("the verdict from the flag alone", judged, verdict.Paid))
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,7 +33,7 @@ func (f *Fleet) spread(changes ledger.Changes) {
 			switch from := s.gate.ID == landed.From; {
 			case isPaid && !from && now.Before(paid.LeaveBy):
 				select {
-				case f.flags <- flag{to: s, paid: landed.Fact}:
+				case f.flags <- flag{to: s, paid: landed}:
 				default:
 				}
 			case isWaiting && from:
@@ -50,16 +51,21 @@ func (f *Fleet) spread(changes ledger.Changes) {
 // resendFlags answers a gate that says a car is waiting. Its flag may have been lost, or be far down the feed.
 func (s *session) resendFlags(ctx context.Context, id uuid.UUID) error {
 	facts, err := s.Ledger.Facts(ctx, id)
-	var urgent wire.Urgent
-	for _, f := range facts {
-		if f.Body.Kind() == fact.KindPaid {
-			urgent.Records = append(urgent.Records, f.Record())
-		}
-	}
-	if len(urgent.Records) == 0 {
+	if !slices.ContainsFunc(facts, func(f fact.Fact) bool { return f.Body.Kind() == fact.KindPaid }) {
 		return err
 	}
-	return s.send(wire.Message{Urgent: &urgent})
+	return s.send(wire.Message{Urgent: &wire.Urgent{Records: recordsOf(facts)}})
+}
+
+// recordsOf gives what goes with a paid flag: its whole stay, since a gate that is behind may lack even
+// the entry. What says only that the car waited or asked is left to the feed, as there can be any amount of it.
+func recordsOf(facts []fact.Fact) (records []wire.Record) {
+	for _, f := range facts {
+		if kind := f.Body.Kind(); kind != fact.KindWaiting && kind != fact.KindOpened {
+			records = append(records, f.Record())
+		}
+	}
+	return records
 }
 
 func (s *session) destination() string { return "gate/" + s.gate.ID }
@@ -67,7 +73,7 @@ func (s *session) destination() string { return "gate/" + s.gate.ID }
 // flag is a paid flag on its way to one gate.
 type flag struct {
 	to   *session
-	paid fact.Fact
+	paid ledger.Landed
 }
 
 // submitFlags has its own goroutine, since a pool's baseline policies make the submitter wait.
@@ -91,7 +97,7 @@ func (f flag) submit() {
 	err := s.Pool.Submit(notify.Delivery{
 		Destination: s.destination(), Key: paid.Stay.String(),
 		MaxAttempts: 1, MaxActive: answerWithin, Deadline: time.Now().Add(queueFor),
-		Call: func(ctx context.Context) error { return s.call(ctx, paid) },
+		Call: func(ctx context.Context) error { return s.call(ctx, recordsOf(paid.History)) },
 		Done: func(result notify.Result) {
 			if result.Outcome == notify.Delivered {
 				s.flagSeconds.Observe(time.Since(f.paid.At).Seconds())
@@ -103,8 +109,8 @@ func (f flag) submit() {
 	}
 }
 
-// call returns once the gate says that it has committed the fact.
-func (s *session) call(ctx context.Context, f fact.Fact) error {
+// call returns once the gate says that it has committed the records.
+func (s *session) call(ctx context.Context, records []wire.Record) error {
 	ticket, answer := s.tickets.Add(1), wake.NewBell()
 	s.callsMu.Lock()
 	s.calls[ticket] = answer
@@ -114,7 +120,7 @@ func (s *session) call(ctx context.Context, f fact.Fact) error {
 		defer s.callsMu.Unlock()
 		delete(s.calls, ticket)
 	}()
-	if err := s.send(wire.Message{Urgent: &wire.Urgent{Ticket: ticket, Records: []wire.Record{f.Record()}}}); err != nil {
+	if err := s.send(wire.Message{Urgent: &wire.Urgent{Ticket: ticket, Records: records}}); err != nil {
 		return err
 	}
 	select {

@@ -30,8 +30,13 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if f.Stay == uuid.Nil {
 		return nil
 	}
-	s, err := t.refold(lot, f.Stay)
+	history, err := factsOf(t.ctx, t, f.Stay)
 	if err != nil {
+		return err
+	}
+	t.changes.Facts[len(t.changes.Facts)-1].History = history
+	s := stay.Fold(f.Stay, history)
+	if err := t.saveStay(lot, s); err != nil {
 		return err
 	}
 	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling {
@@ -39,7 +44,8 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 			return err
 		}
 	}
-	if kind := f.Body.Kind(); kind == fact.KindEntered || kind == fact.KindExited {
+	switch f.Body.(type) {
+	case fact.Entered, fact.Exited, fact.Passed, fact.Corrected:
 		return t.joinAround(lot, s)
 	}
 	return nil
@@ -58,23 +64,18 @@ func (t *tx) author(lot *heldLot, s stay.Stay, at time.Time, gate string, body f
 	return t.add(lot, f, "")
 }
 
-func (t *tx) refold(lot *heldLot, id uuid.UUID) (stay.Stay, error) {
-	facts, err := factsOf(t.ctx, t, id)
-	if err != nil {
-		return stay.Stay{}, err
-	}
-	s := stay.Fold(id, facts)
+func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 	folded, err := json.Marshal(s)
 	if err != nil {
-		return stay.Stay{}, err
+		return err
 	}
 	var waiting time.Time
 	if s.Exit == nil {
 		waiting = s.WaitingSince
 	}
-	return s, t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
+	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
 		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting`,
-		id.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting))
+		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting))
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

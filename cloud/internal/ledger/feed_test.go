@@ -163,3 +163,28 @@ func TestWaitingListsTheCarsStillAtAnExit(t *testing.T) {
 	waiting := wait("AB123")
 	want(t, "waiting", got(b.Waiting(t.Context()))(t), []uuid.UUID{waiting})
 }
+
+func TestAWatchedExitIsJoinedOnlyOnceItsCarHasPassed(t *testing.T) {
+	b := newBooks(t)
+	entered := b.park("AB123")
+	leave := func() fact.Fact {
+		b.pass(time.Minute)
+		exit := b.fact(ids.New(), "AB123", fact.Exited{Lane: "out", Reason: fact.ReasonOffline, NoEntry: true, Watched: true})
+		b.deliver(exit)
+		want(t, "the stay of a car under the arm", b.stay(entered).State(), stay.Inside)
+		return exit
+	}
+	first := leave()
+	b.deliver(b.fact(first.Stay, "AB123", fact.BackedOut{Voids: first.ID}))
+	second := leave()
+	b.deliver(b.fact(second.Stay, "AB123", fact.Passed{Of: second.ID}))
+	want(t, "the exit's time", b.stay(entered).Exit.At, second.At)
+}
+
+func TestACorrectedPlateFindsItsExit(t *testing.T) {
+	b := newBooks(t)
+	entered := b.park("MISREAD")
+	b.deliver(b.fact(ids.New(), "AB123", fact.Exited{Lane: "out", Reason: fact.ReasonStaff, NoEntry: true}))
+	b.deliver(b.fact(entered, "AB123", fact.Corrected{ByStaff: true}))
+	want(t, "the stay", b.stay(entered).State(), stay.Left)
+}

@@ -40,6 +40,10 @@ func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
 }
 
 func (t *tx) join(lot *heldLot, entered, orphan stay.Stay) error {
+	// A car that may still back out has not ended any stay.
+	if orphan.Exit.Proof == stay.Unconfirmed {
+		return nil
+	}
 	if err := t.author(lot, orphan, t.now(), "", fact.Joined{To: entered.ID}); err != nil {
 		return err
 	}

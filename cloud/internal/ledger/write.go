@@ -34,6 +34,8 @@ type Landed struct {
 	fact.Fact
 	// Feed is the lot, and From the gate that delivered it, which is empty for the cloud's own.
 	Feed, From string
+	// History is its stay's facts so far, itself among them.
+	History []fact.Fact
 }
 
 // Watch has a function called after each commit. It runs on the writer, so it must not block or write.
