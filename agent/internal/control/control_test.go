@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lane"
@@ -44,7 +45,10 @@ type gate struct {
 func (g *gate) OfflineFor() (time.Duration, bool) { return time.Hour, g.offline.Load() }
 func (g *gate) Hasten(facts []fact.Fact)          { g.urgent.Add(int32(len(facts))) }
 
-func run(t *testing.T, test func(*testing.T, *gate)) {
+func run(t *testing.T, test func(*testing.T, *gate)) { runWith(t, gatetest.GateFile, "", test) }
+
+func runWith(t *testing.T, gateFile, lotKeys string, test func(*testing.T, *gate)) {
+	lot := gatetest.Must(policy.Parse("lot.toml", []byte(gatetest.LotFile(1, "5.00", lotKeys))))
 	synctest.Test(t, func(t *testing.T) {
 		g := &gate{t: t, Core: gatetest.Start(t, t.TempDir()), car: gatetest.NewVisit("A1")}
 		g.Journal.Keep(gatetest.Tariff(time.Now()), g.car.Entered(time.Now().Add(-90*time.Minute)))
@@ -55,10 +59,11 @@ func run(t *testing.T, test func(*testing.T, *gate)) {
 			return (*g.onPulse.Load())(ctx)
 		}}
 		g.lanes = control.New(control.Options{
-			Gate:    gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))),
+			Gate:    gatetest.Must(config.ParseGate("gate.toml", []byte(gateFile))),
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
-			Journal: g.Journal, Clock: g.Clock, Policy: func() *policy.Policy { return gatetest.Standard }, Cloud: g,
-			Alarms: g.Alarms, Metrics: control.NewMetrics(prometheus.NewRegistry()), Log: g.Log, Landed: &g.Landed, Shown: &g.Shown,
+			Journal: g.Journal, Clock: g.Clock, Policy: func() *policy.Policy { return lot }, Cloud: g,
+			Pictures: evidence.New(t.TempDir(), 1<<20, func(error) {}),
+			Alarms:   g.Alarms, Metrics: control.NewMetrics(prometheus.NewRegistry()), Log: g.Log, Landed: &g.Landed, Shown: &g.Shown,
 		})
 		var running sync.WaitGroup
 		t.Cleanup(running.Wait)

@@ -110,6 +110,9 @@ func idle(s lane.State, lot Lot, w words) Prompt {
 func opening(p Prompt, s lane.State, w words) Prompt {
 	car := s.Car
 	if car.Arm == lane.Next || car.Arm == lane.Failed || car.Arm == lane.Unsure {
+		if s.Troubles.Help {
+			p.Advice = w.helpCalled
+		}
 		return p
 	}
 	p.Signal, p.Status, p.Advice = Go, w.goodbye, w.driveOn

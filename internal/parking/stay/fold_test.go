@@ -1,6 +1,7 @@
 package stay_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -50,6 +51,8 @@ var anyFact = rapid.Custom(func(t *rapid.T) fact.Fact {
 		fact.Entered{Lane: name, Tariff: tariff.Hash(name), Currency: money.Currency(name)}, paid(n, name, amount).Body,
 		fact.Waiting{}, fact.BackedOut{}, fact.Opened{}, fact.Unknown{Name: "later"}, fact.Joined{To: uuid.UUID{name[0]}},
 		fact.Exited{Lane: name, Reason: fact.ReasonOffline, Charged: amount}, fact.Exited{Reason: fact.ReasonMissed},
+		fact.Entered{Watched: true, Replaces: uuid.UUID{name[0]}}, fact.Entered{Flat: &amount}, fact.Crossed{}, fact.Corrected{},
+		fact.Exited{Watched: true, Match: fact.MatchNear}, fact.Exited{Reason: fact.ReasonMissed, Review: amount}, fact.Reviewed{Charged: amount},
 	}).Draw(t, "body"))
 	f.Personal.Plate = rapid.SampledFrom([]plate.Plate{"", "A1", "B2"}).Draw(t, "plate")
 	return f
@@ -58,6 +61,10 @@ var anyFact = rapid.Custom(func(t *rapid.T) fact.Fact {
 func TestTheFoldIgnoresOrderAndRepeats(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		facts := rapid.SliceOfN(anyFact, 1, 20).Draw(t, "facts")
+		for _, about := range rapid.SliceOfN(rapid.SampledFrom(facts), 0, 6).Draw(t, "referred to") {
+			body := rapid.SampledFrom([]fact.Body{fact.Passed{Of: about.ID}, fact.BackedOut{Voids: about.ID}, fact.Undone{Of: about.ID}}).Draw(t, "reference")
+			facts = append(facts, at(rapid.IntRange(0, 3).Draw(t, "minute"), body))
+		}
 		repeats := rapid.SliceOf(rapid.SampledFrom(facts)).Draw(t, "repeats")
 		arrived := rapid.Permutation(slices.Concat(facts, repeats)).Draw(t, "arrived")
 		if diff := cmp.Diff(fold(facts...), fold(arrived...)); diff != "" {
@@ -92,6 +99,30 @@ func TestStates(t *testing.T) {
 	} {
 		if s := test.stay; s.State() != test.state || s.LacksEntry() != test.lacksEntry || s.LacksExit() != test.lacksExit {
 			t.Errorf("%s: %s, lacking entry %v and exit %v", name, s.State(), s.LacksEntry(), s.LacksExit())
+		}
+	}
+}
+
+func TestLaterFactsMendAStayWhateverTheirClocksSay(t *testing.T) {
+	watched, left := at(5, fact.Entered{Watched: true}), at(9, fact.Exited{Reason: fact.ReasonPaid, Charged: 500})
+	missed := at(9, fact.Exited{Reason: fact.ReasonMissed, Review: 9000})
+	misread, corrected := entered, at(-1, fact.Corrected{})
+	misread.Personal.Plate, corrected.Personal.Plate = "A8", "AB"
+	reopened := fold(entered, paid(8, "a", 500), left, at(0, fact.BackedOut{Voids: left.ID}))
+	reviewed := fold(entered, missed, at(1, fact.Reviewed{Charged: 700}), at(2, fact.Reviewed{Charged: 900}))
+	for name, test := range map[string]struct{ got, want string }{
+		"with no loop":         {string(fold(entered).Entry.Proof), "assumed"},
+		"watched":              {string(fold(watched).Entry.Proof), "unconfirmed"},
+		"passed":               {string(fold(watched, at(0, fact.Passed{Of: watched.ID})).Entry.Proof), "passed"},
+		"an entry voided":      {string(fold(watched, at(0, fact.BackedOut{Voids: watched.ID})).State()), "unlisted"},
+		"an exit voided":       {fmt.Sprint(reopened.State(), " ", reopened.Paid), "inside 500"},
+		"a missed exit undone": {string(fold(entered, missed, at(0, fact.Undone{Of: missed.ID})).State()), "inside"},
+		"corrected":            {string(fold(misread, corrected).Plate), "AB"},
+		"awaiting review":      {fmt.Sprint(fold(entered, missed).Due(minute(20))), "0"},
+		"reviewed twice":       {fmt.Sprint(reviewed.Due(minute(20)), reviewed.Exit.Review), "700 0"},
+	} {
+		if test.got != test.want {
+			t.Errorf("%s: got %q, want %q", name, test.got, test.want)
 		}
 	}
 }
