@@ -48,8 +48,7 @@ func (p Protocol) readParts(form *multipart.Reader, use func([]byte) error) (sce
 	used := false
 	for range maxFields + 1 {
 		part, err := form.NextPart()
-		// Only the form's proper end is io.EOF itself. A form that is cut short wraps it.
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // A form that is cut short wraps io.EOF.
 			if used {
 				return scene, nil
 			}
