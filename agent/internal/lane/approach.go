@@ -103,9 +103,9 @@ func (s *step) accountedUntil() time.Duration {
 	a := s.approach
 	if len(s.grants) > 0 {
 		switch first := s.grants[0]; {
-		case first.retreated:
-			return max(a.occupied, first.at+dawdle)
-		case first.armed && !first.away:
+		case first.retreated, first.away:
+			return max(a.occupied, first.at) + dawdle
+		case first.armed:
 			return s.Uptime
 		default:
 			return max(a.occupied, first.at+s.wiring.PassWithin)

@@ -171,7 +171,7 @@ func (s *step) follow(first grant) {
 	switch {
 	case !s.watched():
 		s.dropGrant(first.serial)
-	case first.retreated && followed:
+	case first.retreated && !first.away && followed:
 		// It was another car that held the arming loop.
 		s.confirm(first)
 	case onLoop && !first.armed && waited < dawdle:

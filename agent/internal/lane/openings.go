@@ -95,6 +95,10 @@ func (s *step) repeats(read Read) bool {
 	}
 	o.lastRead = s.Uptime
 	s.noteOpening(o)
+	if g, _ := s.grantOf(o.serial); g.away && s.Arming == Occupied {
+		// It only shuffled.
+		s.changeGrants(func(_ int, g *grant) { g.away = false })
+	}
 	if s.stranded(o) {
 		s.arrive(read)
 		s.Car.Stay, s.Car.Plate, s.Car.named = o.stay, o.plate, o.named

@@ -42,9 +42,15 @@ func TestPassagesAtAnEntry(t *testing.T) {
 			through => passed
 			stays A1 =
 			stays B2 = inside/passed`,
+		"backed out from under the arm, and the next car is on the loop at once": `
+			A+ read:A1 2s B+ 1s B- 2s A- 2s => entered pulse
+			A+ read:B2 4s => entered backed_out pulse`,
 		"shuffled back and forth": `
 			A+ read:A1 => entered pulse
 			2s A- 2s A+ 10s through => passed`,
+		"shuffled, and read where it stands": `
+			A+ read:A1 2s A- 2s A+ read:A1 1m => entered pulse
+			shows = A1 admitted lifted`,
 		"a car that was read and never came takes nobody's passage": `
 			read:A1 => entered pulse
 			20s A+ read:B2 => entered pulse

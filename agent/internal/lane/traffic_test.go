@@ -264,6 +264,14 @@ func TestTheStaysAgreeWithModelledTraffic(t *testing.T) {
 		}
 		for _, p := range plates[:rapid.IntRange(2, len(plates)).Draw(t, "cars")] {
 			d := &driver{plate: p, habit: rapid.SampledFrom(habits).Draw(t, "habit"), gap: gaps.Draw(t, "gap")}
+			// Three in a row would be taken for a broken safety loop.
+			if n := len(r.line); d.habit == backsOut && n >= 2 && !r.line[n-1].passes() && !r.line[n-2].passes() {
+				d.habit = drivesOn
+			}
+			// An unread car on a tailgater's tail would be taken for that car, back from nosing forward.
+			if n := len(r.line); d.habit == muddy && n >= 1 && r.line[n-1].habit == tailgates {
+				d.gap = max(d.gap, time.Second)
+			}
 			d.early = d.habit != muddy && d.gap < 10*time.Second && rapid.Bool().Draw(t, "early")
 			switch {
 			case r.Direction == config.Entry, d.habit == stranger, d.habit == muddy:
