@@ -43,12 +43,12 @@ func (f Feed) Holds(ctx context.Context, position wire.Position) (bool, error) {
 	if position.N == 0 {
 		return position == wire.Position{}, nil
 	}
-	ours, err := queryOne(ctx, f.ledger.db, scanPosition, `SELECT n, hash FROM facts WHERE lot = $1 AND n = $2`, f.gate.Lot, int64(position.N))
+	ours, err := queryOne(ctx, f.ledger.hot, scanPosition, `SELECT n, hash FROM facts WHERE lot = $1 AND n = $2`, f.gate.Lot, int64(position.N))
 	return ours != nil && *ours == position, err
 }
 
 func (f Feed) After(ctx context.Context, position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
-	rows, err := f.ledger.db.QueryContext(ctx, `SELECT n, hash, record FROM facts WHERE lot = $1 AND n > $2 ORDER BY n LIMIT $3`,
+	rows, err := f.ledger.hot.QueryContext(ctx, `SELECT n, hash, record FROM facts WHERE lot = $1 AND n > $2 ORDER BY n LIMIT $3`,
 		f.gate.Lot, position.N, 1+maxBytes/smallestRecord)
 	if err != nil {
 		return nil, position, err
@@ -66,7 +66,7 @@ func (f Feed) After(ctx context.Context, position wire.Position, maxBytes int) (
 }
 
 func (f Feed) Position(ctx context.Context) (wire.Position, error) {
-	position, err := queryOne(ctx, f.ledger.db, scanPosition, `SELECT position_n, position_hash FROM gates WHERE id = $1`, f.gate.ID)
+	position, err := queryOne(ctx, f.ledger.hot, scanPosition, `SELECT position_n, position_hash FROM gates WHERE id = $1`, f.gate.ID)
 	if position == nil {
 		return wire.Position{}, orNotFound(err, "gate", f.gate.ID)
 	}

@@ -45,6 +45,7 @@ type Options struct {
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
+	hot       *statements
 	db        *sql.DB
 	dialect   goose.Dialect
 	txTimeout time.Duration
@@ -69,7 +70,7 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	l := &Ledger{
-		db: db, dialect: dialect, txTimeout: txTimeout, now: options.Now, policies: map[string]*policy.Policy{},
+		db: db, hot: &statements{db: db}, dialect: dialect, txTimeout: txTimeout, now: options.Now, policies: map[string]*policy.Policy{},
 		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	if l.now == nil {

@@ -3,12 +3,39 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"sync"
 	"time"
 )
 
 // source is the database, for reading, or the writer's transaction.
 type source interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// statements is the database, with each query prepared once. That is for the few that run for every car.
+type statements struct {
+	db *sql.DB
+	// byText maps a query to its *sql.Stmt, which closes with the database.
+	byText sync.Map
+}
+
+func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if known, ok := s.byText.Load(query); ok {
+		return known.(*sql.Stmt), nil
+	}
+	statement, err := s.db.PrepareContext(ctx, query)
+	if err == nil {
+		s.byText.Store(query, statement)
+	}
+	return statement, err
+}
+
+func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, err := s.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(ctx, args...)
 }
 
 // scanner reads one row into a value.

@@ -169,11 +169,15 @@ type tx struct {
 	lastDelivery *int64
 }
 
-func (t *tx) statement(query string) (statement *sql.Stmt, err error) {
+func (t *tx) statement(query string) (*sql.Stmt, error) {
 	if t.prepared[query] == nil {
-		t.prepared[query], err = t.sql.PrepareContext(t.ctx, query)
+		shared, err := t.hot.prepare(t.ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		t.prepared[query] = t.sql.StmtContext(t.ctx, shared)
 	}
-	return t.prepared[query], err
+	return t.prepared[query], nil
 }
 
 func (t *tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
