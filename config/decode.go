@@ -150,6 +150,10 @@ func setScalar(value any, into reflect.Value) error {
 		}
 		*target = d
 		return nil
+	case *Date:
+		if date, bare := value.(toml.LocalDate); bare {
+			value = date.String()
+		}
 	case *Price:
 		// People leave the quotes off prices.
 		switch number := value.(type) {

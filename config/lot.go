@@ -47,6 +47,10 @@ type Lot struct {
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
 	Tariffs  []Tariff `toml:"tariff"`
+	// Holidays are the days that a band's hours call "hol".
+	Holidays []Date `toml:"holidays"`
+	// Tax is nil where there is none to show.
+	Tax *Tax `toml:"tax"`
 }
 
 // OfflinePolicy says what an offline gate does with a car that may not have paid.
@@ -69,24 +73,7 @@ const (
 	Chinese Language = "zh"
 )
 
-// Tariff prices a stay by its length.
-type Tariff struct {
-	Name string `toml:"name"`
-	// Free is the longest stay that costs nothing. A longer one pays for all its time.
-	Free  time.Duration `toml:"free"`
-	Steps []Step        `toml:"steps,required"`
-}
-
-// Step charges Price for each started Every.
-type Step struct {
-	Every time.Duration `toml:"every,required"`
-	Price Price         `toml:"price,required"`
-	// For is how long the step lasts before the next begins. The last step has none.
-	For time.Duration `toml:"for"`
-}
-
 const (
-	maxSteps      = 100
 	maxNameLength = 100
 	maxPeriod     = 366 * 24 * time.Hour
 )
@@ -108,8 +95,6 @@ func (l *Lot) setDefaults() {
 	l.Language = English
 	l.setRemedyDefaults()
 }
-
-func (t *Tariff) setDefaults() { t.Name = "standard" }
 
 func (l *Lot) check(r *report) {
 	r.check("lot", CheckID(l.ID))
@@ -142,33 +127,8 @@ func (l *Lot) check(r *report) {
 		r.check("provider", CheckID(l.Provider))
 	case !r.has("tariff"):
 		r.add("tariff", "is required")
-	case len(l.Tariffs) != 1:
-		r.add("tariff", "a lot has one [[tariff]], and this file has %d", len(l.Tariffs))
-	}
-	for i, tariff := range l.Tariffs {
-		l.checkTariff(r, key("tariff").item(i), tariff)
-	}
-}
-
-func (l *Lot) checkTariff(r *report, at key, tariff Tariff) {
-	checkName(r, at.dot("name"), tariff.Name)
-	between(r, at.dot("free"), tariff.Free, 0, maxPeriod)
-	if len(tariff.Steps) == 0 || len(tariff.Steps) > maxSteps {
-		r.add(at.dot("steps"), "a tariff has 1 to %d steps", maxSteps)
-	}
-	for i, step := range tariff.Steps {
-		at := at.dot("steps").item(i)
-		between(r, at.dot("every"), step.Every, time.Second, maxPeriod)
-		l.checkPrice(r, at.dot("price"), step.Price)
-		switch last := i == len(tariff.Steps)-1; {
-		case last && step.For != 0:
-			r.add(at.dot("for"), "the last step lasts for ever, or longer stays would have no price")
-		case last:
-		case step.For <= 0 || step.For > maxPeriod:
-			r.add(at.dot("for"), "every step but the last must say how long it lasts, up to a year")
-		case step.Every > 0 && step.For%step.Every != 0:
-			r.add(at.dot("for"), "%v is not a whole number of %v", step.For, step.Every)
-		}
+	default:
+		l.checkTariffs(r)
 	}
 }
 

@@ -65,16 +65,22 @@ func (l *Lot) checkRemedies(r *report) {
 	if len(l.Attended) > maxListed {
 		r.add("attended", "is over the limit of %d items", maxListed)
 	}
-	if len(l.EmergencyPlates) > maxListed {
-		r.add("emergency_plates", "is over the limit of %d items", maxListed)
-	}
 	for i, hours := range l.Attended {
-		_, err := hours.parse()
-		r.check(key("attended").item(i), err)
+		stretch, err := hours.Stretch()
+		if r.check(key("attended").item(i), err); stretch.NamesHolidays() {
+			r.add(key("attended").item(i), `"hol" is for a tariff's bands only`)
+		}
 	}
-	for i, pattern := range l.EmergencyPlates {
+	checkPatterns(r, "emergency_plates", l.EmergencyPlates)
+}
+
+func checkPatterns(r *report, at key, patterns []string) {
+	if len(patterns) > maxListed {
+		r.add(at, "is over the limit of %d items", maxListed)
+	}
+	for i, pattern := range patterns {
 		if len(pattern) > maxNameLength || !strings.ContainsFunc(pattern, func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit) }) {
-			r.add(key("emergency_plates").item(i), `%.70q is not a plate pattern: write letters or digits, with * for any run and ? for any one, such as "WJ*"`, pattern)
+			r.add(at.item(i), `%.70q is not a plate pattern: write letters or digits, with * for any run and ? for any one, such as "WJ*"`, pattern)
 		}
 	}
 }

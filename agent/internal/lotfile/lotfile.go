@@ -146,15 +146,21 @@ func (k *Keeper) apply(text []byte) error {
 	return nil
 }
 
-// batchFor stores a file together with its tariff, so that no entry can name a tariff that is not in the feed.
+// batchFor stores a file together with its tariffs, so that no entry can name a tariff that is not in the feed.
 func (k *Keeper) batchFor(p *policy.Policy, local bool) (store.Batch, error) {
 	batch := store.Batch{LotFile: &store.LotFile{Text: p.Text, Local: local}}
-	if held, _ := k.Journal.Store.HasTariff(p.Hash); held {
-		return batch, nil
+	author := journal.Author{Gate: k.Gate, Lot: p.ID, Clock: k.Clock.Now()}
+	for _, class := range p.Classes {
+		if held, _ := k.Journal.Store.HasTariff(class.Hash); held {
+			continue
+		}
+		f, err := author.Fact(uuid.Nil, fact.Tariff{Rules: class.Rules}, fact.Personal{})
+		if err != nil {
+			return batch, err
+		}
+		batch.Facts = append(batch.Facts, f)
 	}
-	f, err := journal.Author{Gate: k.Gate, Lot: p.ID, Clock: k.Clock.Now()}.Fact(uuid.Nil, fact.Tariff{Rules: p.Rules}, fact.Personal{})
-	batch.Facts = []fact.Fact{f}
-	return batch, err
+	return batch, nil
 }
 
 func (k *Keeper) enforce(p *policy.Policy) {

@@ -26,6 +26,7 @@ func Command() *cobra.Command {
 		captureCommand(),
 		pulseCommand(),
 		quoteCommand(),
+		pricesCommand(),
 		matchCommand(),
 	)
 	return root

@@ -1,6 +1,7 @@
 package gatecli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -20,6 +21,7 @@ func quoteCommand() *cobra.Command {
 	path := cli.RequiredFlag(command, "lot", "the lot file")
 	enterText := cli.RequiredFlag(command, "enter", "when the car entered, in RFC 3339")
 	leaveText := cli.RequiredFlag(command, "leave", "when it left, in RFC 3339")
+	className := command.Flags().String("tariff", "", "the tariff's name (default: the first)")
 	show := cli.JSONFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		lot, lotErr := configfile.Load(*path, policy.Parse)
@@ -31,7 +33,11 @@ func quoteCommand() *cobra.Command {
 		if leave.Before(enter) {
 			return errors.New("--leave is before --enter")
 		}
-		return show(lot.Tariff.Price(enter, leave))
+		class, found := lot.ClassNamed(cmp.Or(*className, lot.Tariff.Name))
+		if !found {
+			return fmt.Errorf("--tariff: %s has no tariff named %.70q", *path, *className)
+		}
+		return show(class.Tariff.Price(enter, leave))
 	}
 	return command
 }

@@ -2,7 +2,6 @@
 package policy
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
-	"github.com/boomgate/boomgate/internal/parking/tariff"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
@@ -20,14 +18,13 @@ type Policy struct {
 	// Text is the file as its author wrote it.
 	Text []byte
 	Zone *time.Location
-	// Tariff prices new stays. Rules is its travelling form, and Hash the name of that.
-	Tariff  *tariff.Tariff
-	Rules   json.RawMessage
-	Hash    tariff.Hash
+	// Classes price new stays. The embedded one is the first.
+	Class
+	Classes []Class
 	Release verdict.Release
-	// Flat and reviewOver are the lot's FlatFee and ReviewOver, and emergency its patterns in the form of plates.
+	// Flat and reviewOver are the lot's FlatFee and ReviewOver.
 	Flat, reviewOver money.Amount
-	emergency        []string
+	emergency        patterns
 }
 
 // None is the policy of a gate that has no lot file yet: it charges nothing and releases nothing.
@@ -55,11 +52,10 @@ func ParseAny(name string, text []byte) (*Policy, error) {
 	if lot.Provider != "" {
 		return p, nil
 	}
-	if p.Tariff, err = tariff.Of(lot); err != nil {
-		return nil, err
+	if p.Classes, err = classesOf(lot); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	p.Rules = p.Tariff.Encode()
-	p.Hash = tariff.HashOf(p.Rules)
+	p.Class = p.Classes[0]
 	p.Release, err = verdict.ReleaseOf(lot)
 	return p, errors.Join(err, p.prepareRemedies())
 }

@@ -3,8 +3,6 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"path"
-	"regexp"
 	"slices"
 	"time"
 
@@ -13,18 +11,8 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
-var betweenWildcards = regexp.MustCompile(`[^*?]+`)
-
 func (p *Policy) prepareRemedies() error {
-	for _, pattern := range p.EmergencyPlates {
-		p.emergency = append(p.emergency, betweenWildcards.ReplaceAllStringFunc(pattern, func(part string) string {
-			identity, err := plate.Parse(part)
-			if err != nil && !errors.Is(err, plate.ErrBlank) {
-				return "-" // No plate holds one, so a part that is too long matches nothing.
-			}
-			return string(identity)
-		}))
-	}
+	p.emergency = patternsOf(p.EmergencyPlates)
 	flat, flatErr := cmp.Or(p.FlatFee, "0").Minor(p.Currency)
 	review, reviewErr := cmp.Or(p.ReviewOver, "0").Minor(p.Currency)
 	p.Flat, p.reviewOver = money.Amount(flat), money.Amount(review)
@@ -37,10 +25,7 @@ func (p *Policy) prepareRemedies() error {
 
 // IsEmergency reports whether a plate always opens and never pays.
 func (p *Policy) IsEmergency(id plate.Plate) bool {
-	return id != "" && id.CodeDigits() == "" && slices.ContainsFunc(p.emergency, func(pattern string) bool {
-		matches, _ := path.Match(pattern, string(id)) // It holds only letters, digits and wildcards.
-		return matches
-	})
+	return p.emergency.match(id)
 }
 
 // NeedsReview reports whether the fee of a stay whose exit was missed is too large to drop unseen.
