@@ -59,7 +59,7 @@ func TestLotFileFaults(t *testing.T) {
 		{"[[", "release_up_to = ''\n[[", `f:7: release_up_to: "" is not a price`},
 		{"[[", "release_after = '1h'\n[[", "f:7: release_after: 1h0m0s is out of range"},
 		{"[[tariff]]", "[tariff]", "f:7: tariff: must be a list"},
-		{"[[tariff]]", "[[tariff]]\nsteps = [" + step + "]\n[[tariff]]", "f:9: tariff[2]: needs plates or lanes"},
+		{"[[tariff]]", "[[tariff]]\nname = 'a'\nfee = 1\n[[tariff]]", "f:10: tariff[2]: needs plates or lanes"},
 		{"free", "fre", `f:9: tariff[1].fre: unknown key; the nearest known key is "free"`},
 		{step, "", "f:10: tariff[1].steps: a tariff has 1 to 100 steps"},
 		{step, strings.Repeat(step+",", 101), "f:10: tariff[1].steps: a tariff has 1 to 100 steps"},

@@ -140,16 +140,16 @@ func TestRules(t *testing.T) {
 func TestABillShowsEveryRule(t *testing.T) {
 	text := lotFile("", "tax = { name = 'VAT', percent = 19, included = true }", "free = '30m'\nfree_deducted = true\nround_to = 1\n"+
 		hourly+"caps = [{ per = 'day', amounts = [20, 15] }]\n"+night+"cap = 5\n[[tariff]]\nname = 'van'\nplates = ['V*']\nlike = 'standard'\ntimes = 1.25")
-	const want = `  0.00 EUR  the first 30m free
- 38.00 EUR  19 × 1h at 2.00
- 16.00 EUR  night: 8 × 1h at 2.00
- -7.00 EUR  capped at 20.00 in day 1
- -6.00 EUR  night: capped at 5.00
- -6.00 EUR  capped at 15.00 in each day from number 2
-  8.75 EUR  van: 1.25 times the fee
-  0.25 EUR  rounding
- 44.00 EUR  due
-  7.03 EUR  of the fee is VAT at 19%`
+	const want = ` 0.00 EUR  the first 30m free
+38.00 EUR  19 × 1h at 2.00
+16.00 EUR  night: 8 × 1h at 2.00
+-6.00 EUR  capped at 20.00 in day 1
+-7.00 EUR  night: capped at 5.00
+-6.00 EUR  capped at 15.00 in each day from number 2
+ 8.75 EUR  van: 1.25 times the fee
+ 0.25 EUR  rounding
+44.00 EUR  due
+ 7.03 EUR  of the fee is VAT at 19%`
 	if got := fee(t, parse(t, text), "03-02 10:30", "27h30m").String(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
