@@ -111,10 +111,10 @@ func (g *gate) cover(laneID string, arming, safety bool) {
 }
 
 // pullUp drives a car on to the arming loop, where it is read.
-func (g *gate) pullUp(laneID, plate, verdict string) car {
+func (g *gate) pullUp(laneID, plate, verdict string) {
 	g.t.Helper()
 	g.cover(laneID, true, false)
-	return g.drive(laneID, plate, verdict)
+	g.drive(laneID, plate, verdict)
 }
 
 // pass drives a car from the arming loop under the arm, and away.
