@@ -45,7 +45,7 @@ func TestBoothPageFollowsTheGate(t *testing.T) {
 	g.enter("OFFLINE1")
 	must(t, g.In.Unplug())
 	b.see("#status", "Offline", "4 inside", "1 unsent", "2 alarms")
-	b.see("#alarms", "The gate is offline", `The camera in lane "in" is not working`)
+	b.see("#alarms", "The gate is offline", `The camera in lane "in" may be missing cars`)
 	b.see(".alarm.critical small", "camera-in")
 	b.checkLayout("alarms")
 	must(t, g.In.Plug())

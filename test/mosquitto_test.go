@@ -97,9 +97,9 @@ func TestTLSAndCredentialsAgainstMosquitto(t *testing.T) {
 	s.register("north")
 
 	for cause, refused := range map[string]string{
-		"not authorized":    credentials("north", wrongPassword, authority, authority),
-		"unknown authority": credentials("north", password, stranger, authority),
-		"remote error: tls": credentials("north", password, authority, stranger),
+		"check the user name": credentials("north", wrongPassword, authority, authority),
+		"unknown authority":   credentials("north", password, stranger, authority),
+		"remote error: tls":   credentials("north", password, authority, stranger),
 	} {
 		g := startGate(refused)
 		eventually(t, func() error { return contains("the alarm", strings.ToLower(g.awaitAlarms("offline")), cause) })

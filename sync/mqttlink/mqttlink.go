@@ -8,11 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"github.com/eclipse/paho.mqtt.golang/packets"
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/sync/link"
@@ -91,12 +93,12 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 	}
 	alive, lose := context.WithCancelCause(ctx)
 	defer lose(nil)
-	options.SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(fmt.Errorf("connection lost: %w", err)) })
+	options.SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(fmt.Errorf("connection lost: %w", explain(err))) })
 
 	client := mqtt.NewClient(options)
 	defer client.Disconnect(uint(farewell.Milliseconds()))
 	if err := await(alive, client.Connect(), connectTimeout); err != nil {
-		return false, err
+		return false, explain(err)
 	}
 	outbox := make(chan link.Message, outboxSize)
 	l.outbox.Store(&outbox)
@@ -124,6 +126,17 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 
 func publish(client mqtt.Client, m link.Message) mqtt.Token {
 	return client.Publish(m.Topic, 0, m.Retain, m.Payload)
+}
+
+// explain says what to do about a refusal. It drops a network error's local port, which would make each retry look like news.
+func explain(err error) error {
+	if errors.Is(err, packets.ErrorRefusedNotAuthorised) || errors.Is(err, packets.ErrorRefusedBadUsernameOrPassword) {
+		return fmt.Errorf("%w; check the user name and password, or the certificate", err)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Source != nil {
+		return op.Err
+	}
+	return err
 }
 
 func subscribe(ctx context.Context, client mqtt.Client, topics []string) error {

@@ -143,7 +143,7 @@ func (r *runner) cameraEvents(ctx context.Context) drivers.CameraEvents {
 		Health: func(err error) {
 			defer markTried()
 			r.health(err, alarm.Alarm{Code: alarm.Camera, Subject: r.wiring.ID, Severity: alarm.Critical,
-				Text: fmt.Sprintf("The camera in lane %q is not working. Type plates, or use Open", r.wiring.ID)})
+				Text: fmt.Sprintf("The camera in lane %q may be missing cars. Type plates, or use Open", r.wiring.ID)})
 		},
 	}
 }

@@ -23,11 +23,11 @@ const (
 	Pressed
 )
 
-// UpLimit and DownLimit give a limit switch's new state.
-type (
-	UpLimit   Contact
-	DownLimit Contact
-)
+// UpLimit is the upper limit switch's new state.
+type UpLimit Contact
+
+// DownLimit is the lower limit switch's new state.
+type DownLimit Contact
 
 // Position is where the limit switches say that the arm is. It is empty if they say nothing.
 type Position string

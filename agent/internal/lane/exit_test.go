@@ -297,3 +297,13 @@ func TestACommandForAnEarlierTurnIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestATrialThatCannotBeRecordedMovesNothing(t *testing.T) {
+	y := newYard(t, config.Exit)
+	y.play("parked:AB123 read:AB123 => waiting:1000")
+	y.diskFull = true
+	if y.do(lane.Open{Reason: "wiring", Test: true}).Pulse {
+		t.Error("the arm was pulsed with no record")
+	}
+	y.play("shows = AB123 unpaid")
+}

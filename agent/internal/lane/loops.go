@@ -14,11 +14,11 @@ const (
 	Occupied Loop = "occupied"
 )
 
-// Arming and Safety give what a loop's detector now says.
-type (
-	Arming Loop
-	Safety Loop
-)
+// Arming is what the detector of the loop before the arm now says.
+type Arming Loop
+
+// Safety is what the detector of the loop under the arm now says.
+type Safety Loop
 
 func (loop Arming) apply(s *step) {
 	s.senseLoops()

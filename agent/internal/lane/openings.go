@@ -34,7 +34,8 @@ func (s *State) forgetOpening(serial uint64) {
 
 func (s *State) noteOpening(o opening) {
 	kept := slices.DeleteFunc(slices.Clone(s.openings), func(other opening) bool { return other.serial == o.serial || other.plate == o.plate })
-	s.openings = append(kept[max(0, len(kept)+1-maxOpenings):], o)
+	kept = append(kept, o)
+	s.openings = kept[max(0, len(kept)-maxOpenings):]
 }
 
 // changeOpenings edits a copy, since the state that Step was given shares the list.

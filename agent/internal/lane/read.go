@@ -26,7 +26,7 @@ type Read struct {
 	Leaving bool
 }
 
-func (r Read) sameTrack(other Read) bool { return r.Track != "" && r.Track == other.Track }
+func (read Read) sameTrack(other Read) bool { return read.Track != "" && read.Track == other.Track }
 
 func (read Read) apply(s *step) {
 	switch {

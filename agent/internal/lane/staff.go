@@ -10,23 +10,25 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
-// In a command, Turn is the one that staff saw. If it is nil, any will do.
-type (
-	// Open lifts the arm. With Test it does so for no car, as an installer's trial.
-	Open struct {
-		Reason string
-		Turn   *uint64
-		Test   bool
-	}
-	// Identify says which plate or stay code the car at the arm has. No near match is tried for it.
-	Identify struct {
-		Plate plate.Plate
-		Turn  *uint64
-	}
-	// Help is a driver pressing the help button, and Acknowledge is staff saying that they have seen to the lane.
-	Help        struct{}
-	Acknowledge struct{}
-)
+// Open lifts the arm. With Test it does so for no car, as an installer's trial.
+// Turn, here and in Identify, is the one that staff saw. If it is nil, any will do.
+type Open struct {
+	Reason string
+	Turn   *uint64
+	Test   bool
+}
+
+// Identify says which plate or stay code the car at the arm has. No near match is tried for it.
+type Identify struct {
+	Plate plate.Plate
+	Turn  *uint64
+}
+
+// Help is a driver pressing the help button.
+type Help struct{}
+
+// Acknowledge is staff saying that they have seen to the lane.
+type Acknowledge struct{}
 
 func (s *step) outdated(turn *uint64) bool {
 	s.Stale = turn != nil && *turn != s.Turn
@@ -40,6 +42,7 @@ func (open Open) apply(s *step) {
 	if open.Test {
 		s.recordFor(uuid.Nil, fact.Opened{Lane: s.ID, Reason: fact.ReasonTest}, fact.Personal{Note: open.Reason})
 		s.pulse(0)
+		s.IfRecorded, s.trial = true, true
 		return
 	}
 	s.Troubles.Help, s.sighted = false, true

@@ -48,6 +48,8 @@ type State struct {
 	grants   []grant
 	// pulsing is the Serial of the car that the last pulse was for.
 	pulsing uint64
+	// trial says that the last step was an installer's pulse, which is for no car.
+	trial bool
 	// engagedUntil is how long this lane has a shared arm to itself.
 	engagedUntil time.Duration
 }

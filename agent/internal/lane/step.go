@@ -18,6 +18,9 @@ type Input interface{ apply(*step) }
 // Step returns the lane after an input, and what must be done about it. It asks for at most one pulse.
 func Step(state State, input Input, world World) (State, Actions) {
 	s := step{State: state, World: world}
+	if _, outcome := input.(NotRecorded); !outcome {
+		s.trial = false
+	}
 	input.apply(&s)
 	s.Troubles.LongWait = s.carHeld() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
 	s.noteEngagement()
@@ -91,9 +94,12 @@ func (s *step) setArm(serial uint64, arm Arm) {
 type NotRecorded struct{}
 
 func (NotRecorded) apply(s *step) {
+	s.barrier.rising = false
+	if s.trial {
+		return
+	}
 	s.forgetOpening(s.Car.Serial)
 	s.dropGrant(s.Car.Serial)
-	s.barrier.rising = false
 	s.Car.Verdict, s.Car.Arm = verdict.Unrecorded, Down
 }
 

@@ -105,7 +105,7 @@ const (
 	ReasonMissed    Reason = "missed"
 	ReasonEmergency Reason = "emergency"
 	ReasonFire      Reason = "fire"
-	// These three are cars that the lot file says to let go.
+	// ReasonNoEntry and the next two are cars that the lot file says to let go.
 	ReasonNoEntry    Reason = "no_entry"
 	ReasonUnreadable Reason = "unreadable"
 	ReasonAmbiguous  Reason = "ambiguous"
