@@ -39,7 +39,8 @@ func runTests(m *testing.M) (err error) {
 	defer func() { err = errors.Join(err, scratch.Close()) }()
 
 	binDir = scratch.Path("bin")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binDir+"/", "./cmd/...")
+	// No -trimpath, so that the packages compiled for the other tests are reused.
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binDir+"/", "./cmd/...")
 	build.Dir, build.Env = moduleRoot, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
