@@ -57,7 +57,9 @@ func Run(ctx context.Context, options Options) (err error) {
 	defer func() { err = errors.Join(err, c.stop()) }()
 
 	// Each part stops before those that it was started after.
-	for _, start := range []func(context.Context) error{c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startMonitor} {
+	for _, start := range []func(context.Context) error{
+		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startImports, c.startMonitor, c.startPhonePages,
+	} {
 		if err := start(ctx); errors.Is(err, context.Canceled) {
 			// Being told to stop while starting is no failure.
 			return nil

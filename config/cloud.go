@@ -16,6 +16,8 @@ type Cloud struct {
 	Notices        Notices  `toml:"notices"`
 	Database       Database `toml:"database"`
 	Notify         Notify   `toml:"notify"`
+	Checkout       Checkout `toml:"checkout"`
+	PayPage        PayPage  `toml:"pay_page"`
 }
 
 // MQTT names an outside broker or, where Broker.URL is empty, the embedded one's address.
@@ -59,6 +61,8 @@ func (c *Cloud) check(r *report) {
 		c.Notices.Kafka.check(r, "notices.kafka")
 	}
 	c.Notify.check(r, "notify")
+	c.Checkout.check(r, "checkout")
+	c.PayPage.check(r, "pay_page")
 	if url := c.Database.URL; url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		r.add("database.url", `must start with "postgres://"; leave it out to use SQLite`)
 	}

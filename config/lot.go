@@ -44,6 +44,15 @@ type Lot struct {
 	// Language is that of signs and lane displays.
 	Language Language `toml:"language"`
 
+	// PayURL is where phones reach the cloud's pay page. Without it lane displays show no code to scan.
+	PayURL string `toml:"pay_url"`
+	// Receipt holds the lines at the head of a receipt: the operator's name, address and tax number.
+	Receipt []string `toml:"receipt"`
+	// WaiveTopUpBelow lets a car that has paid, and overstayed by less than this, go.
+	WaiveTopUpBelow Price        `toml:"waive_top_up_below"`
+	Passback        Passback     `toml:"passback"`
+	Validations     []Validation `toml:"validation"`
+
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
 	Tariffs  []Tariff `toml:"tariff"`
@@ -93,6 +102,7 @@ func (l *Lot) setDefaults() {
 	l.ReleaseAfter = 20 * time.Second
 	l.StaleAfter = 14 * 24 * time.Hour
 	l.Language = English
+	l.Passback = SoftPassback
 	l.setRemedyDefaults()
 }
 
@@ -117,6 +127,8 @@ func (l *Lot) check(r *report) {
 	l.checkOptionalPrice(r, "flat_fee", l.FlatFee)
 	l.checkOptionalPrice(r, "review_over", l.ReviewOver)
 	l.checkRemedies(r)
+	l.checkRights(r)
+	l.checkPaying(r)
 	between(r, "capacity", l.Capacity, 0, 1_000_000)
 	between(r, "stale_after", l.StaleAfter, time.Second, maxPeriod)
 	oneOf(r, "language", l.Language, English, Chinese)

@@ -91,8 +91,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func listPackages(t *testing.T) map[string]goPackage {
-	// These flags are the build's, so that its compiled packages are used again.
-	list := exec.CommandContext(t.Context(), "go", "list", "-trimpath", "-deps", "-export", "-json=ImportPath,Name,Dir,Export,GoFiles,Imports,Deps", "./...")
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-export", "-json=ImportPath,Name,Dir,Export,GoFiles,Imports,Deps", "./...")
 	list.Dir, list.Env, list.Stderr = moduleRoot, append(os.Environ(), "CGO_ENABLED=0"), t.Output()
 	output, err := list.Output()
 	must(t, err)

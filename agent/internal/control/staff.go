@@ -66,10 +66,7 @@ func (c *Control) TakeCash(id uuid.UUID, amount money.Amount) (stay.Summary, err
 		case due != amount:
 			return fmt.Errorf("%w: the fee is now %s", ErrNotDue, s.Currency.Format(due))
 		}
-		paid, err := author.Fact(id, fact.Paid{
-			Reference: "cash:" + ids.New().String(), Method: fact.Cash,
-			Amount: amount, Currency: s.Currency, LeaveBy: now.Add(c.Policy().LeaveWithin),
-		}, fact.Personal{Plate: s.Plate})
+		paid, err := author.Fact(id, c.Policy().Payment(s, "cash:"+ids.New().String(), fact.Cash, amount, now), fact.Personal{Plate: s.Plate})
 		if err == nil {
 			c.Journal.Keep(paid)
 			c.Cloud.Hasten([]fact.Fact{paid})

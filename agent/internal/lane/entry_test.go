@@ -1,6 +1,7 @@
 package lane_test
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -19,7 +20,7 @@ func TestEntryRecordsTheTariffAndTheCamerasSpelling(t *testing.T) {
 	if want := (fact.Entered{Lane: "one", Tariff: gatetest.Standard.Hash, Currency: "CNY"}); draft.Body != want {
 		t.Errorf("recorded %+v, want %+v", draft.Body, want)
 	}
-	if want := (fact.Personal{Plate: "AB12", Read: "ab-12"}); draft.Personal != want {
+	if want := (fact.Personal{Plate: "AB12", Read: "ab-12"}); !reflect.DeepEqual(draft.Personal, want) {
 		t.Errorf("recorded %+v, want %+v", draft.Personal, want)
 	}
 	y.expectCar("AB12", verdict.Admitted, 0)

@@ -33,6 +33,8 @@ type API struct {
 	Monitor   *monitor.Monitor
 	Metrics   http.Handler
 	Log       *slog.Logger
+	Payments
+	Rights
 
 	AdminToken   string
 	NoticeSecret signing.Secret
@@ -66,6 +68,8 @@ func (a *API) Handler() http.Handler {
 	a.lotRoutes()
 	a.stayRoutes()
 	a.noticeRoutes()
+	a.paymentRoutes()
+	a.rightsRoutes()
 	a.destinationRoutes()
 	a.deliveryRoutes()
 	a.troubleRoutes()

@@ -24,7 +24,10 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 		return err
 	}
 	t.changes.Facts = append(t.changes.Facts, Landed{Fact: f, Feed: lot.ID, From: from})
-	if body, ok := f.Body.(fact.Tariff); ok {
+	switch body := f.Body.(type) {
+	case fact.Pass, fact.Blocked:
+		return t.saveRight(lot, f)
+	case fact.Tariff:
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}
 	if f.Stay == uuid.Nil {
@@ -51,10 +54,15 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	return nil
 }
 
-// author writes a fact of the cloud's own.
+// author writes a fact of the cloud's own about a stay.
 func (t *tx) author(lot *heldLot, s stay.Stay, at time.Time, gate string, body fact.Body) error {
-	header := fact.Header{ID: ids.New(), Lot: lot.ID, Stay: s.ID, At: at, Gate: gate, ClockTrusted: true}
-	f, err := fact.New(header, body, fact.Personal{Plate: s.Plate})
+	return t.authorAs(lot, fact.Header{Stay: s.ID, At: at, Gate: gate}, body, fact.Personal{Plate: s.Plate})
+}
+
+// authorAs is author for any fact. It completes the header.
+func (t *tx) authorAs(lot *heldLot, header fact.Header, body fact.Body, personal fact.Personal) error {
+	header.ID, header.Lot, header.ClockTrusted = ids.New(), lot.ID, true
+	f, err := fact.New(header, body, personal)
 	if err == nil {
 		f, err = t.key.Seal(f)
 	}

@@ -103,9 +103,7 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 	}
 	lot := t.lots[order.Lot]
 	// The time for leaving runs from now, so a notice that was slow to come costs the driver none of it.
-	return receipt, t.author(lot, s.Stay, now, "", fact.Paid{
-		Reference: "notice:" + n.ID, Method: fact.Online, Amount: n.Amount, Currency: n.Currency, LeaveBy: now.Add(lot.LeaveWithin).UTC(),
-	})
+	return receipt, t.author(lot, s.Stay, now, "", lot.Payment(s.Stay, "notice:"+n.ID, fact.Online, n.Amount, now))
 }
 
 // lockedOrder returns an order, which is nil if it is unknown, and its stay. Neither can change until the transaction ends.

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"strings"
 
@@ -41,12 +40,13 @@ func (l *Ledger) Search(ctx context.Context, lot string, p plate.Plate, limit in
 }
 
 func (l *Ledger) newestStays(ctx context.Context, limit int, where string, args ...any) ([]stay.Stay, error) {
-	scan := func(rows *sql.Rows) (stay.Stay, error) {
-		s, err := scanStay(rows)
-		return s.Stay, err
-	}
 	query := fmt.Sprintf(`%s WHERE %s AND s.state <> 'unlisted' ORDER BY s.began DESC, s.id DESC LIMIT $%d`, selectStays, where, len(args)+1)
-	return queryAll(ctx, l.db, scan, query, append(args, limit)...)
+	found, err := queryAll(ctx, l.db, scanStay, query, append(args, limit)...)
+	stays := make([]stay.Stay, len(found))
+	for i := 0; err == nil && i < len(found); i++ {
+		stays[i], err = withCover(ctx, l.hot, found[i].Lot, found[i].Stay)
+	}
+	return stays, err
 }
 
 type stayKey struct {

@@ -37,7 +37,16 @@ func stayByID(ctx context.Context, from source, id uuid.UUID) (Stay, error) {
 	if s == nil {
 		return Stay{}, orNotFound(err, "stay", id.String())
 	}
-	return *s, nil
+	s.Stay, err = withCover(ctx, from, s.Lot, s.Stay)
+	return *s, err
+}
+
+// withCover readies an open stay for pricing.
+func withCover(ctx context.Context, from source, lot string, s stay.Stay) (_ stay.Stay, err error) {
+	if s.State() == stay.Inside && s.Rules != nil {
+		s.Cover, err = coverOf(ctx, from, lot, s)
+	}
+	return s, err
 }
 
 func (l *Ledger) Stay(ctx context.Context, id uuid.UUID) (Stay, error) {

@@ -31,6 +31,11 @@ const (
 	KindUndone    Kind = "undone"
 	KindReviewed  Kind = "reviewed"
 	KindCounted   Kind = "counted"
+	KindPass      Kind = "pass"
+	KindBlocked   Kind = "blocked"
+	KindValidated Kind = "validated"
+	KindRebilled  Kind = "rebilled"
+	KindRefunded  Kind = "refunded"
 )
 
 // Body is what a fact says.
@@ -56,6 +61,8 @@ type Entered struct {
 	Replaces uuid.UUID `json:"replaces,omitzero"`
 	// Flat is set for a stay that was begun at an exit, for a car with no entry. It is the whole fee.
 	Flat *money.Amount `json:"flat,omitempty"`
+	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
+	Imported bool `json:"imported,omitempty"`
 	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.
 	Provider string `json:"provider,omitempty"`
 	Visit    string `json:"visit,omitempty"`
@@ -78,7 +85,10 @@ type BackedOut struct {
 type Method string
 
 const (
-	Cash Method = "cash"
+	// Cash is taken at the booth, and the next two by a pay station.
+	Cash        Method = "cash"
+	StationCash Method = "station_cash"
+	StationCard Method = "station_card"
 	// Online payments are recorded by the cloud alone.
 	Online Method = "online"
 )
@@ -91,6 +101,9 @@ type Paid struct {
 	Amount    money.Amount   `json:"amount"`
 	Currency  money.Currency `json:"currency"`
 	LeaveBy   time.Time      `json:"leave_by"`
+	// Tax is the part of Amount that is tax, and TaxName is as a receipt shows it.
+	Tax     money.Amount `json:"tax,omitempty"`
+	TaxName string       `json:"tax_name,omitempty"`
 }
 
 // Reason says why an arm opened or a stay ended.
@@ -99,6 +112,7 @@ type Reason string
 const (
 	ReasonFree    Reason = "free"
 	ReasonPaid    Reason = "paid"
+	ReasonPass    Reason = "pass"
 	ReasonStaff   Reason = "staff"
 	ReasonOffline Reason = "offline"
 	// ReasonMissed ends, unbilled, the stay of a car that has entered again. No arm moves for it.
@@ -123,10 +137,11 @@ const (
 type Exited struct {
 	Lane   string `json:"lane,omitempty"`
 	Reason Reason `json:"reason"`
-	// Charged is what the stay cost in all. What payments do not cover is a debt.
+	// Charged is what the driver is to pay in all. Payments that fall short of it leave a debt, and those beyond it are overpaid.
 	Charged money.Amount `json:"charged"`
-	// Waived is what staff let go.
+	// Waived is what was let go besides.
 	Waived money.Amount `json:"waived,omitempty"`
+	Rights
 	// Unseen says that the arm opened with no fresh read or loop to show that the car was still there.
 	Unseen bool `json:"unseen,omitempty"`
 	// NoEntry says that the gate knew of no stay for this car, and began one that holds only the exit.
@@ -190,6 +205,11 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindUndone:    decodeAs[Undone],
 	KindReviewed:  decodeAs[Reviewed],
 	KindCounted:   decodeAs[Counted],
+	KindPass:      decodeAs[Pass],
+	KindBlocked:   decodeAs[Blocked],
+	KindValidated: decodeAs[Validated],
+	KindRebilled:  decodeAs[Rebilled],
+	KindRefunded:  decodeAs[Refunded],
 }
 
 func decodeBody(kind Kind, encoded []byte) (Body, error) {
@@ -236,7 +256,7 @@ func (p Paid) check(h Header) error {
 	switch {
 	case p.Reference == "":
 		return errors.New("it has no reference")
-	case p.Amount < 0 || p.Amount > money.Max:
+	case p.Amount < 0 || p.Amount > money.Max || p.Tax < 0 || p.Tax > p.Amount:
 		return errors.New("its amount is out of range")
 	case !storable(p.LeaveBy):
 		return errors.New("its leave_by is missing or out of range")
@@ -245,7 +265,7 @@ func (p Paid) check(h Header) error {
 }
 
 func (e Exited) check(h Header) error {
-	if min(e.Charged, e.Waived, e.Review) < 0 {
+	if min(e.Charged, e.Waived, e.Review, e.Covered, e.Discounted) < 0 {
 		return errors.New("its amount is negative")
 	}
 	return needStay(h)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -38,6 +39,9 @@ type Personal struct {
 	Read string `json:"read,omitempty"`
 	// Note is what staff typed.
 	Note string `json:"note,omitempty"`
+	// Plates and Holder are those of a pass.
+	Plates []plate.Plate `json:"plates,omitempty"`
+	Holder string        `json:"holder,omitempty"`
 }
 
 // Fact is one thing that happened. Make one with New or Decode, and do not change it.
@@ -112,12 +116,15 @@ func (f Fact) check() error {
 	case f.Gate != "" && config.CheckID(f.Gate) != nil:
 		return errors.New("its gate is malformed")
 	}
-	if p := f.Personal.Plate; p != "" {
-		if _, err := plate.Parse(string(p)); err != nil || bytes.IndexByte([]byte(p), 0) >= 0 {
-			return errors.New("its plate is malformed")
-		}
+	if p := f.Personal.Plate; p != "" && malformed(p) || slices.ContainsFunc(f.Personal.Plates, malformed) {
+		return errors.New("its plate is malformed")
 	}
 	return f.Body.check(f.Header)
+}
+
+func malformed(p plate.Plate) bool {
+	_, err := plate.Parse(string(p))
+	return err != nil || bytes.IndexByte([]byte(p), 0) >= 0
 }
 
 // storable reports whether an instant fits the stores, which keep nanoseconds since 1970.
@@ -135,5 +142,5 @@ func (f Fact) CheckLot(lot string) error {
 // should also go ahead of the feed.
 func (f Fact) Urgent() bool {
 	kind := f.Body.Kind()
-	return kind == KindPaid || kind == KindWaiting
+	return kind == KindPaid || kind == KindValidated || kind == KindWaiting
 }

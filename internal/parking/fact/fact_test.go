@@ -1,6 +1,7 @@
 package fact_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +48,7 @@ func TestEveryKindSurvivesItsRecord(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := fact.Decode(made.Record())
-		if err != nil || got.Header != header || got.Personal != personal || !cmp.Equal(got.Body, body) {
+		if err != nil || got.Header != header || !reflect.DeepEqual(got.Personal, personal) || !cmp.Equal(got.Body, body) {
 			t.Errorf("%s came back as %+v, %v", made.Record(), got.Body, err)
 		}
 		if want := body.Kind() == fact.KindPaid || body.Kind() == fact.KindWaiting; got.Urgent() != want {

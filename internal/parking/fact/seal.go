@@ -3,7 +3,6 @@ package fact
 import (
 	"crypto/hmac"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 )
 
@@ -19,8 +18,17 @@ func (k Key) Seal(f Fact) (Fact, error) {
 
 // Check refuses a fact that only the cloud may write, unless the cloud wrote it.
 func (k Key) Check(f Fact) error {
-	if paid, ok := f.Body.(Paid); ok && paid.Method == Online && !hmac.Equal(f.seal, k.mark(f)) {
-		return errors.New("it is an online payment without this cloud's seal")
+	var what string
+	switch body := f.Body.(type) {
+	case Paid:
+		if body.Method == Online {
+			what = "an online payment"
+		}
+	case Pass, Blocked, Rebilled, Refunded:
+		what = "a fact of the kind " + string(body.Kind())
+	}
+	if what != "" && !hmac.Equal(f.seal, k.mark(f)) {
+		return fmt.Errorf("it is %s without this cloud's seal", what)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ type Policy struct {
 	// Classes price new stays. The embedded one is the first.
 	Class
 	Classes []Class
+	Offers  []Offer
 	Release verdict.Release
 	// Flat and reviewOver are the lot's FlatFee and ReviewOver.
 	Flat, reviewOver money.Amount
@@ -57,7 +58,7 @@ func ParseAny(name string, text []byte) (*Policy, error) {
 	}
 	p.Class = p.Classes[0]
 	p.Release, err = verdict.ReleaseOf(lot)
-	return p, errors.Join(err, p.prepareRemedies())
+	return p, errors.Join(err, p.prepareRemedies(), p.prepareOffers())
 }
 
 // Money is the lot's currency.

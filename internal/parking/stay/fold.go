@@ -24,9 +24,10 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 			f.apply(next)
 		}
 	}
-	if f.Exit != nil && f.Exit.Review > 0 && f.review != nil {
-		f.Exit.Charged, f.Exit.Review = f.Exit.Charged+f.review.Charged, 0
+	for _, next := range facts {
+		f.amend(next)
 	}
+	f.total()
 	return f.Stay
 }
 
@@ -37,8 +38,6 @@ func chronological(a, b fact.Fact) int {
 type folder struct {
 	Stay
 	voided, passed []uuid.UUID
-	references     []string
-	review         *fact.Reviewed
 }
 
 func (f *folder) foresee(next fact.Fact) {
@@ -51,8 +50,6 @@ func (f *folder) foresee(next fact.Fact) {
 		f.passed = append(f.passed, body.Of)
 	case fact.Corrected:
 		f.Plate = cmp.Or(next.Personal.Plate, f.Plate)
-	case fact.Reviewed:
-		f.review = cmp.Or(f.review, &body)
 	}
 }
 
@@ -61,7 +58,7 @@ func (f *folder) apply(next fact.Fact) {
 	switch body := next.Body.(type) {
 	case fact.Entered:
 		if f.Entry == nil {
-			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil))
+			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil || body.Imported))
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
 			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
 		}
@@ -70,7 +67,11 @@ func (f *folder) apply(next fact.Fact) {
 	case fact.BackedOut, fact.Undone:
 		f.WaitingSince = time.Time{}
 	case fact.Paid:
-		f.pay(body)
+		f.pay(next.At, body)
+	case fact.Validated:
+		if !f.Validated(body.Offer) {
+			f.Validations = append(f.Validations, Validation{body, next.At})
+		}
 	case fact.Exited:
 		f.exit(next, body)
 	case fact.Joined:
@@ -98,7 +99,7 @@ func (f *folder) exit(next fact.Fact, body fact.Exited) {
 		return
 	}
 	f.Exit = &Exit{
-		Passage: f.passage(next, body.Lane, body.Watched, missed), Reason: body.Reason, Charged: body.Charged,
+		Passage: f.passage(next, body.Lane, body.Watched, missed), Reason: body.Reason, Charged: body.Charged, Waived: body.Waived, Rights: body.Rights,
 		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review,
 	}
 	if body.Match != "" {
@@ -106,13 +107,34 @@ func (f *folder) exit(next fact.Fact, body fact.Exited) {
 	}
 }
 
-func (f *folder) pay(paid fact.Paid) {
-	if !slices.Contains(f.references, paid.Reference) {
-		f.references = append(f.references, paid.Reference)
-		f.Paid += paid.Amount
+func (f *folder) pay(at time.Time, paid fact.Paid) {
+	paid.LeaveBy = paid.LeaveBy.UTC()
+	switch known := f.Payment(paid.Reference); {
+	case known == nil:
+		f.Payments = append(f.Payments, Payment{Paid: paid, At: at})
 		f.Currency = cmp.Or(f.Currency, paid.Currency)
+	case paid.LeaveBy.After(known.LeaveBy):
+		known.LeaveBy = paid.LeaveBy
 	}
-	if paid.LeaveBy.After(f.LeaveBy) {
-		f.LeaveBy = paid.LeaveBy.UTC()
+}
+
+// amend applies what changes an exit or a payment, once all of those are known.
+func (f *folder) amend(next fact.Fact) {
+	exit := f.Exit
+	switch body := next.Body.(type) {
+	case fact.Reviewed:
+		if exit != nil && exit.Review > 0 {
+			exit.Charged, exit.Review, exit.Reviewed, exit.ReviewedAt = exit.Charged+body.Charged, 0, body.Charged, next.At
+		}
+	case fact.Rebilled:
+		if exit != nil && exit.Fact == body.Of && body.Charged+body.Waived < exit.Charged+exit.Waived {
+			exit.Charged, exit.Waived, exit.Rights = body.Charged, body.Waived, body.Rights
+		}
+	case fact.Refunded:
+		p := f.Payment(body.Payment)
+		if p != nil && !slices.ContainsFunc(p.Refunds, func(r Refund) bool { return r.Reference == body.Reference }) {
+			at := slices.MaxFunc([]time.Time{next.At, p.At}, time.Time.Compare)
+			p.Refunds = append(p.Refunds, Refund{Reference: body.Reference, At: at, Amount: min(body.Amount, p.Kept())})
+		}
 	}
 }

@@ -20,38 +20,57 @@ func (s Stay) Frozen(now time.Time) bool {
 	return !s.WaitingSince.IsZero() && now.Before(s.WaitingSince.Add(Freeze))
 }
 
-// Quote returns what the stay owes at now. A paid flag is honoured until its
-// leave_by, whatever the tariff says.
-func (s Stay) Quote(now time.Time) (tariff.Quote, error) {
-	until := now
-	if s.Exit != nil {
-		until = s.Exit.At
-	}
-	if s.Frozen(until) && s.WaitingSince.Before(until) {
-		until = s.WaitingSince
-	}
-	covered := !until.After(s.LeaveBy)
+// Bill is a quote, with its parts as numbers.
+type Bill struct {
+	tariff.Quote
+	fact.Rights
+	// Fee is what is left to pay in all, after the Rights and before any payment.
+	Fee money.Amount
+	// TopUp is a remainder that is waived for being too small to ask for.
+	TopUp money.Amount
+	// Until is the instant up to which the stay was priced.
+	Until time.Time
+}
 
-	quote := tariff.Quote{Currency: s.Currency}
+// Bill returns what the stay owes at now. A paid flag is honoured until its
+// leave_by, whatever the tariff says.
+func (s Stay) Bill(now time.Time) (Bill, error) {
+	b := Bill{Until: now}
+	if s.Exit != nil {
+		b.Until = s.Exit.At
+	}
+	if s.Frozen(b.Until) && s.WaitingSince.Before(b.Until) {
+		b.Until = s.WaitingSince
+	}
+	flagged, priced := !b.Until.After(s.LeaveBy), true
+	if s.Exit != nil {
+		b.Currency, b.Rights = s.Currency, s.Exit.Rights
+		b.Add("charged at the exit", s.Exit.Charged)
+	} else if b.Quote, b.Rights, priced = s.fee(b.Until); !priced && !flagged {
+		return b, ErrUnpriced
+	}
+	credit := s.credit()
+	if b.Fee = b.Amount; !priced {
+		b.Fee = credit
+	}
+	if credit > 0 {
+		b.Add("paid", -min(credit, b.Amount))
+	}
 	switch {
-	case s.Exit != nil:
-		quote.Add("charged at the exit", s.Exit.Charged)
-	case s.Entry != nil && s.Flat != nil:
-		quote.Add("flat fee, with no entry on record", *s.Flat)
-	case s.Entry != nil && s.Tariff == "" && s.Provider == "":
-		quote.Add("entered with no tariff", 0)
-	case s.Entry != nil && s.Rules != nil:
-		quote = s.Rules.Price(s.Entry.At, until)
-	case !covered:
-		return quote, ErrUnpriced
+	case b.Amount == 0:
+	case flagged:
+		b.Add("within the time allowed for leaving", -b.Amount)
+	case credit > 0 && s.Exit == nil && s.Rules != nil && b.Amount < s.Rules.WaiveBelow:
+		b.TopUp = b.Amount
+		b.Add("a top-up this small is waived", -b.Amount)
 	}
-	if s.Paid > 0 {
-		quote.Add("paid", -min(s.Paid, quote.Amount))
-	}
-	if covered && quote.Amount > 0 {
-		quote.Add("within the time allowed for leaving", -quote.Amount)
-	}
-	return quote, nil
+	return b, nil
+}
+
+// Quote is the Bill as a driver sees it.
+func (s Stay) Quote(now time.Time) (tariff.Quote, error) {
+	b, err := s.Bill(now)
+	return b.Quote, err
 }
 
 // Due is the amount of Quote, or 0 for a stay that cannot be priced.
@@ -63,13 +82,36 @@ func (s Stay) Due(now time.Time) money.Amount {
 // Close returns the fact that ends the stay at now. After an offline release
 // what is due remains as a debt, and after a missed exit nothing was. Otherwise it is waived.
 func (s Stay) Close(lane string, reason fact.Reason, now time.Time) fact.Exited {
-	exited := fact.Exited{Lane: lane, Reason: reason, Charged: s.Paid}
+	b, err := s.Bill(now)
+	if err != nil {
+		b.Fee = s.Paid
+	}
+	exited := fact.Exited{Lane: lane, Reason: reason, Charged: min(s.Paid, b.Fee), Waived: b.TopUp, Rights: b.Rights}
 	switch reason {
 	case fact.ReasonOffline:
-		exited.Charged += s.Due(now)
+		exited.Charged += b.Amount
 	case fact.ReasonMissed:
+		// The fee runs to an instant long after the car left, so what was taken off it means nothing.
+		exited.Waived, exited.Rights = 0, fact.Rights{}
 	default:
-		exited.Waived = s.Due(now)
+		exited.Waived += b.Amount
 	}
 	return exited
+}
+
+// Rebill returns the fact that lowers an ended stay's bill, if its gate did not know of the pass or the
+// validations that the stay now has. A right that was withdrawn, unknown to the gate, costs the driver nothing.
+func (s Stay) Rebill() (fact.Rebilled, bool) {
+	exit := s.Exit
+	if exit == nil || exit.Reason == fact.ReasonMissed {
+		return fact.Rebilled{}, false
+	}
+	s.Exit = nil
+	b, err := s.Bill(exit.At)
+	knew := b.Pass == exit.Pass && b.Revision == exit.Revision && b.Validations == exit.Validations
+	if err != nil || knew || s.Rules == nil && s.Flat == nil || b.Covered+b.Discounted <= exit.Covered+exit.Discounted || b.Fee >= exit.Charged+exit.Waived {
+		return fact.Rebilled{}, false
+	}
+	charged := min(exit.Charged, b.Fee)
+	return fact.Rebilled{Of: exit.Fact, Charged: charged, Waived: b.Fee - charged, Rights: b.Rights}, true
 }

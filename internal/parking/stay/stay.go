@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -23,8 +24,11 @@ type Stay struct {
 	Exit     *Exit          `json:"exit,omitempty"`
 	Tariff   tariff.Hash    `json:"tariff,omitempty"`
 	Currency money.Currency `json:"currency,omitempty"`
-	Paid     money.Amount   `json:"paid,omitempty"`
-	LeaveBy  time.Time      `json:"leave_by,omitzero"`
+	// Paid is the sum of the Payments, less their refunds.
+	Paid        money.Amount `json:"paid,omitempty"`
+	LeaveBy     time.Time    `json:"leave_by,omitzero"`
+	Payments    []Payment    `json:"payments,omitempty"`
+	Validations []Validation `json:"validations,omitempty"`
 	// These four are those of the entry.
 	Replaces uuid.UUID     `json:"replaces,omitzero"`
 	Flat     *money.Amount `json:"flat,omitempty"`
@@ -37,6 +41,8 @@ type Stay struct {
 
 	// Rules is the tariff that Tariff names. A store fills it in, if it has and understands it.
 	Rules *tariff.Tariff `json:"-"`
+	// Cover is from CoverFrom. A store fills it in for an open stay whose plate has a pass.
+	Cover *pass.Cover `json:"-"`
 }
 
 // Passage is where and when a car went through a lane.
@@ -58,7 +64,7 @@ const (
 	// Unconfirmed is one that a loop should have seen, and so far has not.
 	Unconfirmed Proof = "unconfirmed"
 	Passed      Proof = "passed"
-	// NotSeen is one that was only inferred: a missed exit, or the entry of a car that pays a flat fee.
+	// NotSeen is one that was only inferred: a missed exit, or the entry of a car that pays a flat fee or was imported.
 	NotSeen Proof = "not_seen"
 )
 
@@ -67,13 +73,18 @@ type Exit struct {
 	Passage
 	Reason  fact.Reason  `json:"reason"`
 	Charged money.Amount `json:"charged,omitempty"`
-	Unseen  bool         `json:"unseen,omitempty"`
-	NoEntry bool         `json:"no_entry,omitempty"`
-	Match   fact.Match   `json:"match,omitempty"`
+	Waived  money.Amount `json:"waived,omitempty"`
+	fact.Rights
+	Unseen  bool       `json:"unseen,omitempty"`
+	NoEntry bool       `json:"no_entry,omitempty"`
+	Match   fact.Match `json:"match,omitempty"`
 	// Read is the camera's text, where there was a Match.
 	Read string `json:"read,omitempty"`
 	// Review is the unbilled fee of a missed exit that still awaits a person's decision.
 	Review money.Amount `json:"review,omitempty"`
+	// Reviewed is the part of Charged that the decision added.
+	Reviewed   money.Amount `json:"reviewed,omitempty"`
+	ReviewedAt time.Time    `json:"reviewed_at,omitzero"`
 }
 
 // State is where a stay stands.

@@ -28,6 +28,8 @@ type Summary struct {
 	Paid         money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
 	Currency     money.Currency `json:"currency"`
 	LeaveBy      *time.Time     `json:"leave_by"`
+	Pass         uuid.UUID      `json:"pass,omitzero" doc:"The pass that the plate has, or had at the exit"`
+	Validations  []string       `json:"validations,omitempty" doc:"The ids of the validations that it was given"`
 	Provider     string         `json:"provider,omitempty" doc:"The provider that prices this stay. Due is then 0: ask for a quote"`
 }
 
@@ -54,6 +56,14 @@ func (s Stay) Summary(now time.Time) Summary {
 	if s.Exit != nil {
 		summary.ExitedAt, summary.ExitReason = &s.Exit.At, s.Exit.Reason
 		summary.ExitPassage, summary.Match, summary.Review = s.Exit.Proof, s.Exit.Match, s.Exit.Review
+	}
+	if s.Exit != nil {
+		summary.Pass = s.Exit.Pass
+	} else if s.Cover != nil {
+		summary.Pass = s.Cover.ID
+	}
+	for _, v := range s.Validations {
+		summary.Validations = append(summary.Validations, v.Offer)
 	}
 	if !s.LeaveBy.IsZero() {
 		summary.LeaveBy = &s.LeaveBy

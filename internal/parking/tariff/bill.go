@@ -53,18 +53,29 @@ func (t *Tariff) finish(quote *Quote, fee *big.Rat) {
 	if t.Times != 0 {
 		bringTo(fmt.Sprintf("%s: %v times the fee", t.Name, t.Times), round(fee.Mul(fee, big.NewRat(int64(t.Times), 1000)), 1, ""))
 	}
-	const whole = 100_000
 	if tax := t.Tax; tax != nil && !tax.Included {
-		bringTo(tax.label(), round(fee.Mul(fee, big.NewRat(whole+int64(tax.Percent), whole)), 1, ""))
+		bringTo(tax.label(), round(fee.Mul(fee, big.NewRat(int64(Whole+tax.Percent), int64(Whole))), 1, ""))
 	}
 	bringTo("rounding", round(fee, max(t.RoundTo, 1), t.Rounding))
-	if tax := t.Tax; tax != nil {
-		share := big.NewRat(int64(tax.Percent), whole+int64(tax.Percent))
-		quote.Tax = &Line{Text: tax.label(), Amount: round(share.Mul(share, big.NewRat(int64(quote.Amount), 1)), 1, "")}
-	}
+	quote.Tax = t.Tax.In(quote.Amount)
 }
 
-func (t Tax) label() string { return fmt.Sprintf("%s at %v%%", t.Name, t.Percent) }
+// In returns the part of an amount that is tax, or nil if t is.
+func (t *Tax) In(amount money.Amount) *Line {
+	if t == nil {
+		return nil
+	}
+	share := big.NewRat(int64(t.Percent), int64(Whole+t.Percent))
+	return &Line{Text: t.label(), Amount: round(share.Mul(share, big.NewRat(int64(amount), 1)), 1, "")}
+}
+
+// Off returns an amount less this percentage, rounded down to a multiple of to.
+func (t Thousandths) Off(amount, to money.Amount) money.Amount {
+	left := big.NewRat(int64(Whole-t), int64(Whole))
+	return round(left.Mul(left, big.NewRat(int64(amount), 1)), to, config.RoundDown)
+}
+
+func (t *Tax) label() string { return fmt.Sprintf("%s at %v%%", t.Name, t.Percent) }
 
 func round(exact *big.Rat, to money.Amount, direction config.Rounding) money.Amount {
 	numerator, step := new(big.Int).Set(exact.Num()), new(big.Int).Mul(exact.Denom(), big.NewInt(int64(to)))

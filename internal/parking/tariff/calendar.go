@@ -1,6 +1,7 @@
 package tariff
 
 import (
+	"iter"
 	"sync"
 	"time"
 
@@ -91,6 +92,30 @@ func (c calendar) at(instant time.Time) spot {
 		s.lasts = min(s.lasts, change.Sub(instant))
 	}
 	return s
+}
+
+// Within yields, in order, the start and end of each part of a span of time that lies within some hours. It knows no holidays.
+func Within(hours []config.Stretch, zone string, from, until time.Time) iter.Seq2[time.Time, time.Time] {
+	c := newCalendar(&Tariff{TimeZone: zone, Bands: []Band{{Hours: hours}}})
+	return func(yield func(from, until time.Time) bool) {
+		for at := from; at.Before(until); {
+			here := c.at(at)
+			next := at.Add(min(here.lasts, until.Sub(at)))
+			if here.visit.band != noBand && !yield(at, next) {
+				return
+			}
+			at = next
+		}
+	}
+}
+
+// DayStart returns a date's first instant, which is not midnight where the clocks skip that.
+func DayStart(year int, month time.Month, date int, zone *time.Location) time.Time {
+	start := time.Date(year, month, date, 0, 0, 0, 0, zone)
+	if start.Hour() > 12 {
+		_, start = start.ZoneBounds()
+	}
+	return start
 }
 
 func (c calendar) kindOf(date int64) config.Day {

@@ -23,14 +23,22 @@ func Of(lot *config.Lot) ([]*Tariff, error) {
 			t = r.rules(written)
 		}
 		if t.Name = written.Name; written.Times != 0 {
-			t.Times = thousandths(written.Times * float64(cmp.Or(t.Times, 1000)) / 1000)
+			t.Times = ThousandthsOf(written.Times * float64(cmp.Or(t.Times, 1000)) / 1000)
 		}
 		all = append(all, &t)
 	}
 	return all, r.err
 }
 
-func thousandths(x float64) Thousandths { return Thousandths(math.Round(x * 1000)) }
+func ThousandthsOf(x float64) Thousandths { return Thousandths(math.Round(x * 1000)) }
+
+// TaxOf returns nil for a lot that names no tax.
+func TaxOf(lot *config.Lot) *Tax {
+	if lot.Tax == nil {
+		return nil
+	}
+	return &Tax{Name: lot.Tax.Name, Percent: ThousandthsOf(lot.Tax.Percent), Included: lot.Tax.Included}
+}
 
 type reader struct {
 	*config.Lot
@@ -55,9 +63,7 @@ func (r *reader) rules(written config.Tariff) Tariff {
 	if written.Rounding != config.RoundNearest {
 		t.Rounding = written.Rounding
 	}
-	if tax := r.Tax; tax != nil {
-		t.Tax = &Tax{Name: tax.Name, Percent: thousandths(tax.Percent), Included: tax.Included}
-	}
+	t.Tax, t.WaiveBelow = TaxOf(r.Lot), r.amount(r.WaiveTopUpBelow)
 	for _, limit := range written.Caps {
 		c := Cap{Per: period(limit.Per), Once: limit.Once}
 		for _, price := range limit.Amounts {

@@ -32,6 +32,8 @@ type Tariff struct {
 	Tax          *Tax            `json:"tax,omitempty"`
 	RoundTo      money.Amount    `json:"round_to,omitzero"`
 	Rounding     config.Rounding `json:"rounding,omitzero"`
+	// WaiveBelow is the lot's WaiveTopUpBelow.
+	WaiveBelow money.Amount `json:"waive_below,omitzero"`
 }
 
 type Step struct {
@@ -71,6 +73,9 @@ type Tax struct {
 
 // Thousandths keeps a factor exact: 1500 is 1.5.
 type Thousandths int64
+
+// Whole is 100 percent.
+const Whole Thousandths = 100_000
 
 func (t Thousandths) String() string { return fmt.Sprint(float64(t) / 1000) }
 

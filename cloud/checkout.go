@@ -1,0 +1,5 @@
+package cloud
+
+import "context"
+
+func (c *cloud) startCheckout(context.Context) error { return nil }

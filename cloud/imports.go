@@ -1,0 +1,5 @@
+package cloud
+
+import "context"
+
+func (c *cloud) startImports(context.Context) error { return nil }

@@ -1,0 +1,49 @@
+package pass
+
+import (
+	"slices"
+	"time"
+)
+
+// Cover is what a pass does for one stay.
+type Cover struct {
+	Pass
+	// Ahead has, for each other car of the pass that was inside when this one came, when it left, or Forever.
+	Ahead []time.Time
+}
+
+// Gaps returns, in order, the parts of a stay that the pass does not cover.
+func (c Cover) Gaps(stay Span) (gaps []Span) {
+	crowded := c.crowded(stay)
+	from := stay.From
+	cover := func(part Span) {
+		if part.empty() {
+			return
+		}
+		if from.Before(part.From) {
+			gaps = append(gaps, Span{from, part.From})
+		}
+		from = part.Until
+	}
+	for _, part := range c.good(stay) {
+		if crowded.empty() {
+			cover(part)
+			continue
+		}
+		cover(part.within(Span{stay.From, crowded.From}))
+		cover(part.within(Span{crowded.Until, stay.Until}))
+	}
+	if from.Before(stay.Until) {
+		gaps = append(gaps, Span{from, stay.Until})
+	}
+	return gaps
+}
+
+// crowded is from the end of the swap until a space comes free.
+func (c Cover) crowded(stay Span) Span {
+	if len(c.Ahead) < c.Spaces {
+		return Span{}
+	}
+	leaving := slices.SortedFunc(slices.Values(c.Ahead), time.Time.Compare)
+	return Span{stay.From.Add(c.Swap), leaving[len(leaving)-c.Spaces]}
+}

@@ -1,0 +1,102 @@
+package stay
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+// CoverFrom returns what a pass does for the stay. Others holds the stays of the pass's plates: for
+// each at least the last that began before this one.
+func (s Stay) CoverFrom(p pass.Pass, others []Stay) *pass.Cover {
+	cover := &pass.Cover{Pass: p}
+	others = slices.SortedFunc(slices.Values(others), NewestFirst)
+	counted := map[string]bool{string(s.Plate): true}
+	for _, other := range others {
+		if other.Entry == nil || other.State() == Unlisted || NewestFirst(s, other) >= 0 || counted[string(other.Plate)] {
+			continue
+		}
+		counted[string(other.Plate)] = true
+		switch {
+		case other.Exit == nil:
+			cover.Ahead = append(cover.Ahead, pass.Forever)
+		// Nobody knows when a car whose exit was missed left, and doubt favours the driver.
+		case other.Exit.Reason != fact.ReasonMissed && other.Exit.At.After(s.Began()):
+			cover.Ahead = append(cover.Ahead, other.Exit.At)
+		}
+	}
+	return cover
+}
+
+// fee returns what the stay costs up to an instant, before any payment, and whether that can be known.
+func (s Stay) fee(until time.Time) (quote tariff.Quote, rights fact.Rights, priced bool) {
+	quote.Currency = s.Currency
+	switch {
+	case s.Entry != nil && s.Flat != nil:
+		quote.Add("flat fee, with no entry on record", *s.Flat)
+	case s.Entry != nil && s.Tariff == "" && s.Provider == "":
+		quote.Add("entered with no tariff", 0)
+	case s.Entry != nil && s.Rules != nil:
+		quote = s.Rules.Price(s.Entry.At, until)
+	default:
+		return quote, rights, false
+	}
+	if s.Cover != nil && s.Rules != nil {
+		rights.Pass, rights.Revision = s.Cover.ID, s.Cover.Revision
+		if rights.Covered = quote.Amount - s.uncovered(s.Entry.At, until); rights.Covered > 0 {
+			quote.Add("covered by a pass", -rights.Covered)
+		}
+	}
+	before := quote.Amount
+	s.discount(&quote, until)
+	rights.Discounted, rights.Validations = before-quote.Amount, len(s.Validations)
+	if s.Rules != nil {
+		quote.Tax = s.Rules.Tax.In(quote.Amount)
+	}
+	return quote, rights, true
+}
+
+// uncovered prices each part that no pass covers as a stay of its own, so the tariff runs from a pass's expiry.
+// A pass never makes a stay dearer.
+func (s Stay) uncovered(from, until time.Time) money.Amount {
+	whole := s.Rules.Price(from, until).Amount
+	if s.Cover == nil {
+		return whole
+	}
+	var parts money.Amount
+	for _, gap := range s.Cover.Gaps(pass.Span{From: s.Entry.At, Until: until}) {
+		if gap.From.Before(from) {
+			gap.From = from
+		}
+		if parts < whole && gap.From.Before(gap.Until) {
+			parts += s.Rules.Price(gap.From, gap.Until).Amount
+		}
+	}
+	return min(parts, whole)
+}
+
+// discount takes time off first, then percentages, then amounts, whatever order they were given in.
+func (s Stay) discount(quote *tariff.Quote, until time.Time) {
+	from, roundTo := s.Entry.At, money.Amount(1)
+	if s.Rules != nil {
+		roundTo = max(s.Rules.RoundTo, 1)
+	}
+	for _, v := range slices.SortedFunc(slices.Values(s.Validations), func(a, b Validation) int {
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(b.Percent, a.Percent), cmp.Compare(a.Offer, b.Offer))
+	}) {
+		left := quote.Amount - v.Amount
+		switch {
+		case v.Time > 0 && s.Rules != nil:
+			from = from.Add(v.Time)
+			left = s.uncovered(from, until)
+		case v.Percent > 0:
+			left = v.Percent.Off(quote.Amount, roundTo)
+		}
+		quote.Add("validation: "+v.Name, min(max(left, 0), quote.Amount)-quote.Amount)
+	}
+}
