@@ -28,7 +28,7 @@ func TestALotFileAndItsDefaults(t *testing.T) {
 		LeaveWithin: 15 * time.Minute, WhenOffline: config.Release, ReleaseAfter: 20 * time.Second,
 		Remedies:   config.Remedies{WhenNoEntry: "staff", WhenUnreadable: "staff", WhenAmbiguous: "staff", WhenFull: "refuse"},
 		Unattended: config.Remedies{WhenNoEntry: "release", WhenUnreadable: "release", WhenAmbiguous: "release", WhenFull: "refuse"},
-		Attended:   []config.Hours{"00:00-24:00"}, StaffWait: 5 * time.Minute, StaleAfter: 14 * 24 * time.Hour, Language: "en",
+		Attended:   []config.Hours{"00:00-24:00"}, StaffWait: 5 * time.Minute, StaleAfter: 14 * 24 * time.Hour, Language: "en", Passback: "soft",
 		Tariffs: []config.Tariff{{Name: "standard", Steps: []config.Step{{Every: time.Hour, Price: "5.00"}}}},
 	}
 	least := strings.NewReplacer("leave_within", "#", "when_offline", "#", "name", "#", "free", "#").Replace(plainLot)

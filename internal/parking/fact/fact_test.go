@@ -70,9 +70,9 @@ func TestWhatALaterVersionAddsIsKept(t *testing.T) {
 		from, to string
 		want     fact.Body
 	}{
-		{`"kind":"paid"`, `"kind":"refunded"`, fact.Unknown{Name: "refunded"}},
+		{`"kind":"paid"`, `"kind":"teleported"`, fact.Unknown{Name: "teleported"}},
 		{`"kind":`, `"shift":7,"kind":`, paid},
-		{`"amount":`, `"tax":{"rate":6},"amount":`, paid},
+		{`"amount":`, `"tip":{"rate":6},"amount":`, paid},
 	} {
 		f, err := edited(t, paidRecord, test.from, test.to)
 		if err != nil || !cmp.Equal(f.Body, test.want) || !strings.Contains(string(f.Record()), test.to) {

@@ -55,9 +55,10 @@ func (s Stay) Validated(offer string) bool {
 }
 
 // credit is what counts towards the fee. Money given back after the car has left is a gift, and makes no debt.
-func (s Stay) credit() (sum money.Amount) {
+func (s Stay) credit() money.Amount {
+	sum := s.Paid
 	for _, p := range s.Payments {
-		sum += p.keptAt(s.Exit)
+		sum += p.keptAt(s.Exit) - p.Kept()
 	}
 	return sum
 }
