@@ -44,6 +44,11 @@ func (in *Intake) Take(ctx context.Context, body []byte) (ledger.Receipt, error)
 		in.noteAside(aside)
 		return ledger.Receipt{}, fmt.Errorf("%w: %w", ErrUnusable, fault)
 	}
+	return in.Settle(ctx, notice)
+}
+
+// Settle stores a notice whose source is trusted.
+func (in *Intake) Settle(ctx context.Context, notice orders.Notice) (ledger.Receipt, error) {
 	receipt, err := in.ledger.Settle(ctx, notice)
 	if err == nil {
 		in.note(notice, receipt)

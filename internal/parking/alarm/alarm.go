@@ -36,6 +36,10 @@ const (
 	NoticesLate   Code = "notices_late"
 	Unreachable   Code = "unreachable"
 	Undelivered   Code = "undelivered"
+	TestCheckout  Code = "test_checkout"
+	Checkout      Code = "checkout"
+	Refund        Code = "refund"
+	Unreconciled  Code = "unreconciled"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.
