@@ -23,15 +23,16 @@ const (
 	flagBacklog = 8192
 )
 
-// spread tells a lot's gates of what was committed: paid flags at once, and everything through the feed.
+// spread tells a lot's gates of what was committed: paid flags and validations at once, and everything through the feed.
 func (f *Fleet) spread(changes ledger.Changes) {
 	now := time.Now()
 	for _, landed := range changes.Facts {
 		paid, isPaid := landed.Body.(fact.Paid)
+		isFlag := isPaid && now.Before(paid.LeaveBy) || landed.Body.Kind() == fact.KindValidated && now.Sub(landed.At).Abs() < stay.Freeze
 		isWaiting := landed.Body.Kind() == fact.KindWaiting && now.Sub(landed.At).Abs() < stay.Freeze
 		for _, s := range f.sessionsOf(landed.Feed) {
 			switch from := s.gate.ID == landed.From; {
-			case isPaid && !from && now.Before(paid.LeaveBy):
+			case isFlag && !from:
 				select {
 				case f.flags <- flag{to: s, paid: landed}:
 				default:
@@ -51,7 +52,7 @@ func (f *Fleet) spread(changes ledger.Changes) {
 // resendFlags answers a gate that says a car is waiting. Its flag may have been lost, or be far down the feed.
 func (s *session) resendFlags(ctx context.Context, id uuid.UUID) error {
 	facts, err := s.Ledger.Facts(ctx, id)
-	if !slices.ContainsFunc(facts, func(f fact.Fact) bool { return f.Body.Kind() == fact.KindPaid }) {
+	if !slices.ContainsFunc(facts, func(f fact.Fact) bool { return f.Urgent() && f.Body.Kind() != fact.KindWaiting }) {
 		return err
 	}
 	return s.send(wire.Message{Urgent: &wire.Urgent{Records: recordsOf(facts)}})
@@ -99,7 +100,7 @@ func (f flag) submit() {
 		MaxAttempts: 1, MaxActive: answerWithin, Deadline: time.Now().Add(queueFor),
 		Call: func(ctx context.Context) error { return s.call(ctx, recordsOf(paid.History)) },
 		Done: func(result notify.Result) {
-			if result.Outcome == notify.Delivered {
+			if result.Outcome == notify.Delivered && paid.Body.Kind() == fact.KindPaid {
 				s.flagSeconds.Observe(time.Since(f.paid.At).Seconds())
 			}
 		},

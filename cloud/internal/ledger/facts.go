@@ -4,13 +4,16 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -30,6 +33,9 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	case fact.Tariff:
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}
+	if e, moves := books.OfFact(f); moves {
+		t.book(lot, e)
+	}
 	if f.Stay == uuid.Nil {
 		return nil
 	}
@@ -39,6 +45,7 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	}
 	t.changes.Facts[len(t.changes.Facts)-1].History = history
 	s := stay.Fold(f.Stay, history)
+	t.rebook(lot, stay.Fold(f.Stay, slices.DeleteFunc(slices.Clone(history), func(other fact.Fact) bool { return other.ID == f.ID })), s)
 	if err := t.saveStay(lot, s); err != nil {
 		return err
 	}
@@ -47,8 +54,23 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 			return err
 		}
 	}
-	switch f.Body.(type) {
-	case fact.Entered, fact.Exited, fact.Passed, fact.Corrected:
+	return t.follow(lot, f, s)
+}
+
+// follow writes what the cloud concludes from a stay's new fact.
+func (t *tx) follow(lot *heldLot, f fact.Fact, s stay.Stay) error {
+	switch body := f.Body.(type) {
+	case fact.Validated:
+		if err := t.noteValidation(lot, f, body); err != nil {
+			return err
+		}
+		return t.rebill(lot, s)
+	case fact.Entered, fact.Exited, fact.Corrected:
+		if err := t.rebill(lot, s); err != nil {
+			return err
+		}
+		return t.joinAround(lot, s)
+	case fact.Passed:
 		return t.joinAround(lot, s)
 	}
 	return nil
@@ -78,12 +100,15 @@ func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 		return err
 	}
 	var waiting time.Time
+	var owed money.Amount
 	if s.Exit == nil {
 		waiting = s.WaitingSince
+	} else if s.State() != stay.Unlisted {
+		owed = s.Due(s.Exit.At)
 	}
-	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
-		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting`,
-		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting))
+	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
+		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting, owed = excluded.owed`,
+		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed))
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
+	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
 
@@ -113,7 +114,7 @@ func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err
 		return group, err
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is already an error.
-	t := &tx{Ledger: l, ctx: ctx, sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}}
+	t := &tx{Ledger: l, ctx: ctx, sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}, days: map[dayKey]*books.Sums{}}
 	if l.dialect == goose.DialectSQLite3 {
 		// SQLite has a timeout of its own, and a statement that can be cancelled costs its driver a goroutine.
 		t.ctx = context.WithoutCancel(ctx)
@@ -135,7 +136,7 @@ func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err
 			}
 		}
 	}
-	if err := errors.Join(t.saveHeads(), t.saveCounter()); err != nil {
+	if err := errors.Join(t.saveHeads(), t.saveCounter(), t.saveDays()); err != nil {
 		return group, err
 	}
 	if err := sqlTx.Commit(); err != nil {
@@ -161,6 +162,7 @@ type tx struct {
 	sql      *sql.Tx
 	prepared map[string]*sql.Stmt
 	lots     map[string]*heldLot
+	days     map[dayKey]*books.Sums
 	changes  Changes
 	// dirty says that the write in hand has changed a row.
 	dirty bool

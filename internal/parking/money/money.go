@@ -3,6 +3,7 @@ package money
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 
 	"github.com/bojanz/currency"
@@ -14,6 +15,15 @@ type Amount int64
 // Max is the largest amount that one payment may be. JSON readers hold it
 // exactly, and thousands of them add up without overflow.
 const Max Amount = 1_000_000_000_000_000
+
+// Share returns part/whole of the amount, to the nearest unit, or 0 if whole is.
+func (a Amount) Share(part, whole Amount) Amount {
+	if whole == 0 {
+		return 0
+	}
+	exact := new(big.Int).Mul(big.NewInt(int64(a)), big.NewInt(int64(part)))
+	return Amount(exact.Add(exact, big.NewInt(int64(whole/2))).Div(exact, big.NewInt(int64(whole))).Int64())
+}
 
 // Currency is an ISO 4217 code.
 type Currency string

@@ -24,6 +24,9 @@ type Refund struct {
 // Kept is what is left of the payment after its refunds.
 func (p Payment) Kept() money.Amount { return p.keptAt(nil) }
 
+// TaxKept is the tax in what is Kept.
+func (p Payment) TaxKept() money.Amount { return p.Tax.Share(p.Kept(), p.Amount) }
+
 // keptAt leaves out the refunds that came after an exit, if there is one.
 func (p Payment) keptAt(exit *Exit) money.Amount {
 	kept := p.Amount

@@ -44,11 +44,42 @@ CREATE TABLE stays (
     tariff TEXT NOT NULL,
     folded BYTEA NOT NULL,
     -- Since when the car has stood at an exit, or 0.
-    waiting BIGINT NOT NULL
+    waiting BIGINT NOT NULL,
+    -- The debt of a stay that has ended.
+    owed    BIGINT NOT NULL DEFAULT 0
 );
+CREATE INDEX stays_owing ON stays (lot, id) WHERE owed > 0;
+CREATE INDEX stays_inside ON stays (lot, began) WHERE state = 'inside';
 CREATE INDEX stays_waiting ON stays (waiting) WHERE waiting > 0;
 CREATE INDEX stays_by_plate ON stays (lot, plate, began);
 CREATE INDEX stays_by_time ON stays (lot, began);
+
+-- The books: the sums, as JSON, of one day of a lot's calendar. They follow from the stays and the notices.
+CREATE TABLE days (
+    lot      TEXT NOT NULL,
+    day      TEXT NOT NULL,
+    currency TEXT NOT NULL,
+    owed     BIGINT NOT NULL,
+    sums     BYTEA NOT NULL,
+    PRIMARY KEY (lot, day, currency)
+);
+
+CREATE TABLE validations (
+    lot   TEXT NOT NULL,
+    offer TEXT NOT NULL,
+    stay  TEXT NOT NULL,
+    at    BIGINT NOT NULL,
+    PRIMARY KEY (stay, offer)
+);
+CREATE INDEX validations_by_offer ON validations (lot, offer, at);
+
+-- The digest is that of the token in a shop's link.
+CREATE TABLE shops (
+    lot    TEXT NOT NULL,
+    offer  TEXT NOT NULL,
+    digest BYTEA NOT NULL UNIQUE,
+    PRIMARY KEY (lot, offer)
+);
 
 CREATE TABLE tariffs (
     hash  TEXT PRIMARY KEY,
