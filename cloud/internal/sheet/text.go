@@ -1,0 +1,55 @@
+package sheet
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	// A spreadsheet would run the first kind of text, and would round the others or drop their zeros.
+	needsGuard = regexp.MustCompile(`^'*([\s\p{Z}\p{C}]*[=+\-@＝＋－＠]|[\t\r]|(0\d+|\d{12,}|\d+[eE]\d+)$)`)
+	// quotedFormula is how other programs keep a text from being taken for a number.
+	quotedFormula = regexp.MustCompile(`^="([^"]*)"$`)
+	dashes        = strings.NewReplacer("−", "-", "–", "-", "‐", "-", "’", "'")
+)
+
+// Clean returns text on one line, in composed form, with single spaces and without what cannot be seen.
+func Clean(text string) string {
+	return norm.NFC.String(strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsControl(r):
+			return ' '
+		case r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == utf8.RuneError:
+			return -1
+		}
+		return r
+	}, text)), " "))
+}
+
+func guard(text string) string {
+	if needsGuard.MatchString(text) {
+		return "'" + text
+	}
+	return text
+}
+
+func unguard(text string) string {
+	if rest, marked := strings.CutPrefix(text, "'"); marked && needsGuard.MatchString(rest) {
+		return rest
+	}
+	if parts := quotedFormula.FindStringSubmatch(text); parts != nil {
+		return parts[1]
+	}
+	return text
+}
+
+// fold gives full-width and typographic characters their plain forms.
+func fold(text string) string { return strings.TrimSpace(dashes.Replace(norm.NFKC.String(text))) }
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func saysAnything(cell string) bool { return strings.ContainsFunc(cell, isWordy) }
