@@ -53,6 +53,7 @@ var anyFact = rapid.Custom(func(t *rapid.T) fact.Fact {
 		fact.Exited{Lane: name, Reason: fact.ReasonOffline, Charged: amount}, fact.Exited{Reason: fact.ReasonMissed},
 		fact.Entered{Watched: true, Replaces: uuid.UUID{name[0]}}, fact.Entered{Flat: &amount}, fact.Crossed{}, fact.Corrected{},
 		fact.Exited{Watched: true, Match: fact.MatchNear}, fact.Exited{Reason: fact.ReasonMissed, Review: amount}, fact.Reviewed{Charged: amount},
+		fact.Validated{Offer: name, Amount: amount}, fact.Refunded{Reference: fmt.Sprint(n), Payment: name, Amount: amount / 2},
 	}).Draw(t, "body"))
 	f.Personal.Plate = rapid.SampledFrom([]plate.Plate{"", "A1", "B2"}).Draw(t, "plate")
 	return f
@@ -62,7 +63,7 @@ func TestTheFoldIgnoresOrderAndRepeats(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		facts := rapid.SliceOfN(anyFact, 1, 20).Draw(t, "facts")
 		for _, about := range rapid.SliceOfN(rapid.SampledFrom(facts), 0, 6).Draw(t, "referred to") {
-			body := rapid.SampledFrom([]fact.Body{fact.Passed{Of: about.ID}, fact.BackedOut{Voids: about.ID}, fact.Undone{Of: about.ID}}).Draw(t, "reference")
+			body := rapid.SampledFrom([]fact.Body{fact.Passed{Of: about.ID}, fact.BackedOut{Voids: about.ID}, fact.Undone{Of: about.ID}, fact.Rebilled{Of: about.ID}}).Draw(t, "reference")
 			facts = append(facts, at(rapid.IntRange(0, 3).Draw(t, "minute"), body))
 		}
 		repeats := rapid.SliceOf(rapid.SampledFrom(facts)).Draw(t, "repeats")
