@@ -52,6 +52,7 @@ func (s *Store) Commit(batches ...Batch) error {
 				return err
 			}
 		}
+		w.Passes = countPasses(tx)
 		return putJSON(tx, metaBucket, marksKey, w.Marks)
 	})
 	if err != nil {
@@ -116,10 +117,8 @@ func (w *writer) add(f fact.Fact) error {
 		return err
 	}
 	w.mark(f)
-	if body, ok := f.Body.(fact.Tariff); ok {
-		if err := tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules); err != nil {
-			return err
-		}
+	if err := w.file(f); err != nil {
+		return err
 	}
 	if f.Stay == uuid.Nil {
 		return factsBucket.put(w.tx, f.ID[:], n)
@@ -132,6 +131,19 @@ func (w *writer) add(f fact.Fact) error {
 		return w.condemn(f, damage)
 	}
 	return w.refold(row, earlier, f)
+}
+
+// file keeps what a fact says of the whole lot.
+func (w *writer) file(f fact.Fact) error {
+	switch body := f.Body.(type) {
+	case fact.Tariff:
+		return tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules)
+	case fact.Pass:
+		return w.keepPass(f, body.ID)
+	case fact.Blocked:
+		return w.keepBlock(f)
+	}
+	return nil
 }
 
 func (w *writer) mark(f fact.Fact) {
@@ -176,6 +188,9 @@ func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) erro
 	before, after := row.Stay, stay.Fold(id, append(earlier, newest))
 	row = stayRow{Stay: after, Facts: append(row.Facts, w.Head.N), IDs: append(row.IDs, newest.ID)}
 	if err := putJSON(w.tx, staysBucket, id[:], row); err != nil {
+		return err
+	}
+	if err := w.recount(before, after); err != nil {
 		return err
 	}
 	return w.reindex(before, after)

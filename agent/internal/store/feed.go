@@ -112,11 +112,21 @@ func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
 	})
 }
 
-// Tail returns up to limit facts from the end of the feed, the last stored first.
+// Tail returns up to limit facts from the end of the feed, the last stored first. It skips passes and blocked plates.
 func (s *Store) Tail(limit int) ([]fact.Fact, error) {
-	var numbers []uint64
-	for n := s.Tally().Head.N; n > 0 && len(numbers) < limit; n-- {
-		numbers = append(numbers, n)
-	}
-	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) { return factsAt(tx, numbers) })
+	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
+		end, err := head(tx)
+		if err != nil {
+			return nil, err
+		}
+		var numbers []uint64
+		for n := end.N; n > 0 && len(numbers) < limit; n-- {
+			if first, _ := runsBucket.get(tx, number(n)); first != nil {
+				n = binary.BigEndian.Uint64(first)
+			} else {
+				numbers = append(numbers, n)
+			}
+		}
+		return factsAt(tx, numbers)
+	})
 }

@@ -43,9 +43,22 @@ const (
 	tariffsBucket bucket = "tariffs"
 	// asideBucket maps the SHA-256 of an unusable record to an Aside.
 	asideBucket bucket = "aside"
+	// passesBucket maps a pass's id to the feed number of the fact in force. Its sequence counts them.
+	passesBucket bucket = "passes"
+	// holdingsBucket has a key for each plate of each pass: the plate, a zero byte and the pass's id.
+	holdingsBucket bucket = "holdings"
+	// blocksBucket maps a plate that is or was blocked to the feed number of the fact in force.
+	blocksBucket bucket = "blocks"
+	// runsBucket maps the last feed number of each run of passes and blocked plates to its first.
+	runsBucket bucket = "runs"
+	// offersBucket has a key for each validation of each stay: the offer, a zero byte, when, and the stay's id.
+	offersBucket bucket = "offers"
 )
 
-var buckets = []bucket{metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket}
+var buckets = []bucket{
+	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
+	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket,
+}
 
 var (
 	formatKey = []byte("format")

@@ -23,7 +23,7 @@ func (s *Store) Search(p plate.Plate, limit int) ([]stay.Stay, error) {
 		}
 		stays = make([]stay.Stay, len(keys))
 		for i, key := range keys {
-			if stays[i], err = indexed(tx, key); err != nil {
+			if stays[i], err = s.stayAt(tx, key); err != nil {
 				return nil, err
 			}
 		}

@@ -27,29 +27,46 @@ func (s *Store) Stay(id uuid.UUID, extra ...fact.Fact) (stay.Stay, error) {
 			}
 			row.Stay = stay.Fold(id, append(facts, extra...))
 		}
-		return withRules(tx, row.Stay)
+		return s.priceable(tx, row.Stay)
 	})
 }
 
 // Latest returns a plate's latest stay, or nil.
 func (s *Store) Latest(p plate.Plate) (*stay.Stay, error) {
 	return view(s, func(tx *bolt.Tx) (*stay.Stay, error) {
-		cursor := platesBucket.in(tx).Cursor()
-		key, _ := cursor.Seek(append([]byte(p), 1))
+		key := lastKeyBefore(tx, p, []byte{0xff})
 		if key == nil {
-			key, _ = cursor.Last()
-		} else {
-			key, _ = cursor.Prev()
-		}
-		if !bytes.HasPrefix(key, platePrefix(p)) {
 			return nil, nil
 		}
-		found, err := indexed(tx, key)
+		found, err := s.stayAt(tx, key)
 		if err != nil {
 			return nil, err
 		}
 		return &found, nil
 	})
+}
+
+// lastKeyBefore returns the key of a plate's last stay before a place in the order, or nil.
+func lastKeyBefore(tx *bolt.Tx, p plate.Plate, order []byte) plateKey {
+	cursor := platesBucket.in(tx).Cursor()
+	key, _ := cursor.Seek(append(platePrefix(p), order...))
+	if key == nil {
+		key, _ = cursor.Last()
+	} else {
+		key, _ = cursor.Prev()
+	}
+	if !bytes.HasPrefix(key, platePrefix(p)) {
+		return nil
+	}
+	return key
+}
+
+func (s *Store) stayAt(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
+	found, err := indexed(tx, key)
+	if err != nil {
+		return found, err
+	}
+	return s.priceable(tx, found)
 }
 
 func indexed(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
@@ -61,19 +78,26 @@ func indexed(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
 	if !bytes.Equal(plateKeyOf(row.Stay), key) {
 		return stay.Stay{}, fmt.Errorf("%w: the index of plates does not match stay %s", ErrDamaged, id)
 	}
-	return withRules(tx, row.Stay)
+	return row.Stay, nil
 }
 
-func withRules(tx *bolt.Tx, s stay.Stay) (stay.Stay, error) {
-	if s.Tariff == "" {
-		return s, nil
+// priceable fills in a stay's Cover and Rules.
+func (s *Store) priceable(tx *bolt.Tx, found stay.Stay) (stay.Stay, error) {
+	if found.State() == stay.Inside {
+		// A pass that cannot be read must not keep its car from paying and leaving.
+		var damage error
+		found.Cover, damage = coverOf(tx, found)
+		s.noteDamage(damage)
 	}
-	rules, err := tariffsBucket.get(tx, []byte(s.Tariff))
+	if found.Tariff == "" {
+		return found, nil
+	}
+	rules, err := tariffsBucket.get(tx, []byte(found.Tariff))
 	if rules != nil {
 		// A later version's tariff leaves the stay unpriced, which the lane shows.
-		s.Rules, _ = tariff.Decode(rules)
+		found.Rules, _ = tariff.Decode(rules)
 	}
-	return s, err
+	return found, err
 }
 
 // HasTariff reports whether the fact that carries a tariff is stored.

@@ -41,6 +41,8 @@ type Tally struct {
 	Head wire.Position
 	// Inside counts open stays.
 	Inside int
+	// Passes counts those held, whether or not they are good now.
+	Passes int
 	Marks
 }
 
@@ -127,6 +129,7 @@ func (s *Store) load(tx *bolt.Tx) (err error) {
 	if s.tally.Head, err = head(tx); err != nil {
 		return err
 	}
+	s.tally.Passes = countPasses(tx)
 	s.tally.Inside = s.roster.update(readRoster(tx), true)
 	return nil
 }
@@ -144,6 +147,11 @@ func checkFormat(tx *bolt.Tx) error {
 	case binary.BigEndian.Uint64(stored) != format:
 		return fmt.Errorf("it has format %d and this version reads %d; install a later boomgate", binary.BigEndian.Uint64(stored), format)
 	}
+	for _, b := range buckets {
+		if b.in(tx) == nil {
+			return fmt.Errorf("%w: it has no %s", ErrDamaged, b)
+		}
+	}
 	return nil
 }
 
@@ -156,7 +164,7 @@ func (s *Store) Tally() Tally {
 	return s.tally
 }
 
-// Damage returns the last damage that Commit or After worked around, or nil.
+// Damage returns the last damage that was worked around, or nil.
 func (s *Store) Damage() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
