@@ -2,12 +2,15 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
-	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
 // Receipt says what came of a notice.
@@ -15,23 +18,6 @@ type Receipt struct {
 	Honoured  bool             `json:"honoured" doc:"The notice paid its order"`
 	Repeat    bool             `json:"repeat" doc:"It had come before, and changed nothing now"`
 	Exception orders.Exception `json:"exception,omitempty"`
-}
-
-// Received is a stored notice.
-type Received struct {
-	Key string `json:"key"`
-	orders.Notice
-	ReceivedAt time.Time        `json:"received_at"`
-	Exception  orders.Exception `json:"exception"`
-	Refundable bool             `json:"refundable" doc:"Money was taken that bought no parking"`
-}
-
-const selectNotices = `SELECT key, id, order_id, amount, currency, paid_at, received_at, COALESCE(NULLIF(undelivered, ''), exception) FROM notices`
-
-func scanNotice(rows *sql.Rows) (r Received, err error) {
-	err = rows.Scan(&r.Key, &r.ID, &r.Order, &r.Amount, &r.Currency, instant{&r.PaidAt}, instant{&r.ReceivedAt}, &r.Exception)
-	r.Refundable = r.Exception.Refundable()
-	return r, err
 }
 
 // Settle stores a checked notice, with the payment and the paid flag that follow from it.
@@ -77,8 +63,8 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 			return Receipt{Honoured: e.Exception.Honoured(), Repeat: true, Exception: e.Exception}, nil
 		}
 	}
-	now, exception := t.now(), orders.Judge(n, len(earlier) > 0, order, s.Stay)
-	if exception.Honoured() && order.Provider != "" {
+	exception := orders.Judge(n, len(earlier) > 0, order)
+	if exception == "" && order.Provider != "" {
 		// An order can outlive its provider, and nobody would deliver or miss a notice for that.
 		if exists, err := t.exists(ProviderName(order.Provider)); err != nil {
 			return Receipt{}, err
@@ -86,24 +72,45 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 			exception = orders.ProviderRefused
 		}
 	}
-	receipt := Receipt{Honoured: exception.Honoured(), Exception: exception}
-	key := ids.New()
-	err = t.exec(`INSERT INTO notices VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '')`,
-		key.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(now), string(exception))
-	if err != nil || !receipt.Honoured {
+	if exception == "" {
+		return t.honour(n, *order, s.Stay)
+	}
+	if exception != orders.IDReused {
+		// The lot is nil where the order is unknown.
+		t.book(t.lots[s.Lot], books.Unapplied(t.now(), n.Currency, n.Amount))
+	}
+	return Receipt{Exception: exception}, t.storeNotice(ids.New(), n, exception, 0)
+}
+
+func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
+	key, lot, now, receipt := ids.New(), t.lots[order.Lot], t.now(), Receipt{Honoured: true}
+	// The time for leaving runs from now, so a notice that was slow to come costs the driver none of it.
+	paid := lot.Payment(s, n.Reference(), fact.Online, n.Amount, now)
+	surplus := order.SurplusOf(stay.Payment{Paid: paid, At: now}, s)
+	if surplus > 0 {
+		receipt.Exception = orders.Overpaid
+	}
+	if err := t.storeNotice(key, n, receipt.Exception, surplus); err != nil {
 		return receipt, err
 	}
 	if err := t.exec(`UPDATE orders SET paid_by = $2 WHERE id = $1`, order.ID, n.ID); err != nil {
 		return receipt, err
 	}
 	if order.Provider != "" {
-		if err := t.tellProvider(key, n, *order, s.Stay); err != nil {
+		if err := t.tellProvider(key, n, order, s); err != nil {
 			return receipt, err
 		}
 	}
-	lot := t.lots[order.Lot]
-	// The time for leaving runs from now, so a notice that was slow to come costs the driver none of it.
-	return receipt, t.author(lot, s.Stay, now, "", lot.Payment(s.Stay, "notice:"+n.ID, fact.Online, n.Amount, now))
+	if err := t.author(lot, s, now, "", paid); err != nil || len(s.Payments) == 0 {
+		return receipt, err
+	}
+	return receipt, t.review(s.ID)
+}
+
+func (t *tx) storeNotice(key uuid.UUID, n orders.Notice, exception orders.Exception, surplus money.Amount) error {
+	return t.exec(`INSERT INTO notices (key, id, order_id, amount, currency, paid_at, received_at, exception, undelivered, source, surplus)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, $10)`,
+		key.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus))
 }
 
 // lockedOrder returns an order, which is nil if it is unknown, and its stay. Neither can change until the transaction ends.
@@ -120,9 +127,4 @@ func (t *tx) lockedOrder(id string) (*orders.Order, Stay, error) {
 	}
 	s, err := stayByID(t.ctx, t, order.Stay)
 	return order, s, err
-}
-
-// Exceptions lists the payments that a person must look at.
-func (l *Ledger) Exceptions(ctx context.Context, page Page) ([]Received, error) {
-	return queryAll(ctx, l.db, scanNotice, selectNotices+` WHERE (exception <> '' OR undelivered <> '') AND key < $1 ORDER BY key DESC LIMIT $2`, page.before(), page.Limit)
 }

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -57,18 +58,18 @@ func TestEveryOutcomeOfANotice(t *testing.T) {
 	for _, c := range []struct {
 		spoil      func(*orders.Notice, orders.Order)
 		exception  orders.Exception
-		refundable bool
+		refundable money.Amount
 		paid       money.Amount
 	}{
-		{func(n *orders.Notice, _ orders.Order) { n.Order = "NONE" }, orders.UnknownOrder, true, 0},
-		{func(n *orders.Notice, _ orders.Order) { n.Currency = "USD" }, orders.WrongCurrency, true, 0},
-		{func(n *orders.Notice, _ orders.Order) { n.Amount-- }, orders.Short, true, 0},
-		{func(n *orders.Notice, _ orders.Order) { b.settle(*n); n.ID += "-2" }, orders.PaidTwice, true, 500},
-		{func(n *orders.Notice, _ orders.Order) { b.settle(*n); n.Amount++ }, orders.IDReused, false, 500},
-		{func(n *orders.Notice, _ orders.Order) { n.Amount++ }, orders.Overpaid, true, 501},
+		{func(n *orders.Notice, _ orders.Order) { n.Order = "NONE" }, orders.UnknownOrder, 500, 0},
+		{func(n *orders.Notice, _ orders.Order) { n.Currency = "USD" }, orders.WrongCurrency, 500, 0},
+		{func(n *orders.Notice, _ orders.Order) { n.Amount-- }, orders.Short, 499, 0},
+		{func(n *orders.Notice, _ orders.Order) { b.settle(*n); n.ID += "-2" }, orders.PaidTwice, 500, 500},
+		{func(n *orders.Notice, _ orders.Order) { b.settle(*n); n.Amount++ }, orders.IDReused, 0, 500},
+		{func(n *orders.Notice, _ orders.Order) { n.Amount++ }, orders.Overpaid, 1, 501},
 		{func(_ *orders.Notice, o orders.Order) {
 			b.deliver(b.fact(o.Stay, "AB123", fact.Paid{Reference: "till", Method: fact.Cash, Amount: 500, LeaveBy: b.now}))
-		}, orders.Overpaid, true, 1000},
+		}, orders.Overpaid, 500, 1000},
 	} {
 		order := b.order(b.park("AB123"))
 		notice := noticeFor(order)
@@ -80,7 +81,9 @@ func TestEveryOutcomeOfANotice(t *testing.T) {
 		want(t, "a repeat's receipt", b.settle(notice), receipt)
 		want(t, "paid after "+string(c.exception), b.stay(order.Stay).Paid, c.paid)
 		last := got(b.Exceptions(t.Context(), firstPage))(t)[0]
-		want(t, "the exception", last, ledger.Received{Key: last.Key, Notice: notice, ReceivedAt: b.now, Exception: c.exception, Refundable: c.refundable})
+		want(t, "its notice", last.Notice, notice)
+		want(t, "when it came", last.ReceivedAt, b.now)
+		want(t, "the exception", fmt.Sprint(last.Exception, last.Refundable, last.ToRefund), fmt.Sprint(c.exception, c.refundable > 0, c.refundable))
 	}
 	all := got(b.Exceptions(t.Context(), firstPage))(t)
 	want(t, "exceptions", len(all), 7)

@@ -23,14 +23,13 @@ func (l *Ledger) PaymentOf(ctx context.Context, orderID string) (p OrderPayment,
 	notices, err := queryAll(ctx, l.db, scanNotice, selectNotices+` WHERE order_id = $1 ORDER BY key`, orderID)
 	for _, n := range notices {
 		if n.Exception.Honoured() {
-			p.Paid, p.Reference = true, "notice:"+n.ID
+			p.Paid, p.Reference = true, n.Reference()
 		}
 		if n.Exception != "" {
 			p.Exception = n.Exception
 		}
-		if n.Refundable {
-			p.ToRefund += n.Amount
-		}
+		p.ToRefund += n.ToRefund + n.Refunding
+		p.Refunded += n.Refunded
 	}
 	return p, err
 }

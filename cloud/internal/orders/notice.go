@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/boomgate/boomgate/internal/parking/money"
-	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
 const (
@@ -24,7 +23,15 @@ type Notice struct {
 	Amount   money.Amount   `json:"amount" doc:"In minor units"`
 	Currency money.Currency `json:"currency"`
 	PaidAt   time.Time      `json:"paid_at,omitzero" required:"false"`
+	// Source is the checkout that told of the payment. It is empty for a notice that came signed or by Kafka.
+	Source string `json:"-"`
 }
+
+// Reference is that of the paid fact that an honoured notice makes.
+func (n Notice) Reference() string { return ReferencePrefix + n.ID }
+
+// ReferencePrefix and a notice's id make its Reference.
+const ReferencePrefix = "notice:"
 
 // CheckName reports whether another system's identifier can be stored.
 func CheckName(field, name string) error {
@@ -57,7 +64,7 @@ const (
 	ProviderUnreachable Exception = "provider_unreachable"
 )
 
-// Overpaid is honoured: it is more than the order, or the stay was paid another way meanwhile.
+// Overpaid is honoured: some or all of it is a Surplus.
 const Overpaid Exception = "overpaid"
 
 // Honoured reports whether a notice with this exception pays its order.
@@ -67,9 +74,9 @@ func (e Exception) Honoured() bool { return e == "" || e == Overpaid }
 // be no second payment, and a provider that never answered may have heard.
 func (e Exception) Refundable() bool { return e != "" && e != IDReused && e != ProviderUnreachable }
 
-// Judge decides on a notice that is not a repeat. Its order is nil if that is
+// Judge says why a notice that is not a repeat cannot be honoured, if it cannot. Its order is nil if that is
 // unknown. Lateness is no fault: the driver has paid what was asked.
-func Judge(n Notice, idSeen bool, order *Order, s stay.Stay) Exception {
+func Judge(n Notice, idSeen bool, order *Order) Exception {
 	switch {
 	case idSeen:
 		return IDReused
@@ -81,8 +88,6 @@ func Judge(n Notice, idSeen bool, order *Order, s stay.Stay) Exception {
 		return PaidTwice
 	case n.Amount < order.Amount:
 		return Short
-	case n.Amount > order.Amount, s.Paid != order.PaidBefore:
-		return Overpaid
 	}
 	return ""
 }

@@ -1,0 +1,225 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/books"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+)
+
+// Refunder is the checkout that can give money back, and the Source of the notices that it took. It is zero where there is none.
+type Refunder struct{ Driver, Source string }
+
+// refundable is a payment, and the beginnings of its refund.
+type refundable struct {
+	orders.Refund
+	// left is the most that can be given back, and usual what is unless the request says otherwise.
+	left, usual money.Amount
+	source      string
+}
+
+// RequestRefund stores a refund: as pending, or as succeeded if it was made outside. A key that has come before gives its refund.
+func (l *Ledger) RequestRefund(ctx context.Context, request orders.RefundRequest, by Refunder) (orders.Refund, error) {
+	terms, err := json.Marshal(request)
+	if err != nil {
+		return orders.Refund{}, err
+	}
+	return writeFor(ctx, l, func(t *tx) (r orders.Refund, err error) {
+		if earlier, err := t.earlierRefund(request.Key, terms); err != nil {
+			return r, err
+		} else if earlier != nil {
+			return *earlier, nil
+		}
+		p, err := t.refundable(request)
+		if err != nil {
+			return r, err
+		}
+		r = p.Refund
+		r.ID, r.Key, r.Amount, r.Reason = ids.New().String(), request.Key, cmp.Or(request.Amount, p.usual), prose(request.Reason)
+		switch {
+		case p.left <= 0:
+			return r, conflict(errors.New("all of the payment has been refunded, or is being"))
+		case r.Amount <= 0:
+			return r, conflict(errors.New("the exception has no refundable amount; to give money back all the same, name the amount"))
+		case r.Amount > p.left:
+			return r, conflict(fmt.Errorf("only %s of the payment is left to refund", r.Currency.Format(p.left)))
+		case request.Outside:
+		case by.Driver == "" || r.Notice == "" || p.source != by.Source:
+			return r, conflict(errors.New(`no checkout here took this payment; give the money back where it was taken, and record that with "outside": true`))
+		default:
+			r.Driver = by.Driver
+		}
+		if err := t.storeRefund(r, terms); err != nil {
+			return r, err
+		}
+		if request.Outside {
+			return t.endRefund(r.ID, orders.Outcome{State: orders.Succeeded, TheirID: request.TheirID})
+		}
+		return refundByID(t.ctx, t, r.ID)
+	})
+}
+
+func (t *tx) earlierRefund(key string, terms []byte) (*orders.Refund, error) {
+	stored, err := queryOne(t.ctx, t, column[[]byte], `SELECT terms FROM refunds WHERE caller_key = $1`, key)
+	if stored == nil {
+		return nil, err
+	}
+	if !bytes.Equal(*stored, terms) {
+		return nil, conflict(fmt.Errorf("key: %.70q has been used for a refund on other terms", key))
+	}
+	return queryOne(t.ctx, t, scanRefund, selectRefunds+` WHERE caller_key = $1`, key)
+}
+
+// refundable finds the payment that a request names.
+func (t *tx) refundable(request orders.RefundRequest) (refundable, error) {
+	const byID = `SELECT key FROM notices WHERE id = $1 AND exception <> 'id_reused'`
+	switch {
+	case request.Exception != "":
+		return t.refundableNotice(request.Exception, true)
+	case request.Stay == "":
+		key, err := queryOne(t.ctx, t, column[string], byID, request.Payment)
+		if key == nil {
+			return refundable{}, orNotFound(err, "payment", request.Payment)
+		}
+		return t.refundableNotice(*key, false)
+	}
+	id, err := uuid.Parse(request.Stay)
+	if err != nil {
+		return refundable{}, notFound("stay", request.Stay)
+	}
+	s, err := t.lockedStay(id)
+	if err != nil {
+		return refundable{}, err
+	}
+	p := s.Payment(request.Payment)
+	if p == nil {
+		return refundable{}, notFound("payment of this stay with the reference", request.Payment)
+	}
+	if noticeID, online := strings.CutPrefix(p.Reference, orders.ReferencePrefix); online && p.Method == fact.Online {
+		// A ledger that was restored from a backup can have the fact from a gate, and no notice.
+		if key, err := queryOne(t.ctx, t, column[string], byID, noticeID); err != nil {
+			return refundable{}, err
+		} else if key != nil {
+			return t.refundableNotice(*key, false)
+		}
+	}
+	refund := orders.Refund{Payment: p.Reference, Lot: s.Lot, Stay: s.ID, Currency: cmp.Or(p.Currency, s.Currency)}
+	return refundable{Refund: refund, left: p.Kept(), usual: p.Kept()}, nil
+}
+
+func (t *tx) refundableNotice(key string, asException bool) (p refundable, err error) {
+	n, err := noticeByKey(t.ctx, t, key)
+	if err != nil {
+		return p, err
+	}
+	if n.Exception == orders.IDReused {
+		return p, conflict(errors.New("its id is that of another payment, which a refund would undo; if it is a payment of its own, take it in under another id"))
+	}
+	p.Refund = orders.Refund{Notice: key, Payment: n.ID, Order: n.Order, Currency: n.Currency}
+	p.left, p.usual, p.source = n.left(), n.left(), n.Source
+	if n.Exception != orders.UnknownOrder {
+		_, s, err := t.lockedOrder(n.Order)
+		if err != nil {
+			return p, err
+		}
+		p.Lot, p.Stay = s.Lot, s.ID
+	}
+	if !asException {
+		return p, nil
+	}
+	p.usual = n.ToRefund
+	if n.Exception == orders.Overpaid {
+		// The stay may have changed since it was last reviewed.
+		changes, err := restate(t.ctx, t, p.Stay)
+		if surplus, changed := changes[key]; changed {
+			p.usual = surplus - n.Refunding
+		}
+		return p, err
+	}
+	return p, nil
+}
+
+func (t *tx) storeRefund(r orders.Refund, terms []byte) error {
+	err := t.exec(`INSERT INTO refunds VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', 'pending', '', $13, 0, '')`,
+		r.ID, r.Key, terms, r.Notice, r.Payment, r.Order, r.Lot, r.Stay.String(), int64(r.Amount), string(r.Currency), r.Reason, r.Driver, nanos(t.now()))
+	if err != nil || r.Notice == "" {
+		return err
+	}
+	return errors.Join(
+		t.exec(`UPDATE notices SET refunding = refunding + $2 WHERE key = $1`, r.Notice, int64(r.Amount)),
+		t.exec(`UPDATE refunds SET note = $2 WHERE payment = $1 AND state = 'failed' AND note = ''`, r.Payment, "Followed by refund "+r.ID),
+		// Retrying it would have the provider honour a payment that has been given back.
+		t.exec(`DELETE FROM deliveries WHERE subject = $1 AND notice = $2 AND failed_at > 0`, r.Stay.String(), r.Notice),
+		t.review(r.Stay),
+	)
+}
+
+// RecordOutcome stores a payment system's word on a refund, with the fact or the entry in the books that follows from it.
+func (l *Ledger) RecordOutcome(ctx context.Context, id string, outcome orders.Outcome) (orders.Refund, error) {
+	return writeFor(ctx, l, func(t *tx) (orders.Refund, error) { return t.endRefund(id, outcome) })
+}
+
+func (t *tx) endRefund(id string, outcome orders.Outcome) (orders.Refund, error) {
+	r, err := refundByID(t.ctx, t, id)
+	if err != nil {
+		return r, err
+	}
+	was := r.State
+	r.State, r.TheirID = was.After(outcome.State), cmp.Or(r.TheirID, outcome.TheirID)
+	if r.State != was {
+		r.Failure, r.EndedAt = prose(outcome.Failure), t.now().UTC()
+	}
+	err = t.exec(`UPDATE refunds SET state = $2, their_id = $3, failure = $4, ended_at = $5 WHERE id = $1`, id, string(r.State), r.TheirID, r.Failure, nanos(r.EndedAt))
+	if err != nil || was != orders.Pending || r.State == orders.Pending {
+		return r, err
+	}
+	var given money.Amount
+	if r.State == orders.Succeeded {
+		given, err = r.Amount, t.giveBack(r)
+	}
+	if err == nil {
+		err = t.exec(`UPDATE notices SET refunding = refunding - $2, refunded = refunded + $3,
+			surplus = CASE WHEN surplus > $3 THEN surplus - $3 ELSE 0 END WHERE key = $1`, r.Notice, int64(r.Amount), int64(given))
+	}
+	if err != nil {
+		return r, err
+	}
+	return r, t.review(r.Stay)
+}
+
+func (t *tx) giveBack(r orders.Refund) (err error) {
+	var lot *heldLot
+	if r.Lot != "" {
+		if lot, err = t.lot(r.Lot); err != nil {
+			return err
+		}
+	}
+	reference := r.Payment
+	if r.Notice != "" {
+		n, err := noticeByKey(t.ctx, t, r.Notice)
+		if err != nil {
+			return err
+		}
+		if !n.Applied {
+			t.book(lot, books.UnappliedRefund(t.now(), r.Currency, r.Amount))
+			return nil
+		}
+		reference = n.Reference()
+	}
+	s, err := stayByID(t.ctx, t, r.Stay)
+	if err != nil {
+		return err
+	}
+	return t.author(lot, s.Stay, t.now(), "", fact.Refunded{Reference: "refund:" + r.ID, Payment: reference, Amount: r.Amount})
+}

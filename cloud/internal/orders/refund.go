@@ -1,0 +1,70 @@
+package orders
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/money"
+)
+
+// RefundRequest asks for money to be given back, or says that it has been.
+type RefundRequest struct {
+	Key       string       `json:"key" doc:"The caller's name for this refund. Sending it again gives the same refund"`
+	Exception string       `json:"exception,omitempty" format:"uuid" doc:"The key of an exception, in place of payment"`
+	Payment   string       `json:"payment,omitempty" doc:"The payment system's id for the payment or, with stay, a payment's reference"`
+	Stay      string       `json:"stay,omitempty" format:"uuid"`
+	Amount    money.Amount `json:"amount,omitempty" minimum:"1" doc:"In minor units. The default is an exception's refundable_amount, or all that is left of a payment"`
+	Reason    string       `json:"reason,omitempty" maxLength:"500"`
+	Outside   bool         `json:"outside,omitempty" doc:"The money has already been given back another way, and this only records it"`
+	TheirID   string       `json:"their_id,omitempty" doc:"With outside: the payment system's id for that refund, if it has one"`
+}
+
+// RefundState is how far a refund has come.
+type RefundState string
+
+const (
+	Pending   RefundState = "pending"
+	Succeeded RefundState = "succeeded"
+	Failed    RefundState = "failed"
+	// Returned is a refund that succeeded, and that the bank then sent back. The books still count it.
+	Returned RefundState = "returned"
+)
+
+// Refund is stored before any money moves.
+type Refund struct {
+	ID       string         `json:"id"`
+	Key      string         `json:"key"`
+	Payment  string         `json:"payment" doc:"The payment system's id, or the reference of a payment at a gate"`
+	Order    string         `json:"order,omitempty"`
+	Lot      string         `json:"lot,omitempty"`
+	Stay     uuid.UUID      `json:"stay,omitzero"`
+	Amount   money.Amount   `json:"amount"`
+	Currency money.Currency `json:"currency"`
+	Reason   string         `json:"reason,omitempty"`
+	Driver   string         `json:"checkout,omitempty" doc:"The checkout that makes it. There is none for a refund made outside"`
+	Outcome
+	RequestedAt time.Time `json:"requested_at"`
+	EndedAt     time.Time `json:"ended_at,omitzero"`
+	Note        string    `json:"note,omitempty" doc:"Why its failure needs no more attention"`
+	// Notice is the key of the notice, for an online payment.
+	Notice string `json:"-"`
+}
+
+// Outcome is a payment system's word on a refund.
+type Outcome struct {
+	State   RefundState `json:"state" enum:"pending,succeeded,failed,returned"`
+	TheirID string      `json:"their_id,omitempty" doc:"The payment system's id for the refund"`
+	Failure string      `json:"failure,omitempty"`
+}
+
+// After returns the state that follows a payment system's word. An ended refund never starts again.
+func (s RefundState) After(word RefundState) RefundState {
+	switch {
+	case s == Pending:
+		return word
+	case s == Succeeded && word == Failed:
+		return Returned
+	}
+	return s
+}
