@@ -11,6 +11,7 @@ var (
 	unsentMetric  = prometheus.NewDesc("boomgate_unsent_facts", "Facts that the cloud has not confirmed.", nil, nil)
 	insideMetric  = prometheus.NewDesc("boomgate_cars_inside", "Open stays in the lot.", nil, nil)
 	freeMetric    = prometheus.NewDesc("boomgate_spaces_free", "Free spaces, where the lot has a capacity.", nil, nil)
+	passesMetric  = prometheus.NewDesc("boomgate_passes", "Passes that the gate holds, good now or not.", nil, nil)
 	versionMetric = prometheus.NewDesc("boomgate_config_version", "The version of the lot file in force.", nil, nil)
 	alarmMetric   = prometheus.NewDesc("boomgate_alarm", "1 for each alarm that stands.", []string{"code", "subject", "severity"}, nil)
 )
@@ -34,6 +35,7 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 	if status.Free != nil {
 		gauge(freeMetric, float64(*status.Free))
 	}
+	gauge(passesMetric, float64(status.Passes))
 	gauge(versionMetric, float64(status.ConfigVersion))
 	for _, a := range status.Alarms {
 		gauge(alarmMetric, 1, a.Code, a.Subject, a.Severity)

@@ -15,9 +15,11 @@ type GateStatus struct {
 	// Inside counts the lot's open stays that the gate knows of.
 	Inside int `json:"inside"`
 	// Occupied leaves out stale stays, and allows for staff's last count. Free is nil for a lot with no capacity.
-	Occupied int     `json:"occupied"`
-	Free     *int    `json:"free"`
-	Alarms   []Alarm `json:"alarms"`
+	Occupied int  `json:"occupied"`
+	Free     *int `json:"free"`
+	// Passes counts those that the gate holds, whether or not they are good now.
+	Passes int     `json:"passes"`
+	Alarms []Alarm `json:"alarms"`
 }
 
 // Alarm is a standing trouble at a gate.

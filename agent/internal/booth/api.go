@@ -16,14 +16,10 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 	"github.com/boomgate/boomgate/internal/web"
-	"github.com/boomgate/boomgate/sync/wire"
 )
 
 func (b *Booth) getStatus(w http.ResponseWriter, _ *http.Request) {
-	web.JSON(w, struct {
-		wire.GateStatus
-		Passes int `json:"passes"`
-	}{b.Uplink.Status(), b.Journal.Store.Tally().Passes})
+	web.JSON(w, b.Uplink.Status())
 }
 
 func (b *Booth) getStays(w http.ResponseWriter, r *http.Request) {

@@ -25,7 +25,7 @@ func (u *Uplink) Status() wire.GateStatus {
 	policy, tally := u.LotFile.Policy(), u.Journal.Store.Tally()
 	status := wire.GateStatus{
 		Gate: u.Gate, Online: u.Online(), Lot: policy.ID, ConfigVersion: policy.Version, ConfigError: u.LotFile.Refusal(),
-		Inside: tally.Inside, Alarms: []wire.Alarm{},
+		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{},
 	}
 	status.Occupied = u.Journal.Store.Occupancy(policy.FreshSince(u.LotFile.Clock.Now().Wall))
 	status.Free = policy.Free(status.Occupied)
@@ -54,6 +54,7 @@ func (u *Uplink) review() {
 	}
 	if time.Since(u.published.at) < countsEvery {
 		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
+		last.Passes = status.Passes
 	}
 	if !reflect.DeepEqual(status, last) {
 		u.published = published{status: status, at: time.Now()}
