@@ -2,14 +2,183 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/rights"
+	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/pass"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
-// saveRight brings the row of a pass or a blocked plate up to date with a fact.
-func (t *tx) saveRight(*heldLot, fact.Fact) error { return nil }
+// saveRight brings the row of a pass or a blocked plate up to date with a fact, unless it has a later one.
+func (t *tx) saveRight(lot *heldLot, f fact.Fact) error {
+	switch body := f.Body.(type) {
+	case fact.Pass:
+		return t.savePass(lot, body.With(f.Personal), rankOf(body.Revision, f))
+	case fact.Blocked:
+		return t.saveBlock(lot, f, body)
+	}
+	return nil
+}
+
+// rankOf sorts as fact.Revision does.
+func rankOf(revision int64, f fact.Fact) string { return fmt.Sprintf("%016x%x", revision, f.ID[:]) }
+
+func (t *tx) savePass(lot *heldLot, p pass.Pass, rank string) error {
+	id := p.ID.String()
+	old, err := queryOne(t.ctx, t, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id = $2`, lot.ID, id)
+	if err != nil {
+		return err
+	}
+	state, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	latest, err := t.change(`INSERT INTO passes VALUES ($1, $2, $3, $4, 0) ON CONFLICT (lot, id)
+		DO UPDATE SET rank = excluded.rank, state = excluded.state, granted_from = 0 WHERE excluded.rank > passes.rank`, lot.ID, id, rank, state)
+	if !latest {
+		return err
+	}
+	for i := 0; err == nil && old != nil && i < len(old.Plates); i++ {
+		err = t.exec(`DELETE FROM pass_plates WHERE lot = $1 AND plate = $2 AND pass = $3`, lot.ID, string(old.Plates[i]), id)
+	}
+	for i := 0; err == nil && i < len(p.Plates); i++ {
+		err = t.exec(`INSERT INTO pass_plates VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, lot.ID, string(p.Plates[i]), id, rank)
+	}
+	return err
+}
+
+const selectPasses = `SELECT p.state, p.granted_from FROM passes p`
+
+func scanPass(rows *sql.Rows) (p rights.Pass, err error) {
+	var state []byte
+	if err := rows.Scan(&state, instant{&p.GrantedFrom}); err != nil {
+		return p, err
+	}
+	return p, json.Unmarshal(state, &p.Pass)
+}
+
+// claimants returns the passes that name a plate. The first is the one that has it.
+func claimants(ctx context.Context, from source, lot string, p plate.Plate) ([]uuid.UUID, error) {
+	return queryAll(ctx, from, column[uuid.UUID], `SELECT pass FROM pass_plates WHERE lot = $1 AND plate = $2 ORDER BY rank DESC`, lot, string(p))
+}
+
+// passByID returns a pass with only the plates that it has.
+func passByID(ctx context.Context, from source, lot string, id uuid.UUID) (rights.Pass, error) {
+	stored, err := queryOne(ctx, from, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id = $2`, lot, id.String())
+	if stored == nil {
+		return rights.Pass{}, orNotFound(err, "pass", id.String())
+	}
+	p := *stored
+	for _, one := range stored.Plates {
+		passes, err := claimants(ctx, from, lot, one)
+		if err != nil {
+			return p, err
+		}
+		if slices.Index(passes, id) != 0 {
+			p = p.Without(one)
+		}
+	}
+	return p, nil
+}
+
+// passOf returns the pass that has a plate, or nil.
+func passOf(ctx context.Context, from source, lot string, p plate.Plate) (*rights.Pass, error) {
+	passes, err := claimants(ctx, from, lot, p)
+	if len(passes) == 0 {
+		return nil, err
+	}
+	found, err := passByID(ctx, from, lot, passes[0])
+	return &found, err
+}
+
+// passesAfter returns a lot's passes in the order of their ids, each with only the plates that it has, which may be none.
+func (l *Ledger) passesAfter(ctx context.Context, lot, after string, limit int) ([]rights.Pass, error) {
+	passes, err := queryAll(ctx, l.db, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id > $2 ORDER BY p.id LIMIT $3`, lot, after, limit)
+	if len(passes) == 0 {
+		return passes, err
+	}
+	lost := map[uuid.UUID][]plate.Plate{}
+	_, err = queryAll(ctx, l.db, func(rows *sql.Rows) (id uuid.UUID, err error) {
+		var one plate.Plate
+		err = rows.Scan(&id, &one)
+		lost[id] = append(lost[id], one)
+		return id, err
+	}, `SELECT a.pass, a.plate FROM pass_plates a
+		WHERE a.lot = $1 AND a.plate IN (SELECT plate FROM pass_plates WHERE lot = $1 GROUP BY plate HAVING count(*) > 1)
+		AND a.rank < (SELECT max(b.rank) FROM pass_plates b WHERE b.lot = $1 AND b.plate = a.plate)`, lot)
+	for i, p := range passes {
+		passes[i] = p.Without(lost[p.ID]...)
+	}
+	return passes, err
+}
+
+// putPass writes a pass's next state, unless that is the same. A new pass has no id yet.
+func (t *tx) putPass(lot *heldLot, next rights.Pass) (_ rights.Pass, err error) {
+	var old rights.Pass
+	if next.ID == uuid.Nil {
+		next.ID = ids.New()
+	} else if old, err = passByID(t.ctx, t, lot.ID, next.ID); err != nil || old.Same(next) {
+		return old, err
+	}
+	// No other pass may go on naming a plate that this one takes or gives up, or the plate could fall back to it.
+	moving := slices.Concat(next.Plates, old.Without(next.Plates...).Plates)
+	for _, one := range moving {
+		others, err := claimants(t.ctx, t, lot.ID, one)
+		for i := 0; err == nil && i < len(others); i++ {
+			if others[i] != next.ID {
+				err = t.takePlates(lot, others[i], moving)
+			}
+		}
+		if err != nil {
+			return next, err
+		}
+	}
+	next.Revision = old.Revision
+	return t.authorPass(lot, next)
+}
+
+func (t *tx) takePlates(lot *heldLot, from uuid.UUID, plates []plate.Plate) error {
+	p, err := passByID(t.ctx, t, lot.ID, from)
+	if err == nil {
+		_, err = t.authorPass(lot, p.Without(plates...))
+	}
+	return err
+}
+
+func (t *tx) authorPass(lot *heldLot, p rights.Pass) (rights.Pass, error) {
+	now := t.now()
+	p.Revision = fact.NextRevision(p.Revision, now)
+	if err := t.authorAs(lot, fact.Header{At: now}, fact.Pass{Terms: p.Terms}, fact.Personal{Plates: p.Plates, Holder: p.Holder}); err != nil {
+		return p, err
+	}
+	return p, t.exec(`UPDATE passes SET granted_from = $3 WHERE lot = $1 AND id = $2`, lot.ID, p.ID.String(), nanos(p.GrantedFrom))
+}
 
 // coverOf returns what its plate's pass does for a stay, or nil.
-func coverOf(context.Context, source, string, stay.Stay) (*pass.Cover, error) { return nil, nil }
+func coverOf(ctx context.Context, from source, lot string, s stay.Stay) (*pass.Cover, error) {
+	p, err := passOf(ctx, from, lot, s.Plate)
+	if p == nil || err != nil {
+		return nil, err
+	}
+	var others []stay.Stay
+	for _, other := range p.Without(s.Plate).Plates {
+		// Two, since the later may have begun at the same instant and still count as after this one.
+		found, err := queryAll(ctx, from, scanStay, selectStays+` WHERE s.lot = $1 AND s.plate = $2 AND s.began <= $3
+			AND s.state IN ('inside', 'left') ORDER BY s.began DESC LIMIT 2`, lot, string(other), s.Began().UnixNano())
+		if err != nil {
+			return nil, err
+		}
+		for _, earlier := range found {
+			others = append(others, earlier.Stay)
+		}
+	}
+	return s.CoverFrom(p.Pass, others), nil
+}

@@ -22,11 +22,13 @@ type Moment struct {
 	// Time is the instant, or the day's first.
 	time.Time
 	WholeDay bool
+	// bareMidnight is a time of 00:00 with no offset, which is how many programs write a date.
+	bareMidnight bool
 }
 
-// End returns the first instant after a whole day, or after the second that a time names.
+// End returns the first instant after a whole day, or after the second that a time names. A bare 00:00 counts as its day.
 func (m Moment) End() time.Time {
-	if !m.WholeDay {
+	if !m.WholeDay && !m.bareMidnight {
 		return m.Truncate(time.Second).Add(time.Second)
 	}
 	return startOfDay(time.Date(m.Year(), m.Month(), m.Day()+1, 0, 0, 0, 0, time.UTC), m.Location())
@@ -65,7 +67,7 @@ func ParseTime(text string, options Options) (Moment, error) {
 	if err != nil {
 		return Moment{}, fmt.Errorf("%.50q %w", text, err)
 	}
-	return Moment{Time: at}, nil
+	return Moment{Time: at, bareMidnight: clock[8]+clock[9] == "" && at.Equal(startOfDay(day, zone))}, nil
 }
 
 type complaint string

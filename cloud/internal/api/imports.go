@@ -1,0 +1,126 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/rights"
+	"github.com/boomgate/boomgate/cloud/internal/sheet"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+)
+
+// uploadWithin lets the largest file come at 1 Mbit/s.
+const uploadWithin = 5 * time.Minute
+
+func (a *API) importRoutes() {
+	a.importRoute("passes", "Merge a CSV file into a lot's passes", (*ledger.Rights).ImportPasses)
+	a.importRoute("blocklist", "Merge a CSV file into a lot's blocklist", (*ledger.Rights).ImportBlocklist)
+	a.importRoute("inside", "Begin the stays of a CSV file's cars, which are already inside", (*ledger.Rights).ImportCars)
+
+	a.exportRoute("passes", "Get a lot's passes as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
+		list, err := a.Lists.Passes(ctx, lot, "", 0)
+		return errors.Join(err, rights.ExportPasses(to, list.Passes, lot.Zone))
+	})
+	a.exportRoute("blocklist", "Get a lot's blocklist as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
+		blocks, err := a.Lists.Blocklist(ctx, lot)
+		return errors.Join(err, rights.ExportBlocks(to, blocks, lot.Zone))
+	})
+	a.exportRoute("inside", "Get the cars that are inside a lot as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
+		stays, err := a.Lists.Inside(ctx, lot)
+		return errors.Join(err, rights.ExportCars(to, stays, lot))
+	})
+}
+
+type importRequest struct {
+	InLot
+	DryRun      bool   `query:"dry_run" doc:"Check and count, and change nothing"`
+	Dates       string `query:"dates" enum:"dmy,mdy" doc:"How to read a date such as 01/02/2026"`
+	Charset     string `query:"charset" doc:"Such as gbk, for a file that is neither UTF-8 nor UTF-16"`
+	ContentType string `header:"Content-Type" hidden:"true"`
+	RawBody     []byte `contentType:"text/csv"`
+}
+
+// Resolve takes a bare ?dry_run at its word, since the other reading would change the list.
+func (in *importRequest) Resolve(ctx huma.Context) []error {
+	address := ctx.URL()
+	in.DryRun = in.DryRun || address.Query().Has("dry_run") && ctx.Query("dry_run") == ""
+	return nil
+}
+
+// file is the body or, where that is a form, the first file in it.
+func (in *importRequest) file() ([]byte, error) {
+	kind, parameters, _ := mime.ParseMediaType(in.ContentType) // Whatever else it says, the body is the file.
+	if kind != "multipart/form-data" {
+		return in.RawBody, nil
+	}
+	for form := multipart.NewReader(bytes.NewReader(in.RawBody), parameters["boundary"]); ; {
+		part, err := form.NextPart()
+		if err != nil {
+			return nil, err
+		}
+		if part.FileName() != "" {
+			return io.ReadAll(part)
+		}
+	}
+}
+
+type importReport struct {
+	DryRun bool `json:"dry_run"`
+	rights.Merged
+}
+
+func (a *API) importRoute(list, summary string, merge func(*ledger.Rights, context.Context, ledger.Import) (rights.Merged, error)) {
+	op := operation("import-"+list, "POST /lots/{lot}/"+list+"/import", summary)
+	// A misspelt dry_run must not become a real one.
+	op.MaxBodyBytes, op.BodyReadTimeout, op.RejectUnknownQueryParameters = sheet.MaxBytes+1, uploadWithin, true
+	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, in *importRequest) (*body[importReport], error) {
+		file, err := in.file()
+		if err != nil {
+			return nil, huma.Error400BadRequest("the form holds no whole file")
+		}
+		options := sheet.Options{Charset: in.Charset, Dates: sheet.DateOrder(in.Dates), Zone: lot.Zone}
+		report, err := merge(a.Lists, ctx, ledger.Import{Lot: lot, File: rights.File{Bytes: file, Options: options}, DryRun: in.DryRun})
+		return answer(importReport{in.DryRun, report}, importProblem(err))
+	}))
+}
+
+func importProblem(err error) error {
+	if errors.Is(err, sheet.ErrTooLarge) {
+		return huma.NewError(http.StatusRequestEntityTooLarge, err.Error())
+	}
+	faults, bad := errors.AsType[*sheet.Faults](err)
+	if !bad {
+		return err
+	}
+	details := make([]error, len(faults.List))
+	for i, fault := range faults.List {
+		details[i] = &huma.ErrorDetail{Location: fault.Place(), Message: fault.Problem}
+	}
+	return huma.Error422UnprocessableEntity("nothing was imported: "+faults.Error(), details...)
+}
+
+type exportedList struct {
+	ContentType string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func (a *API) exportRoute(list, summary string, export func(context.Context, *policy.Policy, io.Writer) error) {
+	op := operation("export-"+list, "GET /lots/{lot}/"+list+"/export", summary)
+	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
+	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, _ *InLot) (*exportedList, error) {
+		var file bytes.Buffer
+		err := export(ctx, lot, &file)
+		return &exportedList{sheet.ContentType, fmt.Sprintf(`attachment; filename="%s-%s.csv"`, lot.ID, list), file.Bytes()}, err
+	}))
+}

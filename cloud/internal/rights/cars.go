@@ -1,0 +1,117 @@
+package rights
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/boomgate/boomgate/cloud/internal/sheet"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+const (
+	// clockSlack allows for the clock of the system that made the file.
+	clockSlack = 5 * time.Minute
+	// maxYears tells a forgotten car from a mistyped year.
+	maxYears = 5
+)
+
+// Car is one that was inside when its lot went live.
+type Car struct {
+	Plate     plate.Plate    `json:"plate"`
+	EnteredAt time.Time      `json:"entered_at"`
+	Tariff    tariff.Hash    `json:"tariff"`
+	Currency  money.Currency `json:"currency"`
+}
+
+// AccountedFor reports whether a stay, which is nil or the latest of the car's plate, knows better than a file:
+// it has the car inside, or saw it leave after the file's time.
+func (c Car) AccountedFor(s *stay.Stay) bool {
+	return s != nil && (s.Exit == nil || !s.Exit.At.Before(c.EnteredAt))
+}
+
+var carColumns = []sheet.Column{
+	plateColumn,
+	{Name: "entered_at", Need: sheet.Required, Aliases: []string{"entered", "entry", "entry time", "time in", "in time", "arrived", "入场时间", "进场时间"}},
+	{Name: "class", Aliases: []string{"tariff"}},
+}
+
+// ExportCars writes the stays that are open. A class that the lot no longer has is left blank.
+func ExportCars(to io.Writer, stays []stay.Stay, lot *policy.Policy) error {
+	w := sheet.NewWriter(to, namesOf(carColumns)...)
+	for _, s := range stays {
+		var class sheet.Value
+		if s.Rules != nil {
+			if _, current := lot.ClassNamed(s.Rules.Name); current {
+				class = sheet.Text(s.Rules.Name)
+			}
+		}
+		w.Row(sheet.Text(string(s.Plate)), sheet.Time(s.Entry.At.In(lot.Zone)), class)
+	}
+	return w.Flush()
+}
+
+// PlanCars adds a file's cars to a lot. Known returns the stay that accounts for a car, or nil.
+func PlanCars(file File, lot *policy.Policy, now time.Time, known func(Car) (*stay.Stay, error)) (*Plan, error) {
+	table, rows, err := file.read(carColumns)
+	if err != nil {
+		return nil, err
+	}
+	plan, first, sent := newPlan(table), firstRows[Car]{}, map[tariff.Hash]bool{}
+	for _, row := range rows {
+		one := row.plate()
+		class := row.class(lot, one)
+		car := Car{Plate: one, Tariff: class.Hash, Currency: lot.Money()}
+		car.EnteredAt = row.instant("entered_at", func(text string, options sheet.Options) (time.Time, error) { return parseEntry(text, options, now) })
+		if row.faulty || !first.admit(plan, row.Row, []plate.Plate{one}, car, func(a, b Car) bool { return a == b }) {
+			continue
+		}
+		s, err := known(car)
+		switch {
+		case err != nil:
+			return nil, err
+		case s == nil && !sent[class.Hash]:
+			sent[class.Hash], plan.Steps = true, append(plan.Steps, Step{Rules: class.Rules})
+		case s == nil:
+		case s.Exit != nil:
+			plan.note(row.Row, "%s left at %s, and is not brought back", one, s.Exit.At.In(lot.Zone).Format(time.DateTime))
+		case s.Began().Sub(car.EnteredAt).Abs() > clockSlack:
+			plan.note(row.Row, "%s is already inside, and keeps its entry of %s", one, s.Began().In(lot.Zone).Format(time.DateTime))
+		}
+		plan.count(Step{Car: &car}, s != nil, true)
+	}
+	return plan.finish(table)
+}
+
+func (c *cells) class(lot *policy.Policy, one plate.Plate) policy.Class {
+	name := c.Text("class")
+	if name == "" {
+		return lot.ClassOf(one, "")
+	}
+	class, known := lot.ClassNamed(name)
+	if !known {
+		c.fault("class", "the lot file has no tariff named %.50q", name)
+	}
+	return class
+}
+
+func parseEntry(text string, options sheet.Options, now time.Time) (time.Time, error) {
+	moment, err := sheet.ParseTime(text, options)
+	switch {
+	case text == "":
+		err = errors.New("it is blank")
+	case err != nil:
+	case moment.WholeDay:
+		err = fmt.Errorf("%.50q has no time of day, on which the fee depends", text)
+	case moment.After(now.Add(clockSlack)):
+		err = fmt.Errorf("%.50q is in the future: it is now %s in %s", text, now.In(options.Zone).Format(time.DateTime), options.Zone)
+	case moment.Before(now.AddDate(-maxYears, 0, 0)):
+		err = fmt.Errorf("%.50q is over %d years ago", text, maxYears)
+	}
+	return moment.UTC(), err
+}
