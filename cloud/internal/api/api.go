@@ -33,6 +33,8 @@ type API struct {
 	Monitor   *monitor.Monitor
 	Metrics   http.Handler
 	Log       *slog.Logger
+	// PhonePages serves /pay/ and /shop/.
+	PhonePages http.Handler
 	Payments
 	Rights
 
@@ -47,6 +49,8 @@ const adminScheme = "admin"
 func (a *API) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", a.Metrics)
+	mux.Handle("/pay/", a.PhonePages)
+	mux.Handle("/shop/", a.PhonePages)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		var trouble error
 		if a.Ledger.Ping(r.Context()) != nil {
@@ -70,6 +74,8 @@ func (a *API) Handler() http.Handler {
 	a.noticeRoutes()
 	a.paymentRoutes()
 	a.rightsRoutes()
+	a.validationRoutes()
+	a.reportRoutes()
 	a.destinationRoutes()
 	a.deliveryRoutes()
 	a.troubleRoutes()

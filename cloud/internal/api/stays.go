@@ -20,7 +20,6 @@ func (a *API) stayRoutes() {
 	admin(a, operation("get-quote", "GET /stays/{stay}/quote", "Say what a stay owes now, line by line"), a.getQuote)
 	admin(a, operation("post-order", "POST /orders", "Hold a stay's fee for 15 minutes; asking again gives the same open order"), a.postOrder)
 	admin(a, operation("get-order", "GET /orders/{order}", "Get an order"), a.getOrder)
-	a.validationRoutes()
 }
 
 type staySearch struct {

@@ -20,6 +20,9 @@ func Text(text string) Value { return Value{guard(text)} }
 
 func Int[N ~int | ~int64](n N) Value { return Value{strconv.FormatInt(int64(n), 10)} }
 
+// Decimal has two places.
+func Decimal(x float64) Value { return Value{strconv.FormatFloat(x, 'f', 2, 64)} }
+
 // Amount is in major units, with a decimal point and no symbol.
 func Amount(amount money.Amount, in money.Currency) Value { return Value{in.Number(amount)} }
 
