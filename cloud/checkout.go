@@ -2,34 +2,73 @@ package cloud
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
+	"github.com/boomgate/boomgate/cloud/internal/checkout/platform"
+	"github.com/boomgate/boomgate/cloud/internal/checkout/stripe"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
-func (c *cloud) startCheckout(context.Context) error {
-	if c.Cloud.Checkout.Driver != config.TestCheckout {
+func (c *cloud) startCheckout(ctx context.Context) error {
+	if c.Cloud.Checkout.Driver == "" {
 		return nil
 	}
-	if err := checkPrivate(c.Cloud.Listen); err != nil {
-		return err
+	system, err := c.paymentSystem(ctx)
+	if err != nil {
+		return fmt.Errorf("checkout.%w", err)
 	}
-	c.alarms.Raise(alarm.Alarm{Code: alarm.TestCheckout, Severity: alarm.Warning, Text: "The test checkout is on: stays are marked paid, and no money is taken."})
-	c.api.Checkout = &checkout.Service{Ledger: c.api.Ledger, Intake: c.api.Intake}
+	c.api.Checkout = checkout.New(checkout.Options{
+		Settings: c.Cloud.Checkout, System: system, Ledger: c.api.Ledger, Intake: c.api.Intake, Alarms: c.alarms, Log: c.Logger,
+	})
+	c.background(ctx, c.api.Checkout.Run)
 	return nil
 }
 
-// checkPrivate keeps the test checkout from other computers. An empty address is not listened on.
-func checkPrivate(addresses ...string) error {
-	for _, address := range addresses {
+// paymentSystem's errors begin with the key at fault.
+func (c *cloud) paymentSystem(ctx context.Context) (checkout.System, error) {
+	warn := func(text string) {
+		c.alarms.Raise(alarm.Alarm{Code: alarm.TestCheckout, Severity: alarm.Warning, Text: text})
+	}
+	switch settings := c.Cloud.Checkout; settings.Driver {
+	case config.StripeCheckout:
+		system, err := stripe.New(settings)
+		if err == nil && !system.Live() {
+			warn("Stripe's key is a test key: stays are marked paid, and no money is taken.")
+		}
+		return system, err
+	case config.PlatformCheckout:
+		return platform.New(settings)
+	default:
+		if err := c.checkHarmless(ctx); err != nil {
+			return nil, fmt.Errorf("driver: the test checkout takes no money, so %w", err)
+		}
+		warn("The test checkout is on: stays are marked paid, and no money is taken.")
+		return checkout.Pretend{}, nil
+	}
+}
+
+// checkHarmless keeps the test checkout from other computers, and from a ledger that is in real use.
+func (c *cloud) checkHarmless(ctx context.Context) error {
+	if settings := c.Cloud.Checkout; settings.Driver != config.TestCheckout || !settings.TakesNoMoney {
+		return errors.New(`it needs both driver = "test" and takes_no_money = true`)
+	}
+	for _, address := range []string{c.Cloud.Listen, c.Cloud.PayPage.Listen} {
 		host, _, _ := net.SplitHostPort(address)
 		if ip, _ := netip.ParseAddr(host); address != "" && host != "localhost" && !ip.IsLoopback() {
-			return fmt.Errorf("checkout.driver: the test checkout takes no money, so it runs only on loopback addresses, and %s is not one", address)
+			return fmt.Errorf("it runs only on loopback addresses, and %s is not one", address)
 		}
+	}
+	other, err := c.api.Ledger.OtherDriver(ctx, string(config.TestCheckout))
+	switch {
+	case err != nil:
+		return fmt.Errorf("it does not run on a ledger that cannot be read: %w", err)
+	case other != "":
+		return fmt.Errorf("it does not run on a ledger that has sent drivers to the %s checkout; give it a ledger of its own", other)
 	}
 	return nil
 }

@@ -29,6 +29,15 @@ func (l *Ledger) FollowedCheckouts(ctx context.Context, driver string) ([]orders
 	return queryAll(ctx, l.hot, scanCheckout, selectCheckouts+` WHERE c.driver = $1 AND c.stage <> 'done'`, driver)
 }
 
+// OtherDriver names a checkout besides this one to which a driver has ever been sent, or is empty.
+func (l *Ledger) OtherDriver(ctx context.Context, driver string) (string, error) {
+	other, err := queryOne(ctx, l.db, column[string], `SELECT driver FROM checkouts WHERE driver <> $1 LIMIT 1`, driver)
+	if other == nil {
+		return "", err
+	}
+	return *other, nil
+}
+
 // BeginCheckout returns an order's checkout, and stores one if there is none. The first trip stands, so that a call
 // that is made again is the same call.
 func (l *Ledger) BeginCheckout(ctx context.Context, orderID, driver string, trip orders.Trip) (orders.Checkout, error) {
