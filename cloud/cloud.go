@@ -35,6 +35,8 @@ type Options struct {
 // Addresses says where a running cloud listens.
 type Addresses struct {
 	API net.Addr
+	// PayPage is nil unless the pages for phones have an address of their own.
+	PayPage net.Addr
 	// Broker is the URL of the broker that the cloud uses. It is empty where Options.Link was given.
 	Broker string
 }

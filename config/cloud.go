@@ -49,6 +49,7 @@ func (c *Cloud) setDefaults() {
 	c.MQTT.Listen = "127.0.0.1:1883"
 	c.Notices.SecretFile = "notices.secret"
 	c.Notify.DrainWithin = 10 * time.Second
+	c.PayPage = PayPage{RequestsPerMinute: 600, SearchesPerMinute: 30}
 }
 
 func (c *Cloud) check(r *report) {

@@ -36,7 +36,7 @@ func TestACloudFileHasDefaultsAndPathsRelativeToItself(t *testing.T) {
 	want := &config.Cloud{
 		DataDir: "/srv/cloud-data", Listen: "127.0.0.1:8090", AdminTokenFile: "/srv/admin.token",
 		MQTT: config.MQTT{Listen: "127.0.0.1:1883"}, Database: config.Database{URL: "postgres://db/boomgate"},
-		Notify: config.Notify{Min: 8, DrainWithin: 10 * time.Second},
+		Notify: config.Notify{Min: 8, DrainWithin: 10 * time.Second}, PayPage: config.PayPage{RequestsPerMinute: 600, SearchesPerMinute: 30},
 		Notices: config.Notices{SecretFile: "/srv/notices.secret", Kafka: &config.Kafka{
 			Brokers: []string{"kafka:9093"}, Topic: "payments", Group: "boomgate", TLS: true, SASL: config.SASLPlain,
 			Credentials: config.Credentials{Username: "boomgate", PasswordFile: "/srv/kafka.password", CAFile: "/srv/ca.pem"},
@@ -71,6 +71,10 @@ func TestCloudFileFaults(t *testing.T) {
 		{"min = 8", "policy = 'eager'", `f:15: notify.policy: "eager" is not one of`},
 		{"min = 8", "drain_within = '1h'", "f:15: notify.drain_within: "},
 		{"min = 8", "amplifier = nan", "f:15: notify.amplifier: "},
+		{"[database]", "[pay_page]\nlisten = '8091'\n[database]", `f:17: pay_page.listen: "8091" is not a host and a port`},
+		{"[database]", "[pay_page]\ntrusted_proxies = ['nginx']\n[database]", `f:17: pay_page.trusted_proxies[1]: "nginx" is not an IP address`},
+		{"[database]", "[pay_page]\ntrusted_proxies = ['::1', '0.0.0.0/0']\n[database]", "f:17: pay_page.trusted_proxies[2]: would believe anyone"},
+		{"[database]", "[pay_page]\nsearches_per_minute = 0\n[database]", "f:17: pay_page.searches_per_minute: 0 is out of range"},
 		{"postgres:", "mysql:", "f:17: database.url: must start with"},
 	})
 }

@@ -1,0 +1,186 @@
+package paypage
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/provider"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+// fee is what a driver is asked for.
+type fee struct {
+	due   money.Amount
+	lines []line
+	// standing says why nothing is due, or why it is due again.
+	standing *note
+}
+
+// pricedElsewhere reports whether only the lot's provider knows what the stay owes.
+func pricedElsewhere(s stay.Stay) bool { return s.Provider != "" && s.Exit == nil }
+
+// feeOf gives the amount that an order would now have, and makes none.
+func (v *visit) feeOf(s ledger.Stay) (fee, error) {
+	last, err := v.Ledger.LastOrder(v.ctx, s.ID)
+	if err != nil {
+		return fee{}, err
+	}
+	if pricedElsewhere(s.Stay) {
+		return v.providersFee(s, last)
+	}
+	bill, err := s.Bill(v.now)
+	if errors.Is(err, stay.ErrUnpriced) {
+		return fee{standing: new(v.note(caution, "fee_unknown"))}, nil
+	}
+	var f fee
+	if order, err := orders.For(s.Lot, s.Stay, bill.Quote, last, v.now); err == nil {
+		f.due = order.Amount
+	}
+	if inside(s.Stay) {
+		f.lines, f.standing = v.explain(s.Stay, bill, f.due), v.standing(s.Stay, bill)
+	}
+	return f, err
+}
+
+// explain sets a bill out in lines that add up to what is due. It gives none where they would only repeat that.
+func (v *visit) explain(s stay.Stay, b stay.Bill, due money.Amount) []line {
+	var shops []string
+	for _, given := range s.Validations {
+		shops = append(shops, given.Name)
+	}
+	paid := min(s.Paid, b.Fee)
+	lines := []line{{v.say("line_fee"), s.Currency.Format(b.Fee + b.Covered + b.Discounted)}}
+	less := func(name string, amount money.Amount) {
+		if amount > 0 {
+			lines = append(lines, line{name, "−" + s.Currency.Format(amount)})
+		}
+	}
+	less(v.say("line_pass"), b.Covered)
+	less(v.say("line_validation", "Names", strings.Join(shops, ", ")), b.Discounted)
+	less(v.say("line_paid"), paid)
+	less(v.say("line_waived"), b.Fee-paid-b.Amount)
+	less(v.say("line_held"), b.Amount-due)
+	if len(lines) == 1 {
+		return nil
+	}
+	return lines
+}
+
+func (v *visit) standing(s stay.Stay, b stay.Bill) *note {
+	switch {
+	case b.Amount > 0 && s.Paid > 0:
+		return new(v.note(caution, "top_up", "Time", v.when(s.LeaveBy)))
+	case b.Amount > 0:
+		return nil
+	case v.now.Before(s.LeaveBy):
+		return new(v.leaveBy(s))
+	case b.Fee == 0 && b.Covered > 0 && b.Discounted == 0:
+		return new(v.note(good, "pass"))
+	}
+	return new(v.note(good, "nothing_due"))
+}
+
+func (v *visit) leaveBy(s stay.Stay) note { return v.note(good, "leave_by", "Time", v.when(s.LeaveBy)) }
+
+func (v *visit) providersFee(s ledger.Stay, last *orders.Order) (fee, error) {
+	if last != nil && !last.Draft() && last.Open(s.Stay, v.now) {
+		return fee{due: last.Amount}, nil
+	}
+	if telling, err := v.tellingProvider(s.Stay); err != nil || telling {
+		return fee{standing: new(v.note(good, "telling_provider"))}, err
+	}
+	quote, err := v.Providers.Quote(v.ctx, s)
+	switch {
+	case errors.Is(err, provider.ErrNotPayable):
+		return fee{standing: new(v.note(caution, "not_payable"))}, nil
+	case errors.Is(err, provider.ErrUnavailable):
+		v.Log.Warn("a driver was shown no fee", "lot", s.Lot, "error", err)
+		return fee{standing: new(v.note(caution, "fee_unknown"))}, nil
+	case quote.Amount > 0:
+		return fee{due: quote.Amount}, err
+	}
+	return fee{standing: v.standing(s.Stay, stay.Bill{})}, err
+}
+
+// tellingProvider reports whether the stay has a payment that its provider has yet to take.
+func (v *visit) tellingProvider(s stay.Stay) (bool, error) {
+	if !pricedElsewhere(s) {
+		return false, nil
+	}
+	owed, err := v.Ledger.OwedAbout(v.ctx, s.ID.String())
+	return slices.ContainsFunc(owed, func(d ledger.Delivery) bool { return d.Destination.IsProvider() }), err
+}
+
+type stayView struct {
+	Car   carView
+	Notes []note
+	Lines []line
+	// Due is empty where nothing is. Amount is the same in minor units, and 0 where it cannot be paid here.
+	Due    string
+	Amount money.Amount
+	// Order is the page of a payment that this phone began.
+	Order string
+	Debts []carView
+}
+
+func (v *visit) showStay() error {
+	s, err := v.stay(v.r.PathValue("stay"))
+	if errors.Is(err, ledger.ErrNotFound) {
+		// A lane's display can know of a stay before the cloud does.
+		return v.tell(http.StatusNotFound, v.note(caution, "stay_unknown"))
+	} else if err != nil {
+		return err
+	}
+	return v.offer(http.StatusOK, s)
+}
+
+// offer shows a stay with its fee, below any news.
+func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
+	f, err := v.feeOf(s)
+	if err != nil {
+		return err
+	}
+	view := stayView{Notes: news}
+	if order, err := v.order(v.recall(orderCookie)); err == nil && order.Stay == s.ID {
+		view.Order = v.path("order", order.ID)
+	}
+	if f.due == 0 && s.Exit != nil {
+		// Whose visit it was, and when, is nobody's business any more.
+		view.Notes = []note{v.note(good, "visit_over")}
+		return render(v, status, "stay", view)
+	}
+	view.Car, view.Lines = v.car(s.Stay), f.lines
+	if f.standing != nil {
+		view.Notes = append(view.Notes, *f.standing)
+	}
+	if f.due > 0 {
+		if view.Due = s.Currency.Format(f.due); v.takesPayment() {
+			view.Amount = f.due
+		} else {
+			view.Notes = append(view.Notes, v.note(caution, "no_checkout"))
+		}
+	}
+	if view.Debts, err = v.otherDebts(s.Stay); err != nil {
+		return err
+	}
+	return render(v, status, "stay", view)
+}
+
+func (v *visit) otherDebts(s stay.Stay) (debts []carView, err error) {
+	// A stay code comes round again, for another car.
+	if s.Plate == "" || s.Plate.CodeDigits() != "" {
+		return nil, nil
+	}
+	payable, err := v.Ledger.Payable(v.ctx, v.lot.ID, s.Plate)
+	for _, other := range payable {
+		if other.ID != s.ID && !inside(other) {
+			debts = append(debts, v.car(other))
+		}
+	}
+	return debts, err
+}

@@ -1,0 +1,134 @@
+package paypage
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+func inShop(handle func(*visit, ledger.Shop) error) func(*visit) error {
+	return func(v *visit) error {
+		token := v.r.PathValue("token")
+		shop, err := v.Ledger.ShopOf(v.ctx, token)
+		if errors.Is(err, ledger.ErrNotFound) {
+			if err := v.count(v.limits.badLinks); err != nil {
+				return err
+			}
+			return v.tell(http.StatusNotFound, v.note(caution, "bad_shop_link"))
+		} else if err != nil {
+			return err
+		}
+		// A shop has searches of its own, which drivers on the same Wi-Fi cannot use up.
+		v.lot, v.home, v.client = shop.Lot, "/shop/"+token, shop.Lot.ID+"/"+shop.Offer.Offer
+		return handle(v, shop)
+	}
+}
+
+type shopView struct {
+	finding
+	Name, Gives, Quota string
+	Notes              []note
+	Spent              bool
+	Cars               []shopCar
+	Today              []line
+}
+
+type shopCar struct {
+	carView
+	Stay      uuid.UUID
+	Validated bool
+}
+
+func (v *visit) showShop(shop ledger.Shop) error {
+	s, err := v.stay(v.r.URL.Query().Get("done"))
+	switch {
+	case err != nil && !errors.Is(err, ledger.ErrNotFound):
+		return err
+	case !s.Validated(shop.Offer.Offer):
+		return v.shopPage(http.StatusOK, shop)
+	}
+	done := v.note(good, "validated", "Plate", v.name(s.Plate))
+	if due := s.Due(v.now); due > 0 {
+		done.Hint = v.say("validated_owing", "Amount", s.Currency.Format(due))
+	}
+	return v.shopPage(http.StatusOK, shop, done)
+}
+
+func (v *visit) validate(shop ledger.Shop) error {
+	s, err := v.stay(v.posted("stay"))
+	if err == nil {
+		_, err = v.Ledger.Validate(v.ctx, shop, s.ID)
+	}
+	switch {
+	case errors.Is(err, ledger.ErrQuotaSpent):
+		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "not_validated"))
+	case errors.Is(err, ledger.ErrNotInside), errors.Is(err, ledger.ErrNotFound):
+		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "car_has_left"))
+	case err != nil:
+		return err
+	}
+	return v.redirect(v.home + "?done=" + s.ID.String())
+}
+
+func (v *visit) shopPage(status int, shop ledger.Shop, news ...note) error {
+	usage, err := v.Ledger.Usage(v.ctx, shop)
+	if err != nil {
+		return err
+	}
+	offer := shop.Offer
+	view := shopView{Name: offer.Name, Gives: v.gives(offer), Quota: v.quota(offer, usage.Used), Notes: news, Spent: offer.Spent(usage.Used)}
+	if view.finding, err = v.find(false); err != nil {
+		return err
+	}
+	for _, s := range view.stays {
+		view.Cars = append(view.Cars, shopCar{v.car(s), s.ID, s.Validated(offer.Offer)})
+	}
+	for _, s := range usage.Recent {
+		if at := validatedAt(s.Stay, offer); v.date(at) == v.date(v.now) {
+			view.Today = append(view.Today, line{v.name(s.Plate), v.when(at)})
+		}
+	}
+	return render(v, status, "shop", view)
+}
+
+func validatedAt(s stay.Stay, offer policy.Offer) time.Time {
+	for _, given := range s.Validations {
+		if given.Offer == offer.Offer {
+			return given.At
+		}
+	}
+	return time.Time{}
+}
+
+func (v *visit) gives(offer policy.Offer) string {
+	switch {
+	case offer.Time > 0 && offer.Time%time.Hour == 0:
+		return v.say("gives_hours", "Number", strconv.Itoa(int(offer.Time.Hours())))
+	case offer.Time > 0:
+		return v.say("gives_minutes", "Number", strconv.FormatFloat(offer.Time.Minutes(), 'g', 6, 64))
+	case offer.Percent > 0:
+		return v.say("gives_percent", "Number", offer.Percent.String())
+	}
+	return v.say("gives_amount", "Amount", v.lot.Money().Format(offer.Amount))
+}
+
+func (v *visit) quota(offer policy.Offer, used int) string {
+	counts := []string{"Used", strconv.Itoa(used), "Left", strconv.Itoa(max(offer.Quota-used, 0)), "Quota", strconv.Itoa(offer.Quota)}
+	switch daily := offer.Per == config.Daily; {
+	case offer.Quota == 0 && daily:
+		return v.say("given_today", counts...)
+	case offer.Quota == 0:
+		return v.say("given_this_month", counts...)
+	case daily:
+		return v.say("left_today", counts...)
+	}
+	return v.say("left_this_month", counts...)
+}
