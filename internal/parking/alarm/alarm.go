@@ -32,6 +32,7 @@ const (
 	LongWait      Code = "long_wait"
 	Fire          Code = "fire"
 	Count         Code = "count"
+	Station       Code = "station"
 	Kafka         Code = "kafka"
 	NoticesLate   Code = "notices_late"
 	Unreachable   Code = "unreachable"

@@ -25,6 +25,7 @@ const (
 	KindOpened    Kind = "opened"
 	KindPassed    Kind = "passed"
 	KindCrossed   Kind = "crossed"
+	KindRefused   Kind = "refused"
 	KindHelp      Kind = "help"
 	KindFire      Kind = "fire"
 	KindCorrected Kind = "corrected"
@@ -106,7 +107,10 @@ type Paid struct {
 	TaxName string       `json:"tax_name,omitempty"`
 }
 
-// Reason says why an arm opened or a stay ended.
+// NoLeave is the LeaveBy of a part payment, which frees no car.
+var NoLeave = time.Unix(0, 0).UTC()
+
+// Reason says why an arm opened, a stay ended or a car was refused.
 type Reason string
 
 const (
@@ -131,6 +135,9 @@ const (
 	ReasonProvider Reason = "provider"
 	// ReasonReadAgain opens once more for a car that had been let through and is still there.
 	ReasonReadAgain Reason = "read_again"
+	// ReasonBlocked and ReasonPassback are why an entry was refused.
+	ReasonBlocked  Reason = "blocked"
+	ReasonPassback Reason = "passback"
 )
 
 // Exited ends a stay.
@@ -199,6 +206,7 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindOpened:    decodeAs[Opened],
 	KindPassed:    decodeAs[Passed],
 	KindCrossed:   decodeAs[Crossed],
+	KindRefused:   decodeAs[Refused],
 	KindHelp:      decodeAs[Help],
 	KindFire:      decodeAs[Fire],
 	KindCorrected: decodeAs[Corrected],

@@ -40,7 +40,7 @@ func TestEveryKindSurvivesItsRecord(t *testing.T) {
 	for _, body := range []fact.Body{
 		fact.Tariff{Rules: []byte(`{"a":1}`)}, fact.Entered{Lane: "in", Tariff: "abc", Currency: "CNY"}, fact.Waiting{Lane: "out", Due: 5},
 		fact.BackedOut{Lane: "out"}, paid, fact.Joined{To: header.ID}, fact.Opened{Lane: "in", Reason: fact.ReasonStaff},
-		fact.Exited{Lane: "out", Reason: fact.ReasonStaff, Charged: 1, Waived: 2, Unseen: true, NoEntry: true},
+		fact.Exited{Lane: "out", Reason: fact.ReasonStaff, Charged: 1, Waived: 2, Unseen: true, NoEntry: true}, fact.Refused{Lane: "in", Reason: fact.ReasonBlocked},
 	} {
 		personal := fact.Personal{Plate: "A1", Read: "a-1", Note: "<b>\"&\n"}
 		made, err := fact.New(header, body, personal)

@@ -16,6 +16,12 @@ type Crossed struct {
 	WrongWay bool `json:"wrong_way,omitempty"`
 }
 
+// Refused says that the plate in the fact's Personal was not let in. Its Note is the blocklist's.
+type Refused struct {
+	Lane   string `json:"lane"`
+	Reason Reason `json:"reason"`
+}
+
 // Help says that a driver pressed a lane's help button.
 type Help struct {
 	Lane string `json:"lane"`
@@ -28,10 +34,12 @@ type Fire struct {
 
 func (Passed) Kind() Kind  { return KindPassed }
 func (Crossed) Kind() Kind { return KindCrossed }
+func (Refused) Kind() Kind { return KindRefused }
 func (Help) Kind() Kind    { return KindHelp }
 func (Fire) Kind() Kind    { return KindFire }
 
 func (Passed) check(h Header) error { return needStay(h) }
 func (Crossed) check(Header) error  { return nil }
+func (Refused) check(Header) error  { return nil }
 func (Help) check(Header) error     { return nil }
 func (Fire) check(Header) error     { return nil }

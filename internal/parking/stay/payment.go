@@ -71,7 +71,7 @@ func (s *Stay) total() {
 	s.Paid, s.LeaveBy = 0, time.Time{}
 	for _, p := range s.Payments {
 		s.Paid += p.Kept()
-		if (p.Amount == 0 || p.keptAt(s.Exit) > 0) && p.LeaveBy.After(s.LeaveBy) {
+		if (p.Amount == 0 || p.keptAt(s.Exit) > 0) && p.LeaveBy.After(s.LeaveBy) && p.LeaveBy.After(fact.NoLeave) {
 			s.LeaveBy = p.LeaveBy
 		}
 	}
