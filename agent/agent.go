@@ -1,4 +1,4 @@
-// Package agent runs one gate: its lanes, its store, its uplink and its booth page.
+// Package agent runs one gate: its lanes, its store, its uplink, its booth page and its pay stations' API.
 package agent
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/health"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
 	"github.com/boomgate/boomgate/config"
@@ -136,6 +137,7 @@ func (g *gate) serve(ctx context.Context) error {
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
 	parts.Go(func() { g.uplink.Run(ctx) })
+	parts.Go(func() { station.API{Control: lanes}.Run(ctx) })
 	parts.Go(func() { monitor.Run(ctx) })
 	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", "http://"+listener.Addr().String())
 	if g.Ready != nil {

@@ -101,7 +101,7 @@ func TestACarEntersPaysCashAndLeavesAcrossARestart(t *testing.T) {
 	g.stop()
 
 	g = start(t, dir)
-	g.ask("GET /api/v1/status", "", 200, `"config_version":1,"config_error":"","unsent":0,"inside":1,"occupied":1,"free":null,"alarms":[]`)
+	g.ask("GET /api/v1/status", "", 200, `"config_version":1,"config_error":"","unsent":0,"inside":1,"occupied":1,"free":null,"passes":0,"alarms":[]`)
 	g.ask("GET /metrics", "", 200, "boomgate_cars_inside 1")
 	g.ask("GET /?plate=123", "", 200, `data-amount="500"`)
 	var list stay.List

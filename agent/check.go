@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -13,7 +14,7 @@ import (
 )
 
 // Check reports every fault in what the gate file refers to: its drivers, its
-// lot file, its passwords and its certificates. It opens no device, store or connection.
+// lot file, its passwords, its tokens and its certificates. It opens no device, store or connection.
 func Check(options Options) error {
 	faults := []error{options.chooseDrivers()}
 	gate := options.Gate
@@ -33,6 +34,9 @@ func Check(options Options) error {
 		if err := mqttlink.Check(gate.Cloud.Broker); err != nil {
 			faults = append(faults, fmt.Errorf("cloud.%w", err))
 		}
+	}
+	if gate != nil {
+		faults = append(faults, station.Check(gate))
 	}
 	return errors.Join(faults...)
 }

@@ -22,6 +22,9 @@ type Gate struct {
 	Fire *Input `toml:"fire"`
 	// PicturesMB is the disk space for cameras' pictures, in millions of bytes.
 	PicturesMB int `toml:"pictures_mb"`
+	// StationAPI is nil for a gate with no pay stations.
+	StationAPI *StationAPI `toml:"station_api"`
+	Stations   []Station   `toml:"station"`
 }
 
 // Uplink is a gate's connection to its broker.
@@ -70,6 +73,7 @@ func (g *Gate) check(r *report) {
 		g.Boards[name] = board
 	}
 	g.checkLanes(r, taken)
+	g.checkStations(r, taken)
 	if g.Fire != nil {
 		g.Fire.check(r, "fire", g.Boards, taken)
 		if !r.has("fire.active") {

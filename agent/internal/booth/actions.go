@@ -40,6 +40,7 @@ func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.Handle("POST /api/v1/stays/{stay}/review", withAmount(b.Review))
 	mux.Handle("POST /api/v1/stays/{stay}/unmatch", onStay(func(id uuid.UUID, _ struct{}) (stay.Summary, error) { return b.Unmatch(id) }))
 	mux.Handle("POST /api/v1/stays/{stay}/plate", onStay(b.correct))
+	mux.HandleFunc("PUT /api/v1/stays/{stay}/validations/{offer}", b.putValidation)
 	mux.Handle("POST /api/v1/lanes/{lane}/open", action(func(r *http.Request, body openBody) error {
 		return b.Open(r.Context(), r.PathValue("lane"), lane.Open(body))
 	}))
@@ -129,7 +130,7 @@ func (invalid) Unwrap() error { return control.ErrInvalid }
 func refuse(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
 	switch {
-	case errors.Is(err, control.ErrNoLane), errors.Is(err, control.ErrNoStay):
+	case errors.Is(err, control.ErrNoLane), errors.Is(err, control.ErrNoStay), errors.Is(err, control.ErrNoOffer):
 		status = http.StatusNotFound
 	case errors.Is(err, control.ErrNoReason), errors.Is(err, control.ErrInvalid):
 		status = http.StatusUnprocessableEntity

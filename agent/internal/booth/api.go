@@ -54,16 +54,17 @@ type laneJSON struct {
 }
 
 type carJSON struct {
-	Plate      plate.Plate     `json:"plate"`
-	Stay       uuid.UUID       `json:"stay,omitzero"`
-	Verdict    verdict.Verdict `json:"verdict"`
-	Due        money.Amount    `json:"due"`
-	Currency   money.Currency  `json:"currency,omitempty"`
-	Arm        lane.Arm        `json:"arm"`
-	Read       string          `json:"read,omitempty"`
-	Match      fact.Match      `json:"match,omitempty"`
-	Candidates []plate.Plate   `json:"candidates,omitempty"`
-	Picture    string          `json:"picture,omitempty"`
+	Plate      plate.Plate      `json:"plate"`
+	Stay       uuid.UUID        `json:"stay,omitzero"`
+	Verdict    verdict.Verdict  `json:"verdict"`
+	Due        money.Amount     `json:"due"`
+	Currency   money.Currency   `json:"currency,omitempty"`
+	Arm        lane.Arm         `json:"arm"`
+	Read       string           `json:"read,omitempty"`
+	Match      fact.Match       `json:"match,omitempty"`
+	Candidates []plate.Plate    `json:"candidates,omitempty"`
+	Picture    string           `json:"picture,omitempty"`
+	Pass       verdict.Standing `json:"pass,omitempty"`
 }
 
 func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
@@ -75,7 +76,7 @@ func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
 		if car := s.Car; car.Verdict != "" {
 			shown.Car = &carJSON{
 				Plate: car.Plate, Stay: car.Stay, Verdict: car.Verdict, Due: car.Due, Currency: car.Currency, Arm: cmp.Or(car.Arm, "down"),
-				Read: car.Read.Text, Match: car.Match, Candidates: candidates(car), Picture: b.carPictureURL(s),
+				Read: car.Read.Text, Match: car.Match, Candidates: candidates(car), Picture: b.carPictureURL(s), Pass: car.Pass,
 			}
 		}
 		answer.Lanes = append(answer.Lanes, shown)

@@ -35,6 +35,7 @@ func (b *Booth) Handler() http.Handler {
 	local.HandleFunc("GET /api/v1/status", b.getStatus)
 	local.HandleFunc("GET /api/v1/stays", b.getStays)
 	local.HandleFunc("GET /api/v1/lanes", b.getLanes)
+	local.HandleFunc("GET /api/v1/validations", b.getValidations)
 	local.HandleFunc("GET /api/v1/stays/{stay}/pictures/{side}", b.getStayPicture)
 	local.HandleFunc("GET /api/v1/lanes/{lane}/pictures/{car}", b.getCarPicture)
 	b.addActions(local)

@@ -1,9 +1,12 @@
 package booth
 
 import (
+	"fmt"
 	"html/template"
 	"net/http"
 	"unicode/utf8"
+
+	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/agent/internal/prompt"
 	"github.com/boomgate/boomgate/config"
@@ -16,6 +19,8 @@ type displayView struct {
 	prompt.Prompt
 	Lot      string
 	Language config.Language
+	// Code is empty unless the driver can pay by phone.
+	Code template.HTML
 }
 
 // getDisplay serves the page for a monitor that faces a lane's drivers.
@@ -26,6 +31,19 @@ func (b *Booth) getDisplay(w http.ResponseWriter, r *http.Request) {
 	}
 	web.LivePage[displayView]{Templates: displayTemplates, Changed: b.Shown, View: func(r *http.Request) displayView {
 		shown, _ := b.Prompt(r.PathValue("lane")) // The lane exists.
-		return displayView{Prompt: shown, Lot: b.Policy().Name, Language: b.Policy().Language}
+		view := displayView{Prompt: shown, Lot: b.Policy().Name, Language: b.Policy().Language}
+		if address := b.payAddress(shown.Payable); address != "" {
+			view.Code, _ = web.QR(address) // The lot file's limits keep it short enough.
+		}
+		return view
 	}}.ServeHTTP(w, r)
+}
+
+// payAddress is the pay page of a stay. It is empty while a payment made there could not reach this gate.
+func (b *Booth) payAddress(id uuid.UUID) string {
+	lot := b.Policy()
+	if id == uuid.Nil || lot.PayURL == "" || !b.Uplink.Sync || !b.Uplink.Online() {
+		return ""
+	}
+	return fmt.Sprintf("%s/pay/%s/stay/%s", lot.PayURL, lot.ID, id)
 }

@@ -24,6 +24,7 @@ type laneView struct {
 	// Near is a near match that staff can still take back, and Unplaced a waiting car that has no stay.
 	Near, Unplaced bool
 	Candidates     []candidateView
+	Rights         rightsView
 	// Unanswered names an alarm of the lane that staff can put an end to, if there is one.
 	Unanswered string
 }
@@ -40,6 +41,7 @@ func (b *Booth) viewLane(state lane.State, now moment) laneView {
 	view := laneView{
 		State: state, Words: verdictWords[car.Verdict], ArmWords: armPhrase(state), Picture: b.carPictureURL(state),
 		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: troubleWords(state.Troubles),
+		Rights: b.viewRights(car, now),
 	}
 	if state.Safety == lane.Occupied {
 		view.Where = "Car under the arm"

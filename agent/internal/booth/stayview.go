@@ -36,6 +36,9 @@ type stayView struct {
 	Matched string
 	// Review is the fee that awaits review, or nil.
 	Review *cashView
+	// Pass says that its plate has a good one, or that one lowered its bill.
+	Pass, CanValidate bool
+	Validations       string
 }
 
 type cashView struct {
@@ -87,8 +90,10 @@ func (b *Booth) viewStay(s stay.Stay, now moment) stayView {
 	row := stayView{
 		ID: s.ID, Plate: s.Plate, Entered: "No entry", Left: "Inside", Cash: cashFor(s.ID, s.Plate, s.Due(now.Time), s.Currency),
 		EntryPicture: b.stayPictureURL(s.ID, evidence.Entry), ExitPicture: b.stayPictureURL(s.ID, evidence.Exit),
+		Pass:        s.Cover != nil && s.Cover.Holds(now.Time) || s.Exit != nil && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
+		Validations: validationWords(s), CanValidate: b.canValidate(s),
 	}
-	if s.Entry != nil && s.Entry.Proof != stay.NotSeen {
+	if s.Entry != nil && s.Flat == nil {
 		row.Entered = now.write(s.Entry.At)
 	}
 	if exit := s.Exit; exit != nil {

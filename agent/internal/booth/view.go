@@ -25,6 +25,7 @@ type pageView struct {
 	Recent            []eventView
 	Search            searchView
 	Review            reviewView
+	Offers            []offerView
 	MaxReason         int
 }
 
@@ -52,6 +53,7 @@ func (b *Booth) view(r *http.Request) pageView {
 		HasLink: b.Uplink.Link != nil, HasCloud: b.Uplink.Sync,
 		Recent: b.recent(now), Search: b.search(r.URL.Query().Get("plate"), now), Review: b.toReview(now), MaxReason: control.MaxReason,
 	}
+	view.Offers, _ = b.offers() // It fails only once the store is closed.
 	for _, state := range b.Lanes() {
 		view.Lanes = append(view.Lanes, b.viewLane(state, now))
 	}

@@ -1,6 +1,7 @@
 package booth
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/boomgate/boomgate/agent/internal/lane"
@@ -29,6 +30,9 @@ var verdictWords = map[verdict.Verdict]phrase{
 	verdict.Admitted:   {"Entered", good},
 	verdict.Free:       {"Nothing to pay", good},
 	verdict.Paid:       {"Paid", good},
+	verdict.Pass:       {"Pass", good},
+	verdict.Blocked:    {"Refused", bad},
+	verdict.Passback:   {"Already inside", bad},
 	verdict.Released:   {"Let out offline", good},
 	verdict.ByStaff:    {"Opened by staff", good},
 	verdict.Emergency:  {"Emergency vehicle", good},
@@ -64,6 +68,9 @@ var positionWords = map[lane.Position]phrase{
 var reasonWords = map[fact.Reason]string{
 	fact.ReasonFree:        "Left, nothing to pay",
 	fact.ReasonPaid:        "Left, paid",
+	fact.ReasonPass:        "Left on a pass",
+	fact.ReasonBlocked:     "Refused, on the blocklist",
+	fact.ReasonPassback:    "Refused, already inside",
 	fact.ReasonStaff:       "Let out by staff",
 	fact.ReasonOffline:     "Let out offline",
 	fact.ReasonMissed:      "Last exit not seen",
@@ -75,6 +82,28 @@ var reasonWords = map[fact.Reason]string{
 	fact.ReasonReadAgain:   "Opened again",
 	fact.ReasonUncommanded: "Arm opened, not from here",
 	fact.ReasonTest:        "Installer's test",
+}
+
+var standingWords = map[verdict.Standing]phrase{
+	verdict.PassGood:     {"Has a pass", good},
+	verdict.PassInUse:    {"Pass in use by another car", wait},
+	verdict.PassOffHours: {"Outside its pass's hours", wait},
+	verdict.PassUpcoming: {"Pass not yet valid", wait},
+	verdict.PassEnded:    {"Pass expired", wait},
+}
+
+var methodWords = map[fact.Method]string{fact.StationCash: "pay station, cash", fact.StationCard: "pay station, card"}
+
+func passWords(car lane.Car) phrase {
+	switch {
+	case car.Pass == verdict.PassGood && car.Due > 0:
+		return phrase{"Pass covers part of the stay", wait}
+	case car.DaysLeft == 1:
+		return phrase{"Pass ends within a day", good}
+	case car.DaysLeft > 1:
+		return phrase{fmt.Sprintf("Pass ends in %d days", car.DaysLeft), good}
+	}
+	return standingWords[car.Pass]
 }
 
 func troubleWords(t lane.Troubles) string {
@@ -110,11 +139,17 @@ func describe(f fact.Fact) (laneID, what string) {
 	case fact.Entered:
 		if laneID, what = body.Lane, "Entered"; body.Flat != nil {
 			what = "Asked for the flat fee"
+		} else if body.Imported {
+			what = "Imported as inside"
 		}
+	case fact.Refused:
+		laneID, what = body.Lane, reasonWords[body.Reason]
+	case fact.Validated:
+		what = "Validated: " + body.Name
 	case fact.BackedOut:
 		laneID, what = body.Lane, "Backed out"
 	case fact.Paid:
-		what = "Paid " + body.Currency.Format(body.Amount) + " (" + string(body.Method) + ")"
+		what = "Paid " + body.Currency.Format(body.Amount) + " (" + cmp.Or(methodWords[body.Method], string(body.Method)) + ")"
 	case fact.Exited:
 		if laneID, what = body.Lane, reasonWords[body.Reason]; body.Match != "" {
 			what += " (" + matchWords(body.Match, f.Personal.Read) + ")"

@@ -20,7 +20,7 @@ type draft struct {
 	body  fact.Body
 }
 
-// write commits facts that no car is waiting for, so a disk that fails refuses them.
+// write commits facts that can be asked for again, so a disk that fails refuses them.
 func (c *Control) write(author journal.Author, drafts ...draft) (err error) {
 	facts := make([]fact.Fact, len(drafts))
 	for i, d := range drafts {
@@ -28,7 +28,10 @@ func (c *Control) write(author journal.Author, drafts ...draft) (err error) {
 			return err
 		}
 	}
-	return c.Journal.Write(store.Batch{Facts: facts})
+	if err = c.Journal.Write(store.Batch{Facts: facts}); err == nil {
+		c.Cloud.Hasten(facts)
+	}
+	return err
 }
 
 // mend makes looking at a stay and changing it one act.

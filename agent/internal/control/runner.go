@@ -150,7 +150,8 @@ func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Act
 	free := r.free(policy, now)
 	world := lane.World{
 		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: free != nil && *free == 0,
-		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, NewID: ids.New,
+		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, Cover: r.Journal.Cover, NewID: ids.New,
+		Blocked: func(p plate.Plate) (string, bool) { return r.Journal.Blocked(p, now) },
 		Nearest: func(read plate.Plate) match.Result { return r.Journal.Store.Nearest(read, policy.FreshSince(now)) },
 	}
 	r.stepping.Lock()

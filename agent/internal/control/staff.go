@@ -24,6 +24,7 @@ const MaxReason = 200
 var (
 	ErrNoLane   = errors.New("this gate has no such lane")
 	ErrNoStay   = errors.New("this gate knows no such stay")
+	ErrNoOffer  = errors.New("the lot file has no such validation")
 	ErrNoReason = fmt.Errorf("give a reason for opening, of up to %d characters", MaxReason)
 	ErrStale    = errors.New("the lane has changed since you looked, so nothing was done; look again")
 	ErrNotDue   = errors.New("no cash was recorded")

@@ -41,6 +41,7 @@ func Examine(ctx context.Context, gateFile string, checkFiles func(*config.Gate)
 	system := os.DirFS("/sys")
 	report.add(checkDevices(gate, stopped, system)...)
 	report.add(checkNetworkCameras(gate, stopped)...)
+	report.add(checkStationAPI(gate.StationAPI, stopped)...)
 	report.add(checkClock(clock.System(), lastWritten(gate.DataDir), system)...)
 	report.add(checkDisk(gate.DataDir)...)
 	if gate.Cloud != nil {

@@ -19,12 +19,31 @@ func checkNetworkCameras(gate *config.Gate, stopped bool) (findings []Finding) {
 		} else if stopped {
 			findings = append(findings, checkListen(t, address))
 		}
-		if host, _, _ := net.SplitHostPort(address); host == "localhost" || net.ParseIP(host).IsLoopback() {
+		if isLoopback(address) {
 			findings = append(findings, t.warn("only a program on this computer can reach "+address,
 				"for a camera on the network, use this computer's address there"))
 		}
 	}
 	return findings
+}
+
+func checkStationAPI(api *config.StationAPI, stopped bool) (findings []Finding) {
+	if api == nil {
+		return nil
+	}
+	t := topic{"listen", "pay stations"}
+	if stopped {
+		findings = append(findings, checkListen(t, api.Listen))
+	}
+	if api.CertFile == "" && !isLoopback(api.Listen) {
+		findings = append(findings, t.warn("tokens cross the network in plain HTTP", "set cert_file and key_file, or keep the stations on a network of their own"))
+	}
+	return findings
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 func checkListen(t topic, address string) Finding {

@@ -30,6 +30,7 @@ type Core struct {
 	Stop func() error
 
 	trouble atomic.Pointer[func() error]
+	skipped atomic.Int64
 }
 
 // Start opens the store in dir and runs its journal. No lot file is loaded yet.
@@ -38,9 +39,11 @@ func Start(t *testing.T, dir string) *Core {
 	c := &Core{
 		Store:  Must(store.Open(dir, "north")),
 		Alarms: alarm.NewSet(func(alarm.Alarm, bool) {}),
-		Clock:  clock.New(func() clock.Reading { return clock.Reading{Wall: time.Now(), Uptime: time.Since(began)} }, time.Time{}),
 		Log:    slog.New(slog.DiscardHandler),
 	}
+	c.Clock = clock.New(func() clock.Reading {
+		return clock.Reading{Wall: time.Now().Add(time.Duration(c.skipped.Load())), Uptime: time.Since(began)}
+	}, time.Time{})
 	c.Journal = journal.New(journal.Options{Store: c.Store, Commit: c.commit, Alarms: c.Alarms, Changed: c.Landed.Ring})
 	c.LotFile = &lotfile.Keeper{Gate: "north", Journal: c.Journal, Clock: c.Clock, Alarms: c.Alarms, Log: c.Log, Changed: c.Landed.Ring}
 	ctx, stop := context.WithCancel(context.Background())
@@ -54,6 +57,9 @@ func Start(t *testing.T, dir string) *Core {
 	t.Cleanup(func() { _ = c.Stop() })
 	return c
 }
+
+// Skip moves the wall clock on, with no time for the lanes to live through.
+func (c *Core) Skip(d time.Duration) { c.skipped.Add(int64(d)) }
 
 // Spoil has trouble run before each commit, which fails if that does. Nil mends the disk.
 func (c *Core) Spoil(trouble func() error) { c.trouble.Store(&trouble) }

@@ -84,11 +84,12 @@ func (j *Journal) Write(batch store.Batch) error {
 	}
 }
 
-// Keep commits facts or, failing that, holds them in memory until they can be.
-func (j *Journal) Keep(facts ...fact.Fact) {
-	if j.Write(store.Batch{Facts: facts}) != nil {
+// Keep commits facts or, failing that, holds them in memory until they can be. It reports whether they are stored.
+func (j *Journal) Keep(facts ...fact.Fact) (stored bool) {
+	if stored = j.Write(store.Batch{Facts: facts}) == nil; !stored {
 		j.Hold(facts, maxHeld)
 	}
+	return stored
 }
 
 // Run writes until ctx ends, and then tries once more. Its error says what is lost.

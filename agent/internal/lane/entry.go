@@ -17,6 +17,7 @@ func (s *step) enter() {
 		latest = s.Latest(s.Car.Plate)
 	}
 	emergency := s.Policy.IsEmergency(s.Car.Plate)
+	s.notePass(s.coverFromNow(s.Car.Plate))
 	switch {
 	case s.Fire && !emergency:
 		s.Car.Verdict = verdict.Closed
@@ -25,7 +26,9 @@ func (s *step) enter() {
 		s.resume(latest, *latest.Entry)
 	case emergency:
 		s.lift(verdict.Emergency, s.beginStay(latest))
-	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit:
+	case s.refuses(latest):
+		return
+	case s.Full && !inside(latest) && s.Car.Pass != verdict.PassGood && s.remedies().WhenFull != config.Admit:
 		s.Car.Verdict = verdict.Full
 		return
 	default:
@@ -41,7 +44,7 @@ func (s *step) lookAtEntry() {
 		if s.unreadableRemedy() != config.CallStaff {
 			s.enter()
 		}
-	case verdict.Full, verdict.Closed:
+	case verdict.Full, verdict.Closed, verdict.Blocked, verdict.Passback:
 		// A car that was turned away has mostly driven off, so only a loop can say that it waited.
 		if s.Arming == Occupied && !s.Car.queued {
 			s.enter()
@@ -100,6 +103,7 @@ func (CodeButton) apply(s *step) {
 	if s.Arming == Clear || s.yields() {
 		return
 	}
+	s.forgetRefused()
 	if !s.Car.Waiting() {
 		// A second press must not admit a second car.
 		if s.Arming == Occupied && s.approach.leaving || s.Arming == NoLoop && s.Uptime-s.barrier.pulsed < inView {

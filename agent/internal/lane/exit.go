@@ -64,12 +64,19 @@ func (s *step) place() *stay.Stay {
 		return nil
 	}
 	found, ambiguous := s.findStay()
-	if car.Verdict, car.Due = verdict.AtExit(found, s.Now); ambiguous {
-		car.Verdict = verdict.Ambiguous
-	}
-	car.Stay, car.flat = uuid.Nil, false
 	if found != nil {
+		found = s.withPassOfRead(found)
 		car.Stay, car.Currency, car.flat = found.ID, found.Currency, found.Flat != nil
+		s.notePass(found.Cover)
+	} else {
+		car.Stay, car.flat = uuid.Nil, false
+		s.notePass(s.coverFromNow(car.Plate))
+	}
+	switch car.Verdict, car.Due = verdict.AtExit(found, s.Now); {
+	case found == nil && car.Pass == verdict.PassGood:
+		car.Verdict = verdict.Pass
+	case ambiguous:
+		car.Verdict = verdict.Ambiguous
 	}
 	if before != uuid.Nil && car.Stay != before {
 		s.Turn++
@@ -124,6 +131,8 @@ func (s *step) judge(found *stay.Stay) {
 		s.leave(found, fact.ReasonFree, verdict.Free, "")
 	case car.Verdict == verdict.Paid:
 		s.leave(found, fact.ReasonPaid, verdict.Paid, "")
+	case car.Verdict == verdict.Pass:
+		s.leave(found, fact.ReasonPass, verdict.Pass, "")
 	case s.Fire && atArm && !car.doubtful:
 		s.leave(found, fact.ReasonFire, verdict.Evacuated, "")
 	case s.mayRelease() && min(s.OfflineFor, s.Uptime-car.arrived) >= s.Policy.Release.After:
@@ -208,6 +217,9 @@ func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, 
 		exited.Match = s.Car.Match
 	} else {
 		s.Car.Stay = s.NewID()
+		if cover := s.coverFromNow(s.Car.Plate); cover != nil && reason == fact.ReasonPass {
+			exited.Pass, exited.Revision = cover.ID, cover.Revision
+		}
 	}
 	exited.Unseen, exited.Watched = !s.seen(), s.watched()
 	s.lift(why, claim{passage: s.record(exited, note)})

@@ -2,6 +2,7 @@ package lane_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,6 +42,11 @@ func (in inspector) check(input lane.Input) {
 	if fmt.Sprintf("%+v", before) != shown {
 		in.t.Fatalf("Step changed the state that it was given")
 	}
+	if car := in.Car; in.Direction == config.Exit && car.Waiting() && in.Arming == lane.Occupied && input == look {
+		if s := in.listed(car.Stay); s != nil && s.Due(in.world.Now) == 0 {
+			in.t.Fatalf("%s owes nothing, and is held as %s", car.Plate, car.Verdict)
+		}
+	}
 	if !actions.Pulse {
 		return
 	}
@@ -49,8 +55,9 @@ func (in inspector) check(input lane.Input) {
 		in.t.Fatalf("a pulse with %d facts, for a car that lingers: %v", len(actions.Record), lingers)
 	}
 	last := actions.Record[len(actions.Record)-1]
-	// The read of a car in the queue takes effect when it reaches the loop.
-	in.checkReason(last, isRead || before.Behind.Plate != "", byStaff)
+	// The read of a car in the queue takes effect when it reaches the loop, and that of a refused one when its refusal ends.
+	refusedOnLoop := in.Arming == lane.Occupied && (before.Car.Verdict == verdict.Blocked || before.Car.Verdict == verdict.Passback)
+	in.checkReason(last, isRead || before.Behind.Plate != "" || refusedOnLoop, byStaff)
 	if in.arm == lane.Failed {
 		delete(in.inView, last.Stay)
 	} else {
@@ -62,11 +69,12 @@ func (in inspector) checkReason(draft lane.Draft, isRead, byStaff bool) {
 	var justified bool
 	switch body := draft.Body.(type) {
 	case fact.Entered:
-		justified = isRead && !in.passed[draft.Stay]
+		justified = isRead && !in.passed[draft.Stay] && !in.blocked[draft.Personal.Plate]
 	case fact.Exited:
 		owed := in.owedBeforeExit(draft.Stay)
 		justified = !in.passed[draft.Stay] && map[fact.Reason]bool{
 			fact.ReasonFree: !owed, fact.ReasonPaid: !owed, fact.ReasonStaff: byStaff, fact.ReasonOffline: in.world.Offline,
+			fact.ReasonPass: !owed && in.passes[draft.Personal.Plate] != nil && body.Pass == in.passes[draft.Personal.Plate].ID,
 		}[body.Reason]
 	case fact.Opened:
 		justified = byStaff || isRead && body.Reason == fact.ReasonReadAgain
@@ -79,21 +87,25 @@ func (in inspector) checkReason(draft lane.Draft, isRead, byStaff bool) {
 
 func (in inspector) owedBeforeExit(id uuid.UUID) bool {
 	s := in.stay(id)
-	s.Exit = nil
+	s.Exit, s.Cover = nil, in.cover(s)
 	return s.Due(in.world.Now) > 0
 }
 
 func TestEveryPulseHasAReasonAndNoPassageHasTwo(t *testing.T) {
 	plates := rapid.SampledFrom([]plate.Plate{"A1", "B2", "C3"})
 	waits := rapid.SampledFrom([]time.Duration{time.Second, 10 * time.Second, 21 * time.Second, 31 * time.Second, 11 * time.Minute})
+	rights := rapid.SampledFrom([]string{
+		"pass:PLATE", "pass:A1+B2", "pass:PLATE/-1h/5m", "pass:PLATE/-1h/0s", "block:PLATE", "unblock:PLATE", "validate:PLATE/5m", "validate:PLATE/1h",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		y := newYard(t, rapid.SampledFrom([]config.Direction{config.Entry, config.Exit}).Draw(t, "direction"))
-		y.useLotKeys(`unattended = { when_no_entry = "staff", when_unreadable = "staff", when_ambiguous = "staff" }`)
+		y.useLotKeys(rapid.SampledFrom([]string{"", `passback = "hard"`}).Draw(t, "passback") + `
+			unattended = { when_no_entry = "staff", when_unreadable = "staff", when_ambiguous = "staff" }`)
 		in := inspector{y, map[uuid.UUID]bool{}, map[uuid.UUID]time.Time{}}
 		for range 150 {
 			y.pass(time.Millisecond)
 			p := plates.Draw(t, "plate")
-			switch latest := y.latest(p); rapid.IntRange(0, 13).Draw(t, "event") {
+			switch latest := y.latest(p); rapid.IntRange(0, 15).Draw(t, "event") {
 			case 0, 1, 2:
 				in.check(read(p))
 			case 3:
@@ -122,6 +134,10 @@ func TestEveryPulseHasAReasonAndNoPassageHasTwo(t *testing.T) {
 				clear(in.inView)
 				y.expect(look, "")
 				y.expect(loopOn, "")
+			case 13:
+				if event := rights.Draw(t, "right"); latest != nil || !strings.HasPrefix(event, "validate") {
+					y.happen(strings.ReplaceAll(event, "PLATE", string(p)))
+				}
 			default:
 				in.check(look)
 			}

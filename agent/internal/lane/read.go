@@ -54,6 +54,7 @@ func (s *step) decide() {
 }
 
 func (s *step) readNoPlate(read Read) {
+	s.forgetRefused()
 	// It names no car, so it displaces none that is waiting.
 	if s.Car.Waiting() {
 		s.Car.lastSeen = s.Uptime
@@ -108,7 +109,8 @@ func (s *step) ofWaitingCar(read Read) bool {
 	case car.Read.Plate == "" && !car.named:
 		return s.Arming == Occupied || s.Uptime-car.lastSeen < inView
 	case s.Direction == config.Entry:
-		return s.Arming == Occupied && match.LookAlike(read.Plate, car.Read.Plate)
+		stillThere := s.Arming == Occupied || car.refused() && s.Uptime-car.lastSeen < inView
+		return stillThere && match.LookAlike(read.Plate, car.Read.Plate)
 	case (car.named || car.Stay != uuid.Nil && car.Match != fact.MatchNear && !car.flat) && inside(s.Latest(read.Plate)):
 		// Two plates that are both inside are two cars, however alike.
 		return false
@@ -121,6 +123,9 @@ func (s *step) improves(read Read) bool {
 	switch car := s.Car; {
 	case car.named:
 		return false
+	case car.refused():
+		// It could otherwise wait for the camera to slip.
+		return read.Confidence > car.Read.Confidence || s.Policy.IsEmergency(read.Plate)
 	case car.Stay == uuid.Nil, s.Direction == config.Entry, s.Policy.IsEmergency(read.Plate), inside(s.Latest(read.Plate)):
 		return true
 	case car.flat:

@@ -21,11 +21,11 @@ import (
 //	read:PLATE          or read:PLATE/TRACK/CONFIDENCE; with no plate, a car that could not be read
 //	leaving:PLATE       the camera sees it reverse away
 //	parked:PLATE        a car that owes 10.00, or parked:PLATE/AGE; pay:PLATE pays, and paid:PLATE is both
-//	3s                  time passes
+//	3s                  time passes; later:5h passes it at a stroke
 //	through             the car on A drives over B and away
 //	other.EVENT         an event in the lane that shares the arm
 //
-// A line may instead check "stays PLATE = ...", "shows = ..." or "troubles = ...".
+// A line may instead check "stays PLATE = ...", "books PLATE = ...", "shows", "owes", "pass" or "troubles".
 type scenarios map[string]string
 
 // run plays each script in a new lane, after a first line that they share.
@@ -124,8 +124,12 @@ func (y *yard) act(verb string, parts []string) []string {
 		y.land(gatetest.Visit{ID: y.latest(p).ID, Plate: p}.Exited(y.world.Now))
 	case "unmatch":
 		y.land(gatetest.Visit{ID: y.latest(p).ID, Plate: p}.Fact(y.world.Now, fact.Undone{Of: y.latest(p).Exit.Fact}))
+	case "later":
+		y.pass(gatetest.Must(time.ParseDuration(parts[0])))
 	default:
-		y.arrange(verb, parts[0] != "off")
+		if !y.grant(verb, parts) {
+			y.arrange(verb, parts[0] != "off")
+		}
 	}
 	return nil
 }
@@ -146,7 +150,7 @@ func (y *yard) arrange(setting string, on bool) {
 	case "restart":
 		y.restart()
 	case "shared":
-		y.opposite = &yard{t: y.t, world: y.world, facts: y.facts, arm: lane.Lifted, opposite: y}
+		y.opposite = &yard{t: y.t, world: y.world, facts: y.facts, passes: y.passes, arm: lane.Lifted, opposite: y}
 		wiring := defaultWiring
 		wiring.ID, wiring.Direction = "two", config.Exit
 		y.opposite.State = lane.New("north", wiring)
@@ -174,6 +178,15 @@ func (y *yard) inspect(subject []string) (got []string) {
 			shown = "CODE"
 		}
 		got = strings.Fields(fmt.Sprint(shown, " ", y.Car.Verdict, " ", y.Car.Arm))
+	case "books":
+		exit := y.latest(plate.Plate(subject[1])).Exit
+		if got = strings.Fields(fmt.Sprintf("charged/%d covered/%d", exit.Charged, exit.Covered)); exit.Pass == y.passes[plate.Plate(subject[1])].ID {
+			got = append(got, "pass")
+		}
+	case "owes":
+		got = append(got, fmt.Sprint(y.Car.Due))
+	case "pass":
+		got = append(got, string(y.Car.Pass))
 	case "troubles":
 		for field, stands := range reflect.ValueOf(y.Troubles).Fields() {
 			if stands.Bool() {

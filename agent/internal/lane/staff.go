@@ -81,6 +81,10 @@ func (named Identify) apply(s *step) {
 	if !s.Car.Waiting() {
 		s.arrive(Read{})
 	}
+	// The next look judges it, once the stay has its new plate.
+	if s.renamesForPass(named.Plate) {
+		return
+	}
 	// Naming the plate that a flat fee is already held under changes nothing.
 	s.Car.flat = s.Car.flat && s.Car.Plate != named.Plate
 	if s.Behind.Plate == named.Plate {

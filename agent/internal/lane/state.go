@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -109,6 +110,9 @@ type Car struct {
 	Due      money.Amount
 	Currency money.Currency
 	Arm      Arm
+	// Pass is the standing of its pass, and DaysLeft is set where that is about to end.
+	Pass     verdict.Standing
+	DaysLeft int
 
 	arrived, lastSeen time.Duration
 	// queued says that the arming loop is held by the car ahead, which was let through.
@@ -159,6 +163,9 @@ type World struct {
 	StayByID func(uuid.UUID) *stay.Stay
 	// Nearest matches a read against the cars inside.
 	Nearest func(plate.Plate) match.Result
+	// Cover returns what its plate's pass does for a stay that need not be on record, or nil.
+	Cover   func(stay.Stay) *pass.Cover
+	Blocked func(plate.Plate) (reason string, blocked bool)
 	NewID   func() uuid.UUID
 }
 

@@ -274,11 +274,15 @@ func TestTheStaysAgreeWithModelledTraffic(t *testing.T) {
 			}
 			d.early = d.habit != muddy && d.gap < 10*time.Second && rapid.Bool().Draw(t, "early")
 			switch {
-			case r.Direction == config.Entry, d.habit == stranger, d.habit == muddy:
+			case r.Direction == config.Entry, d.habit == muddy:
+			case d.habit == stranger:
+				if rapid.Bool().Draw(t, "pass") {
+					r.play("pass:" + string(p))
+				}
 			case d.habit == paysLate, d.habit == givesUp, d.habit == tailgates:
 				r.play("parked:" + string(p))
 			default:
-				r.play("paid:" + string(p))
+				r.play(fmt.Sprintf(rapid.SampledFrom([]string{"paid:%s", "parked:%s pass:%[1]s", "parked:%s validate:%[1]s/2h"}).Draw(t, "right"), p))
 			}
 			r.line = append(r.line, d)
 		}

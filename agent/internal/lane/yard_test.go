@@ -18,6 +18,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -53,8 +54,10 @@ type failer interface {
 type yard struct {
 	t failer
 	lane.State
-	world *lane.World
-	facts map[uuid.UUID][]fact.Fact
+	world   *lane.World
+	facts   map[uuid.UUID][]fact.Fact
+	passes  map[plate.Plate]*pass.Pass
+	blocked map[plate.Plate]bool
 	// pulses go as arm says, and commits that a pulse depends on fail while diskFull is set.
 	arm          lane.Arm
 	diskFull     bool
@@ -64,8 +67,9 @@ type yard struct {
 }
 
 func newYard(t failer, direction config.Direction) *yard {
-	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, arm: lane.Lifted}
+	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, passes: map[plate.Plate]*pass.Pass{}, blocked: map[plate.Plate]bool{}, arm: lane.Lifted}
 	y.world = &lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
+	y.world.Cover, y.world.Blocked = y.cover, func(p plate.Plate) (string, bool) { return "debts", y.blocked[p] }
 	y.Direction = direction
 	y.restart()
 	return y
@@ -107,13 +111,16 @@ func (y *yard) stay(id uuid.UUID) stay.Stay {
 	if s.Tariff == gatetest.Standard.Hash {
 		s.Rules = gatetest.Standard.Tariff
 	}
+	if s.State() == stay.Inside {
+		s.Cover = y.cover(s)
+	}
 	return s
 }
 
 func (y *yard) stays(p plate.Plate) (stays []stay.Stay) {
 	for id := range y.facts {
-		if s := y.stay(id); s.Plate == p && s.State() != stay.Unlisted {
-			stays = append(stays, s)
+		if s := stay.Fold(id, y.facts[id]); s.Plate == p && s.State() != stay.Unlisted {
+			stays = append(stays, y.stay(id))
 		}
 	}
 	slices.SortFunc(stays, stay.NewestFirst)
@@ -137,7 +144,7 @@ func (y *yard) listed(id uuid.UUID) *stay.Stay {
 func (y *yard) nearest(read plate.Plate) match.Result {
 	var inside match.Index
 	for id := range y.facts {
-		if s := y.stay(id); s.State() == stay.Inside {
+		if s := stay.Fold(id, y.facts[id]); s.State() == stay.Inside {
 			inside.Add(s.Plate)
 		}
 	}
@@ -187,6 +194,8 @@ func describe(actions lane.Actions) (got []string) {
 		case fact.Exited:
 			word += ":" + string(body.Reason)
 		case fact.Opened:
+			word += ":" + string(body.Reason)
+		case fact.Refused:
 			word += ":" + string(body.Reason)
 		case fact.Waiting:
 			word += fmt.Sprintf(":%d", body.Due)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
@@ -22,12 +24,16 @@ const (
 // Prompt is a few short lines. Any may be empty.
 type Prompt struct {
 	Plate, Status, Advice string
-	Signal                Signal
+	// Note is what the driver's pass does, or why it does not.
+	Note   string
+	Signal Signal
+	// Payable is the stay that the driver is asked to pay for, if any.
+	Payable uuid.UUID
 }
 
 // Lines leaves out the empty ones.
 func (p Prompt) Lines() (lines []string) {
-	for _, line := range []string{p.Plate, p.Status, p.Advice} {
+	for _, line := range []string{p.Plate, p.Status, p.Advice, p.Note} {
 		if line != "" {
 			lines = append(lines, line)
 		}
@@ -62,7 +68,7 @@ func For(s lane.State, codeButton bool, lot Lot) Prompt {
 	if car.Verdict == "" || s.Through() {
 		return idle(s, lot, w)
 	}
-	p := Prompt{Plate: string(car.Plate), Signal: Stop, Advice: w.wait}
+	p := Prompt{Plate: string(car.Plate), Signal: Stop, Advice: w.wait, Note: passNote(car, w)}
 	if digits := car.Plate.CodeDigits(); digits != "" {
 		p.Plate = fmt.Sprintf(w.code, digits)
 	}
@@ -71,7 +77,11 @@ func For(s lane.State, codeButton bool, lot Lot) Prompt {
 	}
 	switch car.Verdict {
 	case verdict.Unpaid:
-		p.Status, p.Advice = car.Currency.Format(car.Due), w.pay
+		p.Status, p.Advice, p.Payable = car.Currency.Format(car.Due), w.pay, car.Stay
+	case verdict.Blocked:
+		p.Status, p.Advice = w.blocked, w.turnBack
+	case verdict.Passback:
+		p.Status = w.passback
 	case verdict.Full:
 		p.Status, p.Advice = w.full, w.turnBack
 	case verdict.Closed:
@@ -125,4 +135,21 @@ func opening(p Prompt, s lane.State, w words) Prompt {
 		p.Status = fmt.Sprintf(w.payLater, car.Currency.Format(car.Due))
 	}
 	return p
+}
+
+func passNote(car lane.Car, w words) string {
+	good := car.Pass == verdict.PassGood
+	switch {
+	case good && car.Due > 0:
+		return w.passPartly
+	case good && !car.Verdict.Opens():
+		return ""
+	case car.DaysLeft == 1:
+		return w.passLastDay
+	case car.DaysLeft > 1:
+		return fmt.Sprintf(w.passDaysLeft, car.DaysLeft)
+	case good, car.Verdict == verdict.Pass:
+		return w.pass
+	}
+	return w.passFails[car.Pass]
 }

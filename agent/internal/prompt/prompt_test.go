@@ -10,6 +10,10 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
+func holder(v verdict.Verdict, standing verdict.Standing, daysLeft int) lane.Car {
+	return lane.Car{Plate: "A1", Verdict: v, Arm: lane.Lifted, Pass: standing, DaysLeft: daysLeft}
+}
+
 func TestWhatADriverIsTold(t *testing.T) {
 	const in, out = config.Entry, config.Exit
 	for _, test := range []struct {
@@ -32,6 +36,17 @@ func TestWhatADriverIsTold(t *testing.T) {
 		{direction: in, car: lane.Car{Verdict: verdict.Unread}, button: true, want: "stop: Plate not read, Press the button"},
 		{direction: in, car: lane.Car{Plate: "A1", Verdict: verdict.Full}, want: "stop: A1, Full, Do not enter"},
 		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Unpaid, Due: 500, Currency: "CNY"}, want: "stop: A1, 5.00 CNY, Please pay"},
+		{direction: in, car: lane.Car{Plate: "A1", Verdict: verdict.Blocked, Pass: verdict.PassGood}, want: "stop: A1, Not admitted, Do not enter"},
+		{direction: in, car: lane.Car{Plate: "A1", Verdict: verdict.Passback, Pass: verdict.PassGood}, want: "stop: A1, Already inside, Please wait"},
+		{direction: in, car: lane.Car{Plate: "A1", Verdict: verdict.Full, Pass: verdict.PassInUse}, want: "stop: A1, Full, Do not enter, Pass space in use"},
+		{direction: in, car: holder(verdict.Admitted, verdict.PassGood, 0), want: "go: A1, Welcome, Drive on, Pass holder"},
+		{direction: in, car: holder(verdict.Admitted, verdict.PassGood, 3), want: "go: A1, Welcome, Drive on, Pass: 3 days left"},
+		{direction: in, car: holder(verdict.Admitted, verdict.PassOffHours, 0), want: "go: A1, Welcome, Drive on, Outside pass hours"},
+		{direction: in, car: holder(verdict.Admitted, verdict.PassUpcoming, 0), want: "go: A1, Welcome, Drive on, Pass not yet valid"},
+		{direction: out, car: holder(verdict.Pass, verdict.PassGood, 1), want: "go: A1, Goodbye, Drive on, Pass: last day"},
+		{direction: out, car: holder(verdict.Pass, verdict.PassInUse, 0), want: "go: A1, Goodbye, Drive on, Pass holder"},
+		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Unpaid, Due: 5, Pass: verdict.PassGood}, want: "stop: A1, 5, Please pay, Pass covers part"},
+		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Unpaid, Due: 5, Pass: verdict.PassEnded}, want: "stop: A1, 5, Please pay, Pass expired"},
 		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Ambiguous}, help: true, want: "stop: A1, Entry not found, Help is called"},
 		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Paid, Arm: lane.Failed}, want: "stop: A1, Please wait"},
 		{direction: out, car: lane.Car{Plate: "A1", Verdict: verdict.Paid, Arm: lane.Failed}, help: true, want: "stop: A1, Help is called"},

@@ -1,12 +1,17 @@
 package prompt
 
+import "github.com/boomgate/boomgate/internal/parking/verdict"
+
 // words are short, since a sign's line holds few.
 type words struct {
 	welcome, exit, goodbye, driveOn, spaces string
 	pay, payLater, wait, helpCalled         string
 	full, fire, turnBack                    string
 	unread, noEntry, pressButton            string
-	code, keepCode                          string
+	code, keepCode, blocked, passback       string
+	pass, passPartly                        string
+	passDaysLeft, passLastDay               string
+	passFails                               map[verdict.Standing]string
 }
 
 var english = words{
@@ -14,7 +19,12 @@ var english = words{
 	pay: "Please pay", payLater: "Pay %s later", wait: "Please wait", helpCalled: "Help is called",
 	full: "Full", fire: "Fire alarm", turnBack: "Do not enter",
 	unread: "Plate not read", noEntry: "Entry not found", pressButton: "Press the button",
-	code: "Code %s", keepCode: "Note your code",
+	code: "Code %s", keepCode: "Note your code", blocked: "Not admitted", passback: "Already inside",
+	pass: "Pass holder", passPartly: "Pass covers part", passDaysLeft: "Pass: %d days left", passLastDay: "Pass: last day",
+	passFails: map[verdict.Standing]string{
+		verdict.PassInUse: "Pass space in use", verdict.PassOffHours: "Outside pass hours",
+		verdict.PassUpcoming: "Pass not yet valid", verdict.PassEnded: "Pass expired",
+	},
 }
 
 var chinese = words{
@@ -22,5 +32,10 @@ var chinese = words{
 	pay: "请缴费", payLater: "请稍后补缴 %s", wait: "请稍候", helpCalled: "已呼叫工作人员",
 	full: "车位已满", fire: "火警", turnBack: "禁止驶入",
 	unread: "未识别车牌", noEntry: "无入场记录", pressButton: "请按按钮",
-	code: "停车码 %s", keepCode: "请记住停车码",
+	code: "停车码 %s", keepCode: "请记住停车码", blocked: "不予放行", passback: "车辆已在场内",
+	pass: "固定车", passPartly: "部分时段需缴费", passDaysLeft: "有效期剩余 %d 天", passLastDay: "有效期最后一天",
+	passFails: map[verdict.Standing]string{
+		verdict.PassInUse: "固定车位已占用", verdict.PassOffHours: "不在有效时段",
+		verdict.PassUpcoming: "固定车未生效", verdict.PassEnded: "固定车已过期",
+	},
 }

@@ -142,6 +142,8 @@ func (w *writer) file(f fact.Fact) error {
 		return w.keepPass(f, body.ID)
 	case fact.Blocked:
 		return w.keepBlock(f)
+	case fact.Paid:
+		return w.keepReference(f.Stay, body)
 	}
 	return nil
 }

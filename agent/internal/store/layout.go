@@ -53,11 +53,13 @@ const (
 	runsBucket bucket = "runs"
 	// offersBucket has a key for each validation of each stay: the offer, a zero byte, when, and the stay's id.
 	offersBucket bucket = "offers"
+	// referencesBucket maps the reference of a pay station's payment to its stay's id.
+	referencesBucket bucket = "references"
 )
 
 var buckets = []bucket{
 	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
-	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket,
+	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket,
 }
 
 var (

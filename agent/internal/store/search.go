@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -39,4 +40,21 @@ func searchKeys(tx *bolt.Tx, prefix []byte, text plate.Plate, limit int) []plate
 		search.Offer(plate.Plate(plateKey(key).plate()), key)
 	}
 	return search.Found()
+}
+
+// PlatesInside returns the plates of up to limit open stays that contain a text or are near it, the best first.
+func (s *Store) PlatesInside(text plate.Plate, limit int) (plates []plate.Plate) {
+	s.roster.mu.Lock()
+	inside := slices.Clone(s.roster.inside)
+	s.roster.mu.Unlock()
+	search := match.NewSearch(text, limit, byOrder)
+	for _, key := range inside {
+		search.Offer(plate.Plate(key.plate()), key)
+	}
+	for _, key := range search.Found() {
+		if p := plate.Plate(key.plate()); !slices.Contains(plates, p) {
+			plates = append(plates, p)
+		}
+	}
+	return plates
 }

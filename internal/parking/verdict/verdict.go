@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -17,6 +18,7 @@ const (
 	Admitted  Verdict = "admitted"
 	Free      Verdict = "free"
 	Paid      Verdict = "paid"
+	Pass      Verdict = "pass"
 	Released  Verdict = "released"
 	ByStaff   Verdict = "by_staff"
 	Emergency Verdict = "emergency"
@@ -34,6 +36,9 @@ const (
 	// Ambiguous is a read that is about as near to several cars inside.
 	Ambiguous Verdict = "ambiguous"
 	Full      Verdict = "full"
+	// Blocked is a plate on the blocklist, and Passback a pass's car that is on record as inside already.
+	Blocked  Verdict = "blocked"
+	Passback Verdict = "passback"
 	// Closed is a car that cannot enter during a fire.
 	Closed Verdict = "closed"
 	// Unpriced is a stay whose tariff this gate lacks or does not understand.
@@ -46,7 +51,7 @@ const (
 // Opens reports whether the verdict lets the car through.
 func (v Verdict) Opens() bool {
 	switch v {
-	case Admitted, Free, Paid, Released, ByStaff, Emergency, Evacuated, LetGo, ReadAgain:
+	case Admitted, Free, Paid, Pass, Released, ByStaff, Emergency, Evacuated, LetGo, ReadAgain:
 		return true
 	default:
 		return false
@@ -58,14 +63,18 @@ func AtExit(latest *stay.Stay, now time.Time) (Verdict, money.Amount) {
 	if latest == nil || latest.State() != stay.Inside {
 		return NoEntry, 0
 	}
-	quote, err := latest.Quote(now)
+	// What a pass covers from end to end needs no tariff.
+	covered := latest.Cover != nil && latest.Cover.Holds(now) && len(latest.Cover.Gaps(pass.Span{From: latest.Entry.At, Until: now})) == 0
+	bill, err := latest.Bill(now)
 	switch {
-	case err != nil:
+	case err != nil && !covered:
 		return Unpriced, 0
-	case quote.Amount > 0:
-		return Unpaid, quote.Amount
+	case bill.Amount > 0:
+		return Unpaid, bill.Amount
 	case latest.Paid > 0:
 		return Paid, 0
+	case covered, bill.Covered > 0:
+		return Pass, 0
 	}
 	return Free, 0
 }

@@ -49,10 +49,10 @@ function watch() {
 }
 
 // post sends an action. It returns what went wrong, in the server's words, or "".
-export async function post(url, body) {
+export async function post(url, body, method = "POST") {
   try {
     const response = await fetch(url, {
-      method: "POST",
+      method,
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
     });

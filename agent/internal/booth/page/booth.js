@@ -7,6 +7,7 @@ const actions = {
   identify: (shown, form) => post(`/api/v1/lanes/${shown.lane}/identify`, { plate: form?.plate.value ?? shown.plate, turn: Number(shown.turn) }),
   acknowledge: (shown) => post(`/api/v1/lanes/${shown.lane}/acknowledge`, {}),
   correct: (shown, form) => post(`/api/v1/stays/${shown.stay}/plate`, { plate: form.plate.value }),
+  validate: (shown, form) => post(`/api/v1/stays/${shown.stay}/validations/${new FormData(form).get("validation")}`, undefined, "PUT"),
   unmatch: (shown) => post(`/api/v1/stays/${shown.stay}/unmatch`, {}),
   review: (shown) => post(`/api/v1/stays/${shown.stay}/review`, { amount: Number(shown.amount) }),
   count: (shown, form) => post("/api/v1/count", { cars: Number(form.cars.value) }),
