@@ -11,30 +11,35 @@ import (
 )
 
 func (a *API) blocklistRoutes() {
-	admin(a, operation("list-blocklist", "GET /lots/{lot}/blocklist", "List the plates that may not enter"), ofLot(a, a.listBlocked))
+	admin(a, operation("list-blocklist", "GET /lots/{lot}/blocklist", "List or search the plates that may not enter"), ofLot(a, a.listBlocked))
 	admin(a, operation("put-blocked", "PUT /lots/{lot}/blocklist/{plate}", "Refuse a plate entry; a car that is inside can still leave"), ofLot(a, a.putBlocked))
 	admin(a, operation("delete-blocked", "DELETE /lots/{lot}/blocklist/{plate}", "Take a plate off the blocklist"), ofLot(a, a.deleteBlocked))
 }
 
 type blockedPlate struct {
-	Plate  plate.Plate `json:"plate"`
-	Reason string      `json:"reason"`
-	Until  *time.Time  `json:"until" doc:"The last second at which it is refused. Null if there is no end"`
-	Active bool        `json:"active" doc:"False once until has passed"`
+	Plate  plate.Plate   `json:"plate"`
+	Reason string        `json:"reason"`
+	Until  *time.Time    `json:"until" doc:"The last second at which it is refused. Null if there is no end"`
+	Status rights.Status `json:"status" enum:"active,ended"`
 }
 
 func blockedPlateOf(b rights.Block, lot *policy.Policy) blockedPlate {
-	return blockedPlate{b.Plate, b.Reason, rights.ShownUntil(b.Until, lot.Zone), b.Until.After(time.Now())}
+	return blockedPlate{b.Plate, b.Reason, rights.ShownUntil(b.Until, lot.Zone), b.Status(time.Now())}
 }
 
 type blockedList struct {
 	Blocklist []blockedPlate `json:"blocklist" nullable:"false"`
+	Next      string         `json:"next,omitempty" doc:"Set while there are more"`
 }
 
-func (a *API) listBlocked(ctx context.Context, lot *policy.Policy, _ *InLot) (*body[blockedList], error) {
-	blocks, err := a.Lists.Blocklist(ctx, lot)
-	list := blockedList{make([]blockedPlate, len(blocks))}
-	for i, b := range blocks {
+func (a *API) listBlocked(ctx context.Context, lot *policy.Policy, in *Searching) (*body[blockedList], error) {
+	q, err := in.listing()
+	if err != nil {
+		return nil, err
+	}
+	found, err := a.Lists.Blocklist(ctx, lot, q)
+	list := blockedList{make([]blockedPlate, len(found.Items)), found.Next}
+	for i, b := range found.Items {
 		list.Blocklist[i] = blockedPlateOf(b, lot)
 	}
 	return answer(list, err)

@@ -28,12 +28,12 @@ func (a *API) importRoutes() {
 	a.importRoute("inside", "Begin the stays of a CSV file's cars, which are already inside", (*ledger.Rights).ImportCars)
 
 	a.exportRoute("passes", "Get a lot's passes as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
-		list, err := a.Lists.Passes(ctx, lot, "", 0)
-		return errors.Join(err, rights.ExportPasses(to, list.Passes, lot.Zone))
+		list, err := a.Lists.Passes(ctx, lot, ledger.Listing{})
+		return errors.Join(err, rights.ExportPasses(to, list.Items, lot.Zone))
 	})
 	a.exportRoute("blocklist", "Get a lot's blocklist as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
-		blocks, err := a.Lists.Blocklist(ctx, lot)
-		return errors.Join(err, rights.ExportBlocks(to, blocks, lot.Zone))
+		list, err := a.Lists.Blocklist(ctx, lot, ledger.Listing{})
+		return errors.Join(err, rights.ExportBlocks(to, list.Items, lot.Zone))
 	})
 	a.exportRoute("inside", "Get the cars that are inside a lot as CSV", func(ctx context.Context, lot *policy.Policy, to io.Writer) error {
 		stays, err := a.Lists.Inside(ctx, lot)
@@ -57,13 +57,13 @@ func (in *importRequest) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-// file is the body or, where that is a form, the first file in it.
-func (in *importRequest) file() ([]byte, error) {
-	kind, parameters, _ := mime.ParseMediaType(in.ContentType) // Whatever else it says, the body is the file.
+// uploadedFile is the body or, where that is a form, the first file in it.
+func uploadedFile(contentType string, body []byte) ([]byte, error) {
+	kind, parameters, _ := mime.ParseMediaType(contentType) // Whatever else it says, the body is the file.
 	if kind != "multipart/form-data" {
-		return in.RawBody, nil
+		return body, nil
 	}
-	for form := multipart.NewReader(bytes.NewReader(in.RawBody), parameters["boundary"]); ; {
+	for form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"]); ; {
 		part, err := form.NextPart()
 		if err != nil {
 			return nil, err
@@ -84,17 +84,17 @@ func (a *API) importRoute(list, summary string, merge func(*ledger.Rights, conte
 	// A misspelt dry_run must not become a real one.
 	op.MaxBodyBytes, op.BodyReadTimeout, op.RejectUnknownQueryParameters = sheet.MaxBytes+1, uploadWithin, true
 	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, in *importRequest) (*body[importReport], error) {
-		file, err := in.file()
+		file, err := uploadedFile(in.ContentType, in.RawBody)
 		if err != nil {
 			return nil, huma.Error400BadRequest("the form holds no whole file")
 		}
 		options := sheet.Options{Charset: in.Charset, Dates: sheet.DateOrder(in.Dates), Zone: lot.Zone}
 		report, err := merge(a.Lists, ctx, ledger.Import{Lot: lot, File: rights.File{Bytes: file, Options: options}, DryRun: in.DryRun})
-		return answer(importReport{in.DryRun, report}, importProblem(err))
+		return answer(importReport{in.DryRun, report}, fileProblem("nothing was imported", err))
 	}))
 }
 
-func importProblem(err error) error {
+func fileProblem(outcome string, err error) error {
 	if errors.Is(err, sheet.ErrTooLarge) {
 		return huma.NewError(http.StatusRequestEntityTooLarge, err.Error())
 	}
@@ -106,7 +106,7 @@ func importProblem(err error) error {
 	for i, fault := range faults.List {
 		details[i] = &huma.ErrorDetail{Location: fault.Place(), Message: fault.Problem}
 	}
-	return huma.Error422UnprocessableEntity("nothing was imported: "+faults.Error(), details...)
+	return huma.Error422UnprocessableEntity(outcome+": "+faults.Error(), details...)
 }
 
 type exportedList struct {

@@ -3,12 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -16,7 +14,7 @@ import (
 )
 
 func (a *API) passRoutes() {
-	admin(a, operation("list-passes", "GET /lots/{lot}/passes", "List a lot's passes: all of them, unless limit or plate is given"), ofLot(a, a.listPasses))
+	admin(a, operation("list-passes", "GET /lots/{lot}/passes", "List or search a lot's passes"), ofLot(a, a.listPasses))
 	admin(a, operation("post-pass", "POST /lots/{lot}/passes", "Make a pass; asking again gives the same one"), ofLot(a, a.postPass))
 	admin(a, operation("get-pass", "GET /lots/{lot}/passes/{pass}", "Get a pass"), ofLot(a, a.getPass))
 	admin(a, operation("patch-pass", "PATCH /lots/{lot}/passes/{pass}", "Change the fields of a pass that are given"), ofLot(a, a.patchPass))
@@ -46,36 +44,19 @@ func passViewOf(p rights.Pass, lot *policy.Policy) passView {
 	}
 }
 
-type passSearch struct {
-	InLot
-	Plate string `query:"plate" doc:"A whole plate, in any spelling"`
-	Limit int    `query:"limit" minimum:"1" maximum:"100000"`
-	After string `query:"after" pattern:"^[0-9a-f-]{0,36}$" doc:"The next of the page before"`
-}
-
 type passList struct {
 	Passes []passView `json:"passes" nullable:"false"`
 	Next   string     `json:"next,omitempty" doc:"Set while there are more"`
 }
 
-func (a *API) listPasses(ctx context.Context, lot *policy.Policy, in *passSearch) (*body[passList], error) {
-	wanted, err := plate.ParseSearch(in.Plate)
-	var found ledger.PassList
-	switch {
-	case err != nil:
-		return nil, rights.Invalid{Field: "plate", Problem: err.Error()}
-	case wanted == "":
-		found, err = a.Lists.Passes(ctx, lot, in.After, in.Limit)
-	default:
-		var p rights.Pass
-		if p, err = a.Lists.Pass(ctx, lot, string(wanted)); errors.Is(err, ledger.ErrNotFound) {
-			err = nil
-		} else {
-			found.Passes = []rights.Pass{p}
-		}
+func (a *API) listPasses(ctx context.Context, lot *policy.Policy, in *Searching) (*body[passList], error) {
+	q, err := in.listing()
+	if err != nil {
+		return nil, err
 	}
-	list := passList{Passes: make([]passView, len(found.Passes)), Next: found.Next}
-	for i, p := range found.Passes {
+	found, err := a.Lists.Passes(ctx, lot, q)
+	list := passList{Passes: make([]passView, len(found.Items)), Next: found.Next}
+	for i, p := range found.Items {
 		list.Passes[i] = passViewOf(p, lot)
 	}
 	return answer(list, err)

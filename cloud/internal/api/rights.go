@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/cloud/internal/sheet"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
@@ -37,6 +38,25 @@ func ofLot[In interface{ lotID() string }, Out any](a *API, handle func(context.
 		}
 		return out, err
 	}
+}
+
+// Searching is the query of a list of passes or of blocked plates.
+type Searching struct {
+	InLot
+	Plate  string `query:"plate" doc:"A whole plate, in any spelling"`
+	Text   string `query:"q" maxLength:"500" doc:"Part of a plate, a holder or a reason"`
+	Status string `query:"status" enum:"upcoming,active,ended"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"100000" doc:"If left out there is none"`
+	After  string `query:"after" pattern:"^[\\pL\\pM\\pN-]{0,36}$" doc:"The next of the page before"`
+}
+
+func (in *Searching) listing() (ledger.Listing, error) {
+	wanted, err := plate.ParseSearch(in.Plate)
+	if err != nil {
+		return ledger.Listing{}, rights.Invalid{Field: "plate", Problem: err.Error()}
+	}
+	search := rights.Search{Plate: wanted, Status: rights.Status(in.Status), Now: time.Now()}
+	return ledger.Listing{Search: search.Containing(in.Text), After: in.After, Limit: in.Limit}, nil
 }
 
 // fields reads a request's fields, and keeps the first that is bad.

@@ -45,16 +45,23 @@ func (t *tx) putBlock(lot *heldLot, next rights.Block) (bool, error) {
 	return true, t.authorAs(lot, fact.Header{At: now}, body, fact.Personal{Plate: next.Plate, Note: next.Reason})
 }
 
-// Blocklist has the plates whose time has run out too.
-func (r *Rights) Blocklist(ctx context.Context, lot *policy.Policy) ([]rights.Block, error) {
-	return inTurn(ctx, r, lot.ID, func() ([]rights.Block, error) { return r.blocklist(ctx, lot.ID) })
+// Blocklist is in the order of its plates, and has those whose time has run out too.
+func (r *Rights) Blocklist(ctx context.Context, lot *policy.Policy, q Listing) (Listed[rights.Block], error) {
+	return inTurn(ctx, r, lot.ID, func() (Listed[rights.Block], error) { return r.blocklist(ctx, lot.ID, q) })
 }
 
-func (r *Rights) blocklist(ctx context.Context, lot string) ([]rights.Block, error) {
-	return queryAll(ctx, r.ledger.db, func(rows *sql.Rows) (rights.Block, error) {
+func (r *Rights) blocklist(ctx context.Context, lot string, q Listing) (Listed[rights.Block], error) {
+	scan := func(rows *sql.Rows) (rights.Block, error) {
 		row, err := scanBlock(rows)
 		return row.Block, err
-	}, selectBlocked+` AND until <> 0 ORDER BY plate`, lot)
+	}
+	read := func(after string, rows int) ([]rights.Block, error) {
+		if q.Plate != "" {
+			return queryAll(ctx, r.ledger.db, scan, selectBlocked+` AND until <> 0 AND plate > $2 AND plate = $3`, lot, after, string(q.Plate))
+		}
+		return queryAll(ctx, r.ledger.db, scan, selectBlocked+` AND until <> 0 AND plate > $2 ORDER BY plate LIMIT $3`, lot, after, rows)
+	}
+	return fillPage(q, read, func(b rights.Block) string { return string(b.Plate) }, q.FindsBlock)
 }
 
 func (r *Rights) Block(ctx context.Context, lot *policy.Policy, b rights.Block) error {

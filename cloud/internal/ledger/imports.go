@@ -26,21 +26,21 @@ type Import struct {
 
 func (r *Rights) ImportPasses(ctx context.Context, in Import) (rights.Merged, error) {
 	return r.merge(ctx, in, func(now time.Time) (*rights.Plan, error) {
-		list, err := r.passes(ctx, in.Lot.ID, "", 0)
+		list, err := r.passes(ctx, in.Lot.ID, Listing{})
 		if err != nil {
 			return nil, err
 		}
-		return rights.PlanPasses(in.File, list.Passes, now)
+		return rights.PlanPasses(in.File, list.Items, now)
 	})
 }
 
 func (r *Rights) ImportBlocklist(ctx context.Context, in Import) (rights.Merged, error) {
 	return r.merge(ctx, in, func(time.Time) (*rights.Plan, error) {
-		blocks, err := r.blocklist(ctx, in.Lot.ID)
+		list, err := r.blocklist(ctx, in.Lot.ID, Listing{})
 		if err != nil {
 			return nil, err
 		}
-		return rights.PlanBlocks(in.File, blocks)
+		return rights.PlanBlocks(in.File, list.Items)
 	})
 }
 

@@ -170,13 +170,13 @@ func coverOf(ctx context.Context, from source, lot string, s stay.Stay) (*pass.C
 	}
 	var others []stay.Stay
 	for _, other := range p.Without(s.Plate).Plates {
-		// Two, since the later may have begun at the same instant and still count as after this one.
-		found, err := queryAll(ctx, from, scanStay, selectStays+` WHERE s.lot = $1 AND s.plate = $2 AND s.began <= $3
-			AND s.state IN ('inside', 'left') ORDER BY s.began DESC LIMIT 2`, lot, string(other), s.Began().UnixNano())
+		// The very stay that a gate would take: the last before this one, in the order of stay.NewestFirst.
+		earlier, err := queryOne(ctx, from, scanStay, selectStays+` WHERE s.lot = $1 AND s.plate = $2 AND s.began <= $3 AND (s.began < $3 OR s.id < $4)
+			AND s.state <> 'unlisted' ORDER BY s.began DESC, s.id DESC LIMIT 1`, lot, string(other), s.Began().UnixNano(), s.ID.String())
 		if err != nil {
 			return nil, err
 		}
-		for _, earlier := range found {
+		if earlier != nil {
 			others = append(others, earlier.Stay)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -68,26 +67,23 @@ func checkOurs(lot *policy.Policy) error {
 	return nil
 }
 
-// PassList is some of a lot's passes. Next is what to ask for after them, or empty.
-type PassList struct {
-	Passes []rights.Pass
-	Next   string
+// Passes lists a lot's passes in the order in which they were made.
+func (r *Rights) Passes(ctx context.Context, lot *policy.Policy, q Listing) (Listed[rights.Pass], error) {
+	return inTurn(ctx, r, lot.ID, func() (Listed[rights.Pass], error) { return r.passes(ctx, lot.ID, q) })
 }
 
-// Passes lists up to limit of the passes whose ids follow after, or all of them if limit is 0.
-func (r *Rights) Passes(ctx context.Context, lot *policy.Policy, after string, limit int) (PassList, error) {
-	return inTurn(ctx, r, lot.ID, func() (PassList, error) { return r.passes(ctx, lot.ID, after, limit) })
-}
-
-func (r *Rights) passes(ctx context.Context, lot, after string, limit int) (list PassList, err error) {
-	if limit == 0 {
-		limit = math.MaxInt32 - 1
+func (r *Rights) passes(ctx context.Context, lot string, q Listing) (Listed[rights.Pass], error) {
+	read := func(after string, rows int) ([]rights.Pass, error) {
+		if q.Plate == "" {
+			return r.ledger.passesAfter(ctx, lot, after, rows)
+		}
+		p, err := passOf(ctx, r.ledger.hot, lot, q.Plate)
+		if p == nil || p.ID.String() <= after {
+			return nil, err
+		}
+		return []rights.Pass{*p}, err
 	}
-	if list.Passes, err = r.ledger.passesAfter(ctx, lot, after, limit+1); len(list.Passes) > limit {
-		list.Passes, list.Next = list.Passes[:limit], list.Passes[limit-1].ID.String()
-	}
-	list.Passes = slices.DeleteFunc(list.Passes, func(p rights.Pass) bool { return len(p.Plates) == 0 })
-	return list, err
+	return fillPage(q, read, func(p rights.Pass) string { return p.ID.String() }, q.FindsPass)
 }
 
 // Pass returns the pass with an id or a plate.
@@ -115,11 +111,13 @@ func (r *Rights) CreatePass(ctx context.Context, lot *policy.Policy, change righ
 			return next, refusal{err, err.Error()}
 		}
 		owner, err := passOf(t.ctx, t, lot.ID, next.Plates[0])
-		switch {
-		case err != nil:
+		if err != nil {
 			return next, err
-		case owner != nil && owner.Same(next):
-			return *owner, nil
+		}
+		if owner != nil {
+			if again, serves := owner.Reissued(change, now); serves {
+				next = again
+			}
 		}
 		return t.putChecked(lot, next, now)
 	})

@@ -21,6 +21,13 @@ func (b Block) Same(other Block) bool {
 	return b.Plate == other.Plate && b.Reason == other.Reason && b.Until.Equal(other.Until)
 }
 
+func (b Block) Status(now time.Time) Status {
+	if b.Until.After(now) {
+		return Active
+	}
+	return Ended
+}
+
 var blockColumns = []sheet.Column{
 	plateColumn,
 	{Name: "reason", Aliases: []string{"note", "notes", "comment", "原因", "备注"}},

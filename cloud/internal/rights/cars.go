@@ -56,7 +56,7 @@ func ExportCars(to io.Writer, stays []stay.Stay, lot *policy.Policy) error {
 	return w.Flush()
 }
 
-// PlanCars adds a file's cars to a lot. Known returns the stay that accounts for a car, or nil.
+// PlanCars adds a file's cars to a lot. Now is in the lot's zone. Known returns the stay that accounts for a car, or nil.
 func PlanCars(file File, lot *policy.Policy, now time.Time, known func(Car) (*stay.Stay, error)) (*Plan, error) {
 	table, rows, err := file.read(carColumns)
 	if err != nil {
@@ -66,8 +66,7 @@ func PlanCars(file File, lot *policy.Policy, now time.Time, known func(Car) (*st
 	for _, row := range rows {
 		one := row.plate()
 		class := row.class(lot, one)
-		car := Car{Plate: one, Tariff: class.Hash, Currency: lot.Money()}
-		car.EnteredAt = row.instant("entered_at", func(text string, options sheet.Options) (time.Time, error) { return parseEntry(text, options, now) })
+		car := Car{Plate: one, EnteredAt: row.instant("entered_at", parseEntry), Tariff: class.Hash, Currency: lot.Money()}
 		if row.faulty || !first.admit(plan, row.Row, []plate.Plate{one}, car, func(a, b Car) bool { return a == b }) {
 			continue
 		}
@@ -75,9 +74,11 @@ func PlanCars(file File, lot *policy.Policy, now time.Time, known func(Car) (*st
 		switch {
 		case err != nil:
 			return nil, err
-		case s == nil && !sent[class.Hash]:
-			sent[class.Hash], plan.Steps = true, append(plan.Steps, Step{Rules: class.Rules})
 		case s == nil:
+			row.checkEntry(car.EnteredAt, now)
+			if !sent[class.Hash] {
+				sent[class.Hash], plan.Steps = true, append(plan.Steps, Step{Rules: class.Rules})
+			}
 		case s.Exit != nil:
 			plan.note(row.Row, "%s left at %s, and is not brought back", one, s.Exit.At.In(lot.Zone).Format(time.DateTime))
 		case s.Began().Sub(car.EnteredAt).Abs() > clockSlack:
@@ -100,18 +101,23 @@ func (c *cells) class(lot *policy.Policy, one plate.Plate) policy.Class {
 	return class
 }
 
-func parseEntry(text string, options sheet.Options, now time.Time) (time.Time, error) {
+func parseEntry(text string, options sheet.Options) (time.Time, error) {
 	moment, err := sheet.ParseTime(text, options)
 	switch {
 	case text == "":
 		err = errors.New("it is blank")
-	case err != nil:
-	case moment.WholeDay:
+	case err == nil && moment.WholeDay:
 		err = fmt.Errorf("%.50q has no time of day, on which the fee depends", text)
-	case moment.After(now.Add(clockSlack)):
-		err = fmt.Errorf("%.50q is in the future: it is now %s in %s", text, now.In(options.Zone).Format(time.DateTime), options.Zone)
-	case moment.Before(now.AddDate(-maxYears, 0, 0)):
-		err = fmt.Errorf("%.50q is over %d years ago", text, maxYears)
 	}
 	return moment.UTC(), err
+}
+
+// checkEntry is only for a car that is new here: a gate with a wrong clock can have recorded any time, and an export repeats it.
+func (c *cells) checkEntry(at, now time.Time) {
+	switch text := c.Text("entered_at"); {
+	case at.After(now.Add(clockSlack)):
+		c.fault("entered_at", "%.50q is in the future: it is now %s in %s", text, now.Format(time.DateTime), now.Location())
+	case at.Before(now.AddDate(-maxYears, 0, 0)):
+		c.fault("entered_at", "%.50q is over %d years ago", text, maxYears)
+	}
 }

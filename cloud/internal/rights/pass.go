@@ -123,6 +123,15 @@ func (p Pass) Renewed(c Change, now time.Time) (Pass, error) {
 	return p.With(c, now)
 }
 
+// Reissued makes a new pass out of this one. It reports false unless that changes nothing, or this one has ended and
+// has just the same plates. A car that is still inside then keeps the time for which it was covered.
+func (p Pass) Reissued(c Change, now time.Time) (Pass, bool) {
+	next := NewPass()
+	next.ID, next.Periods, next.GrantedFrom = p.ID, p.Periods, p.GrantedFrom
+	next, err := next.With(c, now)
+	return next, err == nil && p.samePlates(next) && (p.Status(now) == Ended || p.sameTerms(next))
+}
+
 // Cancelled returns the pass with nothing from an instant on, or from now if that is later.
 func (p Pass) Cancelled(at, now time.Time) Pass {
 	p.Periods = p.EndAt(later(at, now.Truncate(time.Second)))
@@ -143,7 +152,7 @@ func (p Pass) Latest() (pass.Span, bool) {
 	return p.Periods[len(p.Periods)-1], true
 }
 
-// Status is where a pass stands by its dates.
+// Status is where a pass or a blocked plate stands by its dates.
 type Status string
 
 const (
@@ -163,8 +172,10 @@ func (p Pass) Status(now time.Time) Status {
 }
 
 // Same reports whether two passes say the same, so that one needs no fact to follow the other.
-func (p Pass) Same(other Pass) bool {
-	return p.sameTerms(other) && len(p.Plates) == len(other.Plates) && len(p.Without(other.Plates...).Plates) == 0
+func (p Pass) Same(other Pass) bool { return p.sameTerms(other) && p.samePlates(other) }
+
+func (p Pass) samePlates(other Pass) bool {
+	return len(p.Plates) == len(other.Plates) && len(p.Without(other.Plates...).Plates) == 0
 }
 
 func (p Pass) sameTerms(other Pass) bool {

@@ -2,6 +2,7 @@ package rights
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -13,6 +14,9 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
+
+// maxPlatesInFile bounds the memory that a file of full passes can take.
+const maxPlatesInFile = 3 * sheet.MaxRows
 
 var passColumns = []sheet.Column{
 	plateColumn,
@@ -80,6 +84,9 @@ func PlanPasses(file File, passes []Pass, now time.Time) (*Plan, error) {
 	for _, c := range all {
 		if row := (&passRow{cells: c, change: c.change()}); !c.faulty && first.admit(p.Plan, c.Row, row.change.Plates, row, sameRow) {
 			rows = append(rows, row)
+		}
+		if len(first) > maxPlatesInFile {
+			return nil, fmt.Errorf("%w: the limit is %d plates", sheet.ErrTooLarge, maxPlatesInFile)
 		}
 	}
 	// A pass goes by a row's first plate before any other's, so that a file can move a second car between passes.

@@ -71,6 +71,17 @@ func TestDaysOnWhichClocksChange(t *testing.T) {
 	}
 }
 
+func TestABareMidnightEndsWithItsDay(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-01-31 00:00:00": "2026-02-01 00:00:00", "1/31/2026 12:00 AM": "2026-02-01 00:00:00", "2026-01-31 23:59:59": "2026-02-01 00:00:00",
+		"2026-01-31 24:00": "2026-02-01 00:00:01", "2026-01-31T00:00:00Z": "2026-01-31 00:00:01",
+	} {
+		if moment, err := sheet.ParseTime(text, sheet.Options{}); err != nil || moment.End().Format(time.DateTime) != want {
+			t.Errorf("%s ends at %v, %v; want %s", text, moment.End(), err, want)
+		}
+	}
+}
+
 // cell returns what read makes of a text, or its fault.
 func cell[T any](t *testing.T, text string, mark sheet.DecimalMark, read func(sheet.Row) (T, bool)) string {
 	t.Helper()

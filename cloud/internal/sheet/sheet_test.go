@@ -97,6 +97,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 func TestWrittenTextIsNeverAFormulaAndReadsBack(t *testing.T) {
 	for text, want := range map[string]string{
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@A": "'@A", "＝1": "'＝1", "'=1": "''=1", `="1"`: `"'=""1"""`,
+		"a;=1": "a;'=1", "a; -1;'@": "a;' -1;''@", "a; b": "a; b",
 		"007": "'007", "12E45": "'12E45", "123456789012": "'123456789012", "'t Hart": "'t Hart", "京A1": "京A1", "123": "123",
 	} {
 		var file bytes.Buffer

@@ -12,6 +12,9 @@ import (
 var (
 	// A spreadsheet would run the first kind of text, and would round the others or drop their zeros.
 	needsGuard = regexp.MustCompile(`^'*([\s\p{Z}\p{C}]*[=+\-@＝＋－＠]|[\t\r]|(0\d+|\d{12,}|\d+[eE]\d+)$)`)
+	// Where lists are written with semicolons, a spreadsheet begins a cell after each one, whatever the quotes say.
+	afterSemicolon        = regexp.MustCompile(`;('*[\s\p{Z}\p{C}"]*[=+\-@＝＋－＠])`)
+	guardedAfterSemicolon = regexp.MustCompile(`;'` + afterSemicolon.String()[1:])
 	// quotedFormula is how other programs keep a text from being taken for a number.
 	quotedFormula = regexp.MustCompile(`^="([^"]*)"$`)
 	dashes        = strings.NewReplacer("−", "-", "–", "-", "‐", "-", "’", "'")
@@ -31,6 +34,7 @@ func Clean(text string) string {
 }
 
 func guard(text string) string {
+	text = afterSemicolon.ReplaceAllString(text, ";'$1")
 	if needsGuard.MatchString(text) {
 		return "'" + text
 	}
@@ -38,6 +42,10 @@ func guard(text string) string {
 }
 
 func unguard(text string) string {
+	if !strings.ContainsAny(text, "'=") {
+		return text
+	}
+	text = guardedAfterSemicolon.ReplaceAllString(text, ";$1")
 	if rest, marked := strings.CutPrefix(text, "'"); marked && needsGuard.MatchString(rest) {
 		return rest
 	}
