@@ -4,7 +4,7 @@ SYSCONFDIR ?= /etc
 LINT_VERSION := v2.15.0
 LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)/golangci-lint
 SERVICES := mosquitto mosquitto-clients postgresql chromium fonts-noto-cjk kcat systemd
-BENCHMARKS := lane pool backlog paid waiting
+BENCHMARKS := lane pool backlog paid waiting passes
 
 export CGO_ENABLED ?= 0
 

@@ -28,6 +28,7 @@ func benchCommand() *cobra.Command {
 		benchmark("backlog", "Clear 10,000 notices from Kafka to a 300 ms provider, under each policy", bench.Backlog),
 		benchmark("paid", "Time notices from Kafka to the paid flags of 100 gates", bench.Paid),
 		benchmark("waiting", "Compare the cloud's memory with 10,000 and 100,000 notices waiting", bench.Waiting),
+		benchmark("passes", "Time 50,000 imported passes to a gate, and paid flags meanwhile", bench.Passes),
 	)
 	return command
 }

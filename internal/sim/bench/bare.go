@@ -32,3 +32,19 @@ func (b bareStore) timeCommit() (time.Duration, error) {
 	})
 	return time.Since(began), err
 }
+
+// timeFilling puts values of a pass's size in order, as many to a commit as a gate gets in its largest batch, and returns the seconds.
+func (b bareStore) timeFilling(values int) (seconds float64, err error) {
+	const size, perCommit = 450, 600
+	began := time.Now()
+	for first := 0; err == nil && first < values; first += perCommit {
+		err = b.db.Update(func(tx *bolt.Tx) error {
+			bucket, err := tx.CreateBucketIfNotExists([]byte("filling"))
+			for n := first; err == nil && n < min(first+perCommit, values); n++ {
+				err = bucket.Put(fmt.Appendf(nil, "%08d", n), make([]byte, size))
+			}
+			return err
+		})
+	}
+	return round(time.Since(began).Seconds()), err
+}

@@ -16,7 +16,8 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-var httpClient = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+// The timeout allows for a large import on a slow machine.
+var httpClient = &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
 
 // Client calls a gate's or a cloud's API.
 type Client struct {
