@@ -59,8 +59,12 @@ func (a *API) report(ctx context.Context, in *reportQuery) (books.Report, error)
 	return a.Ledger.Books(ctx, lots, in.days())
 }
 
-func (a *API) getReport(ctx context.Context, in *reportQuery) (*body[books.Report], error) {
-	return answer(a.report(ctx, in))
+// booksReport has a name of its own, since OpenAPI has one namespace and a provider sends a Report.
+type booksReport books.Report
+
+func (a *API) getReport(ctx context.Context, in *reportQuery) (*body[booksReport], error) {
+	report, err := a.report(ctx, in)
+	return answer(booksReport(report), err)
 }
 
 func (a *API) exportReport(ctx context.Context, in *reportQuery) (*exportedList, error) {
