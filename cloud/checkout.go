@@ -9,12 +9,15 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/platform"
+	"github.com/boomgate/boomgate/cloud/internal/checkout/reconcile"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/stripe"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
 func (c *cloud) startCheckout(ctx context.Context) error {
+	c.background(ctx, func(ctx context.Context) { c.api.Ledger.KeepReviewing(ctx, c.Logger) })
+	c.api.Reconciler = reconcile.Reconciler{Ledger: c.api.Ledger}
 	if c.Cloud.Checkout.Driver == "" {
 		return nil
 	}
@@ -25,7 +28,10 @@ func (c *cloud) startCheckout(ctx context.Context) error {
 	c.api.Checkout = checkout.New(checkout.Options{
 		Settings: c.Cloud.Checkout, System: system, Ledger: c.api.Ledger, Intake: c.api.Intake, Alarms: c.alarms, Log: c.Logger,
 	})
+	c.api.Reconciler.Checkout = c.api.Checkout
+	c.api.Daily = &reconcile.Daily{Reconciler: c.api.Reconciler}
 	c.background(ctx, c.api.Checkout.Run)
+	c.background(ctx, c.api.Daily.Run)
 	return nil
 }
 

@@ -126,6 +126,9 @@ func (a *API) problem(op huma.Operation, err error) error {
 	if status, ok := errors.AsType[huma.StatusError](err); ok {
 		return status
 	}
+	if status := paymentStatus(err); status != 0 {
+		return huma.NewError(status, err.Error())
+	}
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
 		return huma.Error404NotFound(err.Error())

@@ -9,21 +9,10 @@ import (
 )
 
 func (a *API) troubleRoutes() {
-	admin(a, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
 	admin(a, operation("list-set-aside", "GET /set-aside", "List the records that could not be used"), a.listAside)
 	admin(a, operation("replay-set-aside", "POST /set-aside/{key}/replay", "Take a set-aside notice in again, as it came or as the body corrects it"), a.replay)
 	admin(a, operation("dismiss-set-aside", "DELETE /set-aside/{key}", "Take a record off the list"), a.dismissAside)
 	admin(a, operation("list-alarms", "GET /alarms", "List the alarms that stand, in the cloud and at its gates"), a.listAlarms)
-}
-
-type exceptionList struct {
-	Exceptions []ledger.Received `json:"exceptions" nullable:"false"`
-	More       bool              `json:"more"`
-}
-
-func (a *API) listExceptions(ctx context.Context, in *Paging) (*body[exceptionList], error) {
-	items, more, err := page(ctx, in, a.Ledger.Exceptions)
-	return answer(exceptionList{items, more}, err)
 }
 
 type asideList struct {
@@ -36,7 +25,7 @@ func (a *API) listAside(ctx context.Context, in *Paging) (*body[asideList], erro
 	return answer(asideList{items, more}, err)
 }
 
-// Keyed is the path of a set-aside record.
+// Keyed is the path of a set-aside record or an exception.
 type Keyed struct {
 	Key string `path:"key" format:"uuid"`
 }

@@ -47,7 +47,7 @@ func (s *Service) reviewAlarms(unsettled []orders.Refund, following bool, now ti
 	}
 	s.Alarms.Set(failed > 0, alarm.Alarm{
 		Code: alarm.Refund, Subject: "failed", Severity: alarm.Warning,
-		Text: fmt.Sprintf("Refunds have failed (%d), and those drivers do not have their money. Refund them again or dismiss the failures.", failed),
+		Text: fmt.Sprintf("Refunds have failed (%d), and those drivers do not have their money. Give it back another way or try again, or dismiss the failures.", failed),
 	})
 	s.Alarms.Set(stuck > 0, alarm.Alarm{
 		Code: alarm.Refund, Subject: "unsent", Severity: alarm.Warning,

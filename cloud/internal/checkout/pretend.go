@@ -46,5 +46,5 @@ func (s *Service) PayTest(ctx context.Context, orderID string) error {
 	if err != nil {
 		return err
 	}
-	return s.settle(ctx, orders.Notice{ID: "test-" + order.ID, Order: order.ID, Amount: order.Amount, Currency: order.Currency})
+	return s.Settle(ctx, orders.Notice{ID: "test-" + order.ID, Order: order.ID, Amount: order.Amount, Currency: order.Currency})
 }

@@ -21,6 +21,16 @@ func (s *Service) Refund(ctx context.Context, request orders.RefundRequest) (ord
 	return sent, nil
 }
 
+// Resolve ends a pending refund on a person's word, once no call about it is in flight.
+func (s *Service) Resolve(ctx context.Context, id string, outcome orders.Outcome) (orders.Refund, error) {
+	release, err := s.agenda.take(ctx, id)
+	if err != nil {
+		return orders.Refund{}, err
+	}
+	defer release()
+	return s.Ledger.ResolveRefund(ctx, id, outcome)
+}
+
 func (s *Service) sendRefund(ctx context.Context, id string) (orders.Refund, error) {
 	release, err := s.agenda.take(ctx, id)
 	if err != nil {

@@ -134,7 +134,7 @@ func (s *Service) follow(ctx context.Context, orderID string) error {
 		return err
 	}
 	for _, payment := range status.Payments {
-		if err := s.settle(ctx, payment); err != nil {
+		if err := s.Settle(ctx, payment); err != nil {
 			return err
 		}
 	}
@@ -148,7 +148,8 @@ func (s *Service) follow(ctx context.Context, orderID string) error {
 	return s.Ledger.EndCheckout(ctx, orderID, status.Stage)
 }
 
-func (s *Service) settle(ctx context.Context, payment orders.Notice) error {
+// Settle stores a payment that the payment system has told of.
+func (s *Service) Settle(ctx context.Context, payment orders.Notice) error {
 	payment.Source = s.System.Source()
 	_, err := s.Intake.Settle(ctx, payment)
 	return err
@@ -165,7 +166,7 @@ func (s *Service) Hear(ctx context.Context, body []byte, signature string) error
 	case err != nil:
 		return err
 	case event.Payment != nil:
-		return s.settle(ctx, *event.Payment)
+		return s.Settle(ctx, *event.Payment)
 	case event.Refund != "":
 		if _, err = s.sendRefund(ctx, event.Refund); errors.Is(err, ledger.ErrNotFound) {
 			return nil

@@ -22,6 +22,8 @@ var (
 	ErrSignature = errors.New("the signature is refused")
 	// ErrUnsupported marks something that the configured checkout does not do.
 	ErrUnsupported = errors.New("the checkout does not do this")
+	// ErrNone refuses what needs a checkout, where none is configured.
+	ErrNone = errors.New("the cloud file names no checkout")
 )
 
 // Trip is a driver's way to the payment system and back.

@@ -120,7 +120,7 @@ func (m member) lag() (records int64) {
 }
 
 func (k *topic) stored() []ledger.Received {
-	all, err := k.ledger.Exceptions(k.t.Context(), ledger.Page{Limit: 1 << 20})
+	all, err := k.ledger.Exceptions(k.t.Context(), ledger.ExceptionOpen, ledger.Page{Limit: 1 << 20})
 	must(k.t, err)
 	return all
 }

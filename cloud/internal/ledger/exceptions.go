@@ -76,13 +76,8 @@ func noticeByKey(ctx context.Context, from source, key string) (Received, error)
 	return *n, nil
 }
 
-// Exceptions lists the payments that a person must look at.
-func (l *Ledger) Exceptions(ctx context.Context, page Page) ([]Received, error) {
-	return l.ExceptionsIn(ctx, ExceptionOpen, page)
-}
-
-// ExceptionsIn lists those in one state or, if that is empty, in any.
-func (l *Ledger) ExceptionsIn(ctx context.Context, state ExceptionState, page Page) ([]Received, error) {
+// Exceptions lists those in one state or, if that is empty, in any.
+func (l *Ledger) Exceptions(ctx context.Context, state ExceptionState, page Page) ([]Received, error) {
 	if err := l.ReviewPayments(ctx); err != nil {
 		return nil, err
 	}

@@ -141,7 +141,7 @@ func (b *books) settle(n orders.Notice) ledger.Receipt {
 
 // exceptions lists them from the newest, each with whether it is refundable.
 func (b *books) exceptions() (list []string) {
-	for _, e := range got(b.Exceptions(b.t.Context(), firstPage))(b.t) {
+	for _, e := range got(b.Exceptions(b.t.Context(), ledger.ExceptionOpen, firstPage))(b.t) {
 		list = append(list, fmt.Sprint(e.Exception, " ", e.Refundable))
 	}
 	return list

@@ -80,14 +80,14 @@ func TestEveryOutcomeOfANotice(t *testing.T) {
 		receipt.Repeat = true
 		want(t, "a repeat's receipt", b.settle(notice), receipt)
 		want(t, "paid after "+string(c.exception), b.stay(order.Stay).Paid, c.paid)
-		last := got(b.Exceptions(t.Context(), firstPage))(t)[0]
+		last := got(b.Exceptions(t.Context(), ledger.ExceptionOpen, firstPage))(t)[0]
 		want(t, "its notice", last.Notice, notice)
 		want(t, "when it came", last.ReceivedAt, b.now)
 		want(t, "the exception", fmt.Sprint(last.Exception, last.Refundable, last.ToRefund), fmt.Sprint(c.exception, c.refundable > 0, c.refundable))
 	}
-	all := got(b.Exceptions(t.Context(), firstPage))(t)
+	all := got(b.Exceptions(t.Context(), ledger.ExceptionOpen, firstPage))(t)
 	want(t, "exceptions", len(all), 7)
-	want(t, "a later page", got(b.Exceptions(t.Context(), ledger.Page{Before: all[1].Key, Limit: 3}))(t), all[2:5])
+	want(t, "a later page", got(b.Exceptions(t.Context(), ledger.ExceptionOpen, ledger.Page{Before: all[1].Key, Limit: 3}))(t), all[2:5])
 }
 
 func TestConcurrentCallersShareOneOrderAndOnePayment(t *testing.T) {

@@ -3,7 +3,9 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -14,6 +16,25 @@ import (
 
 // reviewSpan is how many of a lot's facts are read at once.
 const reviewSpan = 2000
+
+// reviewEvery keeps the part of the feeds that a list of exceptions must wait for short.
+const reviewEvery = 30 * time.Second
+
+// KeepReviewing calls ReviewPayments from time to time, until ctx ends.
+func (l *Ledger) KeepReviewing(ctx context.Context, log *slog.Logger) {
+	tick := time.NewTicker(reviewEvery)
+	defer tick.Stop()
+	for {
+		select {
+		case <-tick.C:
+			if err := l.ReviewPayments(ctx); err != nil && ctx.Err() == nil {
+				log.Error("cannot look for stays that were paid twice", "error", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
 
 // ReviewPayments brings surpluses up to date with the facts that have come since their notices: cash from a gate that
 // was offline, a validation, an exit. It follows each lot's feed, and so costs the writer nothing unless a surplus changes.

@@ -27,6 +27,8 @@ type Movement struct {
 	// Lot is empty where the order is not one of ours.
 	Lot string `json:"lot,omitempty"`
 	Row int    `json:"row,omitempty" doc:"Its row in an uploaded statement"`
+	// Key is the ledger's own name for one of ours.
+	Key string `json:"-"`
 	// Optional marks one of ours that the payment system need not list: it went another way, or has not been sent yet.
 	Optional bool `json:"-"`
 }

@@ -47,6 +47,14 @@ func CheckName(field, name string) error {
 	return nil
 }
 
+// CheckOptionalName is CheckName for one that may be empty.
+func CheckOptionalName(field, name string) error {
+	if name == "" {
+		return nil
+	}
+	return CheckName(field, name)
+}
+
 // Exception says why a person must look at a payment. It is empty for an ordinary one.
 type Exception string
 

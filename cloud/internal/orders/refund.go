@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,6 +19,17 @@ type RefundRequest struct {
 	Reason    string       `json:"reason,omitempty" maxLength:"500"`
 	Outside   bool         `json:"outside,omitempty" doc:"The money has already been given back another way, and this only records it"`
 	TheirID   string       `json:"their_id,omitempty" doc:"With outside: the payment system's id for that refund, if it has one"`
+}
+
+// Check reports whether the request names one payment, in words that can be stored.
+func (r RefundRequest) Check() error {
+	switch {
+	case (r.Exception == "") == (r.Payment == ""), r.Exception != "" && r.Stay != "":
+		return errors.New("name what to refund: an exception, a payment, or a stay and one of its payments")
+	case r.TheirID != "" && !r.Outside:
+		return errors.New(`their_id: it is only for a refund with "outside": true`)
+	}
+	return errors.Join(CheckName("key", r.Key), CheckOptionalName("payment", r.Payment), CheckOptionalName("their_id", r.TheirID))
 }
 
 // RefundState is how far a refund has come.

@@ -169,10 +169,13 @@ func (p *Platform) Refund(ctx context.Context, r orders.Refund) (orders.Outcome,
 
 func (p *Platform) Statement(ctx context.Context, from, until time.Time) (lines []orders.Movement, err error) {
 	for after := ""; ; {
-		page, _, err := post[struct {
+		page, status, err := post[struct {
 			Lines []orders.Movement
 			Next  string
 		}](ctx, p, request{Call: "statement", From: from.UTC(), Until: until.UTC(), After: after})
+		if status == http.StatusNotImplemented {
+			err = fmt.Errorf("%w: the platform keeps no list; upload its statement", checkout.ErrUnsupported)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -201,10 +204,11 @@ func checkLine(line orders.Movement) error {
 		return errors.New(`type: it is neither "payment" nor "refund"`)
 	case line.Amount < 0 || line.Amount > money.Max:
 		return errors.New("amount: it is out of range")
-	case line.At.IsZero():
-		return errors.New("at: it is missing")
-	case line.Type == orders.Out:
-		return errors.Join(orders.CheckName("id", line.ID), orders.CheckName("payment", line.Payment))
+	case line.At.IsZero() || line.At.Year() < 1970 || line.At.Year() > 2200:
+		return errors.New("at: it is missing or out of range")
 	}
-	return orders.CheckName("id", line.ID)
+	return errors.Join(
+		orders.CheckName("id", line.ID), orders.CheckName("currency", string(line.Currency)),
+		orders.CheckOptionalName("payment", line.Payment), orders.CheckOptionalName("order", line.Order),
+	)
 }

@@ -54,6 +54,7 @@ CREATE TABLE refunds (
     note         TEXT NOT NULL
 );
 CREATE INDEX refunds_by_payment ON refunds (payment);
+CREATE INDEX refunds_by_their_id ON refunds (their_id);
 CREATE INDEX refunds_unsettled ON refunds (id) WHERE state <> 'succeeded' AND note = '';
 
 -- What the daily comparison with the payment system found. The note is a person's, who has accepted the differences.

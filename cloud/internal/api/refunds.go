@@ -1,0 +1,152 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
+)
+
+func (a *API) refundRoutes() {
+	admin(a, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
+	admin(a, operation("dismiss-exception", "POST /exceptions/{key}/dismiss", "Close an exception with no refund"), a.dismissException)
+	admin(a, operation("list-payments", "GET /stays/{stay}/payments", "List a stay's payments, and what has been given back"), a.listPayments)
+	admin(a, operation("post-refund", "POST /refunds", "Give money back, or record that it has been; the same key gives the same refund"), a.postRefund)
+	admin(a, operation("list-refunds", "GET /refunds", "List refunds"), a.listRefunds)
+	admin(a, operation("get-refund", "GET /refunds/{refund}", "Get a refund"), a.getRefund)
+	admin(a, operation("resolve-refund", "POST /refunds/{refund}/resolve", "Say how a pending refund has ended, where its payment system cannot"), a.resolveRefund)
+	admin(a, operation("dismiss-refund", "POST /refunds/{refund}/dismiss", "Say why a refund's failure needs no more attention"), a.dismissRefund)
+}
+
+// Noted is a request that closes a matter, and says why.
+type Noted struct {
+	Body struct {
+		Note string `json:"note" maxLength:"500" pattern:"\\S" patternDescription:"more than blanks"`
+	}
+}
+
+type exceptionQuery struct {
+	Paging
+	State ledger.ExceptionState `query:"state" enum:"open,refunded,dismissed,lapsed,all" default:"open"`
+}
+
+type exceptionList struct {
+	Exceptions []ledger.Received `json:"exceptions" nullable:"false"`
+	More       bool              `json:"more"`
+}
+
+func (a *API) listExceptions(ctx context.Context, in *exceptionQuery) (*body[exceptionList], error) {
+	if in.State == "all" {
+		in.State = ""
+	}
+	items, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]ledger.Received, error) {
+		return a.Ledger.Exceptions(ctx, in.State, p)
+	})
+	return answer(exceptionList{items, more}, err)
+}
+
+type exceptionDismissal struct {
+	Keyed
+	Noted
+}
+
+func (a *API) dismissException(ctx context.Context, in *exceptionDismissal) (*body[ledger.Received], error) {
+	return answer(a.Ledger.DismissException(ctx, in.Key, in.Body.Note))
+}
+
+type stayPayment struct {
+	Reference string         `json:"reference"`
+	Method    fact.Method    `json:"method"`
+	Amount    money.Amount   `json:"amount"`
+	Refunded  money.Amount   `json:"refunded"`
+	Currency  money.Currency `json:"currency"`
+	At        time.Time      `json:"at"`
+}
+
+type paymentList struct {
+	Payments []stayPayment `json:"payments" nullable:"false"`
+}
+
+func (a *API) listPayments(ctx context.Context, in *ofStay) (*body[paymentList], error) {
+	s, err := a.stay(ctx, in.Stay)
+	list := paymentList{[]stayPayment{}}
+	for _, p := range s.Payments {
+		list.Payments = append(list.Payments, stayPayment{p.Reference, p.Method, p.Amount, p.Amount - p.Kept(), cmp.Or(p.Currency, s.Currency), p.At})
+	}
+	return answer(list, err)
+}
+
+func (a *API) postRefund(ctx context.Context, in *body[orders.RefundRequest]) (*body[orders.Refund], error) {
+	if err := in.Body.Check(); err != nil {
+		return nil, huma.Error422UnprocessableEntity(err.Error())
+	}
+	if a.Checkout == nil {
+		return answer(a.Ledger.RequestRefund(ctx, in.Body, ledger.Refunder{}))
+	}
+	return answer(a.Checkout.Refund(ctx, in.Body))
+}
+
+type refundQuery struct {
+	Paging
+	State orders.RefundState `query:"state" enum:"pending,succeeded,failed,returned"`
+}
+
+type refundList struct {
+	Refunds []orders.Refund `json:"refunds" nullable:"false"`
+	More    bool            `json:"more"`
+}
+
+func (a *API) listRefunds(ctx context.Context, in *refundQuery) (*body[refundList], error) {
+	items, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]orders.Refund, error) {
+		return a.Ledger.Refunds(ctx, in.State, p)
+	})
+	return answer(refundList{items, more}, err)
+}
+
+// OfRefund is the path of a refund.
+type OfRefund struct {
+	Refund string `path:"refund" format:"uuid"`
+}
+
+func (a *API) getRefund(ctx context.Context, in *OfRefund) (*body[orders.Refund], error) {
+	return answer(a.Ledger.Refund(ctx, in.Refund))
+}
+
+type refundResolution struct {
+	OfRefund
+	Body struct {
+		State   orders.RefundState `json:"state" enum:"succeeded,failed"`
+		TheirID string             `json:"their_id,omitempty" doc:"The payment system's id for the refund"`
+		Failure string             `json:"failure,omitempty" maxLength:"500"`
+	}
+}
+
+func (a *API) resolveRefund(ctx context.Context, in *refundResolution) (*body[orders.Refund], error) {
+	outcome := orders.Outcome(in.Body)
+	if err := orders.CheckOptionalName("their_id", outcome.TheirID); err != nil {
+		return nil, huma.Error422UnprocessableEntity(err.Error())
+	}
+	if (outcome.State == orders.Failed) == (strings.TrimSpace(outcome.Failure) == "") {
+		return nil, huma.Error422UnprocessableEntity("failure: a refund that has failed needs one, and no other takes one")
+	}
+	if a.Checkout == nil {
+		return answer(a.Ledger.ResolveRefund(ctx, in.Refund, outcome))
+	}
+	return answer(a.Checkout.Resolve(ctx, in.Refund, outcome))
+}
+
+type refundDismissal struct {
+	OfRefund
+	Noted
+}
+
+func (a *API) dismissRefund(ctx context.Context, in *refundDismissal) (*body[orders.Refund], error) {
+	return answer(a.Ledger.DismissRefund(ctx, in.Refund, in.Body.Note))
+}
