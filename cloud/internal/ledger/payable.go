@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -30,11 +31,13 @@ func (l *Ledger) Payable(ctx context.Context, lot string, p plate.Plate) ([]stay
 	return append(slices.DeleteFunc(latest, func(s stay.Stay) bool { return s.State() != stay.Inside }), debts...), err
 }
 
-// PayableLike returns up to limit plates, of cars that are inside or in debt, that contain a text or are near it.
-// It gives as many as limit only if they match equally well. Stay codes are left out: they are too alike.
+// PayableLike returns up to limit plates that contain a text or are near it, and as many as limit only if they match
+// equally well. They are of cars that are inside or, if the text is as good as a whole plate, in debt: a part of a
+// plate must not tell who has been here. Stay codes are left out, since they are too alike.
 func (l *Ledger) PayableLike(ctx context.Context, lot string, text plate.Plate, limit int) ([]plate.Plate, error) {
 	plates, err := queryAll(ctx, l.db, column[plate.Plate],
-		`SELECT plate FROM stays WHERE lot = $1 AND state = 'inside' UNION SELECT plate FROM stays WHERE lot = $1 AND owed > 0`, lot)
+		`SELECT plate FROM stays WHERE lot = $1 AND state = 'inside' UNION SELECT plate FROM stays WHERE lot = $1 AND owed > 0 AND length(plate) <= $2`,
+		lot, utf8.RuneCountInString(string(text))+1)
 	search := match.NewSearch(text, limit, func(a, b plate.Plate) int { return cmp.Compare(b, a) })
 	for _, p := range plates {
 		if p.CodeDigits() == "" {

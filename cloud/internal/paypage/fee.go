@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -17,6 +17,8 @@ import (
 type fee struct {
 	due   money.Amount
 	lines []line
+	// parked is the time that the lines are for, or 0.
+	parked time.Duration
 	// standing says why nothing is due, or why it is due again.
 	standing *note
 }
@@ -41,40 +43,22 @@ func (v *visit) feeOf(s ledger.Stay) (fee, error) {
 	if order, err := orders.For(s.Lot, s.Stay, bill.Quote, last, v.now); err == nil {
 		f.due = order.Amount
 	}
-	if inside(s.Stay) {
-		f.lines, f.standing = v.explain(s.Stay, bill, f.due), v.standing(s.Stay, bill)
+	f.lines, f.standing = v.explain(s.Stay, bill, f.due), v.standing(s.Stay, bill)
+	if s.Entry != nil && s.Flat == nil {
+		// A started minute counts, as a started hour does in the lines.
+		f.parked = (bill.Until.Sub(s.Entry.At) + time.Minute - 1).Truncate(time.Minute)
 	}
 	return f, err
 }
 
-// explain sets a bill out in lines that add up to what is due. It gives none where they would only repeat that.
-func (v *visit) explain(s stay.Stay, b stay.Bill, due money.Amount) []line {
-	var shops []string
-	for _, given := range s.Validations {
-		shops = append(shops, given.Name)
-	}
-	paid := min(s.Paid, b.Fee)
-	lines := []line{{v.say("line_fee"), s.Currency.Format(b.Fee + b.Covered + b.Discounted)}}
-	less := func(name string, amount money.Amount) {
-		if amount > 0 {
-			lines = append(lines, line{name, "−" + s.Currency.Format(amount)})
-		}
-	}
-	less(v.say("line_pass"), b.Covered)
-	less(v.say("line_validation", "Names", strings.Join(shops, ", ")), b.Discounted)
-	less(v.say("line_paid"), paid)
-	less(v.say("line_waived"), b.Fee-paid-b.Amount)
-	less(v.say("line_held"), b.Amount-due)
-	if len(lines) == 1 {
-		return nil
-	}
-	return lines
-}
-
 func (v *visit) standing(s stay.Stay, b stay.Bill) *note {
 	switch {
-	case b.Amount > 0 && s.Paid > 0:
+	case s.Exit != nil:
+		return new(v.note(caution, "debt"))
+	case b.Amount > 0 && !s.LeaveBy.IsZero():
 		return new(v.note(caution, "top_up", "Time", v.when(s.LeaveBy)))
+	case b.Amount > 0 && s.Paid > 0:
+		return new(v.note(caution, "part_paid"))
 	case b.Amount > 0:
 		return nil
 	case v.now.Before(s.LeaveBy):
@@ -155,6 +139,9 @@ func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
 		return render(v, status, "stay", view)
 	}
 	view.Car, view.Lines = v.car(s.Stay), f.lines
+	if f.parked > 0 {
+		view.Car.Detail += " · " + v.span(f.parked)
+	}
 	if f.standing != nil {
 		view.Notes = append(view.Notes, *f.standing)
 	}

@@ -3,6 +3,8 @@ package paypage
 import (
 	"embed"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -70,6 +72,27 @@ func (v *visit) language() config.Language {
 
 func otherLanguage(l config.Language) config.Language {
 	return languages[(slices.Index(languages, l)+1)%len(languages)]
+}
+
+// span words a length of time. Up to two days it is in hours, as price boards have it.
+func (v *visit) span(d time.Duration) string {
+	const day = 24 * time.Hour
+	var words []string
+	take := func(m message, unit time.Duration) {
+		if d >= unit {
+			words, d = append(words, v.say(m, "Number", strconv.FormatInt(int64(d/unit), 10))), d%unit
+		}
+	}
+	if d > 2*day {
+		take("days", day)
+	}
+	take("hours", time.Hour)
+	take("minutes", time.Minute)
+	take("seconds", time.Second)
+	if len(words) == 0 {
+		return v.say("minutes", "Number", "0")
+	}
+	return strings.Join(words, " ")
 }
 
 // These forms read the same in every language. Times are on the lot's clock, and seconds are cut off, so "leave by" is never late.

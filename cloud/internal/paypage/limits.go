@@ -15,16 +15,14 @@ import (
 	"github.com/boomgate/boomgate/config"
 )
 
-const badLinksPerMinute = 10
-
 var errTooMany = errors.New("too many requests")
 
 // limits counts what each client asks for. Many phones share a carrier's address, so only
-// what could be used to trawl for cars or links is held to a low rate.
+// what could be used to trawl for cars is held to a low rate.
 type limits struct {
-	requests, searches, badLinks *httprate.RateLimiter
-	proxies                      []netip.Prefix
-	warnOfProxy                  func()
+	requests, searches *httprate.RateLimiter
+	proxies            []netip.Prefix
+	warnOfProxy        func()
 }
 
 func newLimits(settings config.PayPage, log *slog.Logger) (*limits, error) {
@@ -32,7 +30,7 @@ func newLimits(settings config.PayPage, log *slog.Logger) (*limits, error) {
 		return httprate.NewRateLimiter(n, time.Minute, httprate.WithResponseHeaders(httprate.ResponseHeaders{RetryAfter: "Retry-After"}))
 	}
 	l := &limits{
-		requests: perMinute(settings.RequestsPerMinute), searches: perMinute(settings.SearchesPerMinute), badLinks: perMinute(badLinksPerMinute),
+		requests: perMinute(settings.RequestsPerMinute), searches: perMinute(settings.SearchesPerMinute),
 		warnOfProxy: sync.OnceFunc(func() {
 			log.Warn("ignoring X-Forwarded-For from an address that is not in pay_page.trusted_proxies; behind a proxy, all phones then share one rate limit")
 		}),

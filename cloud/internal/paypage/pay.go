@@ -116,7 +116,8 @@ func (v *visit) showTest() error {
 	if order.PaidBy != "" {
 		return v.redirect(v.path("order", order.ID))
 	}
-	return render(v, http.StatusOK, "test", struct{ Amount, Cancel string }{order.Currency.Format(order.Amount), v.stayPath(order.Stay)})
+	view := struct{ Amount, Cancel string }{order.Currency.Format(order.Amount), v.path("order", order.ID) + "?" + cancelled}
+	return render(v, http.StatusOK, "test", view)
 }
 
 func (v *visit) payTest() error {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -24,6 +25,8 @@ type Options struct {
 	Checkout *checkout.Service
 	Settings config.PayPage
 	Log      *slog.Logger
+	// Now defaults to time.Now.
+	Now func() time.Time
 }
 
 type pages struct {
@@ -38,6 +41,9 @@ func New(options Options) (http.Handler, error) {
 	limits, err := newLimits(options.Settings, options.Log)
 	if err != nil {
 		return nil, err
+	}
+	if options.Now == nil {
+		options.Now = time.Now
 	}
 	p := &pages{Options: options, limits: limits, key: []byte(rand.Text())}
 	mux := http.NewServeMux()

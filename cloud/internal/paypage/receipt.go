@@ -1,9 +1,7 @@
 package paypage
 
 import (
-	"context"
 	"net/http"
-	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -13,10 +11,10 @@ import (
 )
 
 const (
-	// askWithin bounds the question to the payment system, for which a driver is waiting.
-	askWithin = 3 * time.Second
 	// reloadSeconds is how often a page that awaits news fetches itself.
 	reloadSeconds = "3"
+	// cancelled is the query by which a checkout says that the driver turned back. It changes only words, since anyone can write it.
+	cancelled = "cancelled"
 )
 
 type orderView struct {
@@ -83,9 +81,7 @@ func (v *visit) askCheckout(order orders.Order) {
 	if v.Checkout == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(v.ctx, askWithin)
-	defer cancel()
-	if err := v.Checkout.Refresh(ctx, order.ID); err != nil {
+	if err := v.Checkout.Refresh(v.ctx, order.ID); err != nil {
 		v.Log.Debug("the payment system was asked about an order in vain", "error", err)
 	}
 }
@@ -100,7 +96,8 @@ func (v *visit) unpaid(order orders.Order, outcome ledger.OrderPayment, s stay.S
 		standing = v.note(caution, "refunded")
 	case outcome.Exception != "":
 		standing = v.note(trouble, "payment_in_doubt")
-	// A notice that came between the two reads shows as a sum paid, and the next reload finds it.
+	case v.r.URL.Query().Has(cancelled):
+		standing = v.note(caution, "cancelled")
 	case order.PaidBy == "" && v.now.Before(order.ExpiresAt):
 		standing, view.awaiting = v.note(caution, "awaiting_payment"), true
 	default:
@@ -118,9 +115,9 @@ func (v *visit) paid(order orders.Order, outcome ledger.OrderPayment, s stay.Sta
 	switch {
 	case payment.Kept() == 0:
 		standing, view.Stay = v.note(caution, "refunded"), v.stayPath(s.ID)
-	case s.Exit != nil:
 	case view.awaiting:
 		standing = v.note(good, "telling_provider")
+	case s.Exit != nil, s.LeaveBy.IsZero():
 	case v.now.Before(s.LeaveBy):
 		standing = v.leaveBy(s)
 	default:
@@ -171,7 +168,7 @@ func (v *visit) taxName(s stay.Stay, p stay.Payment) string {
 	}
 	name := p.TaxName
 	if tax != nil && tax.In(p.Amount).Text == name {
-		name = v.say("tax_rate", "Name", tax.Name, "Percent", tax.Percent.String())
+		name = v.taxRate(tax)
 	}
 	return v.say("receipt_tax", "Tax", name)
 }

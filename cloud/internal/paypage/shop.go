@@ -19,9 +19,6 @@ func inShop(handle func(*visit, ledger.Shop) error) func(*visit) error {
 		token := v.r.PathValue("token")
 		shop, err := v.Ledger.ShopOf(v.ctx, token)
 		if errors.Is(err, ledger.ErrNotFound) {
-			if err := v.count(v.limits.badLinks); err != nil {
-				return err
-			}
 			return v.tell(http.StatusNotFound, v.note(caution, "bad_shop_link"))
 		} else if err != nil {
 			return err
@@ -110,10 +107,8 @@ func validatedAt(s stay.Stay, offer policy.Offer) time.Time {
 
 func (v *visit) gives(offer policy.Offer) string {
 	switch {
-	case offer.Time > 0 && offer.Time%time.Hour == 0:
-		return v.say("gives_hours", "Number", strconv.Itoa(int(offer.Time.Hours())))
 	case offer.Time > 0:
-		return v.say("gives_minutes", "Number", strconv.FormatFloat(offer.Time.Minutes(), 'g', 6, 64))
+		return v.say("gives_time", "Length", v.span(offer.Time))
 	case offer.Percent > 0:
 		return v.say("gives_percent", "Number", offer.Percent.String())
 	}

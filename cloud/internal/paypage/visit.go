@@ -37,7 +37,7 @@ func (p *pages) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 	for name, value := range headers {
 		w.Header().Set(name, value)
 	}
-	v := &visit{pages: p, w: w, r: r, ctx: r.Context(), now: time.Now(), client: p.limits.client(r)}
+	v := &visit{pages: p, w: w, r: r, ctx: r.Context(), now: p.Now(), client: p.limits.client(r)}
 	v.typed = v.recall(plateCookie)
 	return v
 }
@@ -56,18 +56,21 @@ func (v *visit) redirect(to string) error {
 
 // posted returns a form's field, which is empty if the form cannot be read.
 func (v *visit) posted(field string) string {
-	_ = http.NewResponseController(v.w).SetReadDeadline(v.now.Add(formTimeout)) // Not every writer has deadlines.
+	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(formTimeout)) // Not every writer has deadlines.
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxForm)
 	return v.r.PostFormValue(field)
 }
 
-// stay finds one of this lot's stays.
+// stay finds one of this lot's stays, or the one that it has turned out to be part of.
 func (v *visit) stay(text string) (ledger.Stay, error) {
 	id, err := uuid.Parse(text)
 	if err != nil {
 		return ledger.Stay{}, ledger.ErrNotFound
 	}
 	s, err := v.Ledger.Stay(v.ctx, id)
+	if err == nil && s.JoinedTo != uuid.Nil {
+		s, err = v.Ledger.Stay(v.ctx, s.JoinedTo)
+	}
 	if err == nil && s.Lot != v.lot.ID {
 		return ledger.Stay{}, ledger.ErrNotFound
 	}
