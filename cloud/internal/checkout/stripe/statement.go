@@ -59,7 +59,7 @@ type listParams interface {
 // each visits the items of a list, page by page.
 func each[T any](ctx context.Context, s *Stripe, path string, params listParams, id func(*T) string, visit func(*T) error) error {
 	paging := params.GetListParams()
-	paging.Limit, paging.Context = new(int64(100)), ctx
+	paging.Limit = new(int64(100))
 	for {
 		var page struct {
 			api.APIResource

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	api "github.com/stripe/stripe-go/v85"
+	"github.com/stripe/stripe-go/v85/form"
 
 	"github.com/boomgate/boomgate/cloud/internal/outbound"
 	"github.com/boomgate/boomgate/config"
@@ -96,8 +97,12 @@ type failure struct {
 func (f *failure) Error() string { return f.text }
 
 func (s *Stripe) call(ctx context.Context, method, path string, params api.ParamsContainer, into api.LastResponseSetter) error {
-	params.GetParams().Context = ctx
-	err := s.backend.Call(method, path, s.key, params, into)
+	// The backend's Call would do this too, but panics on the parameters of a list.
+	var fields form.Values
+	form.AppendTo(&fields, params)
+	common := params.GetParams()
+	common.Context = ctx
+	err := s.backend.CallRaw(method, path, s.key, []byte(fields.Encode()), common, into)
 	if err == nil {
 		return nil
 	}
