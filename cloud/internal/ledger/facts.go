@@ -29,7 +29,7 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	t.changes.Facts = append(t.changes.Facts, Landed{Fact: f, Feed: lot.ID, From: from})
 	switch body := f.Body.(type) {
 	case fact.Pass, fact.Blocked:
-		return t.saveRight(lot, f)
+		return t.saveRight(lot, f, from)
 	case fact.Tariff:
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}

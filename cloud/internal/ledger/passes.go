@@ -18,10 +18,16 @@ import (
 )
 
 // saveRight brings the row of a pass or a blocked plate up to date with a fact, unless it has a later one.
-func (t *tx) saveRight(lot *heldLot, f fact.Fact) error {
+func (t *tx) saveRight(lot *heldLot, f fact.Fact, from string) error {
 	switch body := f.Body.(type) {
 	case fact.Pass:
-		return t.savePass(lot, body.With(f.Personal), rankOf(body.Revision, f))
+		p := rights.Pass{Pass: body.With(f.Personal)}
+		if from == "" {
+			// That is nearly always so, and spares authorPass a statement.
+			last, _ := p.Latest()
+			p.GrantedFrom = last.From
+		}
+		return t.savePass(lot, p, rankOf(body.Revision, f))
 	case fact.Blocked:
 		return t.saveBlock(lot, f, body)
 	}
@@ -31,28 +37,34 @@ func (t *tx) saveRight(lot *heldLot, f fact.Fact) error {
 // rankOf sorts as fact.Revision does.
 func rankOf(revision int64, f fact.Fact) string { return fmt.Sprintf("%016x%x", revision, f.ID[:]) }
 
-func (t *tx) savePass(lot *heldLot, p pass.Pass, rank string) error {
+func (t *tx) savePass(lot *heldLot, p rights.Pass, rank string) error {
+	state, err := json.Marshal(p.Pass)
+	if err != nil {
+		return err
+	}
 	id := p.ID.String()
-	old, err := queryOne(t.ctx, t, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id = $2`, lot.ID, id)
-	if err != nil {
-		return err
+	row := []any{lot.ID, id, rank, state, nanos(p.GrantedFrom)}
+	latest, err := t.change(`INSERT INTO passes VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, row...)
+	if err == nil && !latest {
+		latest, err = t.replacePass(lot, id, row)
 	}
-	state, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-	latest, err := t.change(`INSERT INTO passes VALUES ($1, $2, $3, $4, 0) ON CONFLICT (lot, id)
-		DO UPDATE SET rank = excluded.rank, state = excluded.state, granted_from = 0 WHERE excluded.rank > passes.rank`, lot.ID, id, rank, state)
-	if !latest {
-		return err
-	}
-	for i := 0; err == nil && old != nil && i < len(old.Plates); i++ {
-		err = t.exec(`DELETE FROM pass_plates WHERE lot = $1 AND plate = $2 AND pass = $3`, lot.ID, string(old.Plates[i]), id)
-	}
-	for i := 0; err == nil && i < len(p.Plates); i++ {
+	for i := 0; err == nil && latest && i < len(p.Plates); i++ {
 		err = t.exec(`INSERT INTO pass_plates VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, lot.ID, string(p.Plates[i]), id, rank)
 	}
 	return err
+}
+
+// replacePass overwrites a row of a lower rank, and frees its plates.
+func (t *tx) replacePass(lot *heldLot, id string, row []any) (replaced bool, err error) {
+	old, err := queryOne(t.ctx, t, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id = $2`, lot.ID, id)
+	if old == nil {
+		return false, err
+	}
+	replaced, err = t.change(`UPDATE passes SET rank = $3, state = $4, granted_from = $5 WHERE lot = $1 AND id = $2 AND rank < $3`, row...)
+	for i := 0; err == nil && replaced && i < len(old.Plates); i++ {
+		err = t.exec(`DELETE FROM pass_plates WHERE lot = $1 AND plate = $2 AND pass = $3`, lot.ID, string(old.Plates[i]), id)
+	}
+	return replaced, err
 }
 
 const selectPasses = `SELECT p.state, p.granted_from FROM passes p`
@@ -156,7 +168,8 @@ func (t *tx) takePlates(lot *heldLot, from uuid.UUID, plates []plate.Plate) erro
 func (t *tx) authorPass(lot *heldLot, p rights.Pass) (rights.Pass, error) {
 	now := t.now()
 	p.Revision = fact.NextRevision(p.Revision, now)
-	if err := t.authorAs(lot, fact.Header{At: now}, fact.Pass{Terms: p.Terms}, fact.Personal{Plates: p.Plates, Holder: p.Holder}); err != nil {
+	err := t.authorAs(lot, fact.Header{At: now}, fact.Pass{Terms: p.Terms}, fact.Personal{Plates: p.Plates, Holder: p.Holder})
+	if last, _ := p.Latest(); err != nil || p.GrantedFrom.Equal(last.From) {
 		return p, err
 	}
 	return p, t.exec(`UPDATE passes SET granted_from = $3 WHERE lot = $1 AND id = $2`, lot.ID, p.ID.String(), nanos(p.GrantedFrom))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/sheet"
@@ -94,11 +95,21 @@ func (c *cells) class(lot *policy.Policy, one plate.Plate) policy.Class {
 	if name == "" {
 		return lot.ClassOf(one, "")
 	}
-	class, known := lot.ClassNamed(name)
-	if !known {
-		c.fault("class", "the lot file has no tariff named %.50q", name)
+	if class, known := lot.ClassNamed(name); known {
+		return class
 	}
-	return class
+	var alike []policy.Class
+	var names []string
+	for _, class := range lot.Classes {
+		if names = append(names, class.Tariff.Name); sheet.SameName(class.Tariff.Name, name) {
+			alike = append(alike, class)
+		}
+	}
+	if len(alike) != 1 {
+		c.fault("class", "the lot file has no tariff named %.50q, only %.200s", name, strings.Join(names, ", "))
+		return policy.Class{}
+	}
+	return alike[0]
 }
 
 func parseEntry(text string, options sheet.Options) (time.Time, error) {

@@ -20,9 +20,8 @@ const maxWords = 500
 
 var (
 	// notAPlate is what a spreadsheet leaves of one: an error, a rounded number, or nothing known.
-	notAPlate     = regexp.MustCompile(`^#|^\d([.,]\d+)?[eE]\+\d+$|^(?i:n/a)$`)
-	betweenPlates = regexp.MustCompile(`[,;|、，；]`)
-	noEnd         = []string{"", "never", "forever", "长期", "永久"}
+	notAPlate = regexp.MustCompile(`^#|^\d([.,]\d+)?[eE]\+\d+$|^(?i:n/a)$`)
+	noEnd     = []string{"", "never", "forever", "长期", "永久"}
 )
 
 // ParsePlates reads plates, each text being one or a list, and drops the repeats.
@@ -32,7 +31,7 @@ func ParsePlates(texts ...string) ([]plate.Plate, error) {
 		if notAPlate.MatchString(text) {
 			return nil, fmt.Errorf("%.50q is not a plate: if a spreadsheet changed it, format the column as text and type it again", text)
 		}
-		for _, part := range betweenPlates.Split(text, -1) {
+		for part := range strings.FieldsFuncSeq(text, isBetweenPlates) {
 			if strings.TrimSpace(part) == "" {
 				continue
 			}
@@ -40,11 +39,14 @@ func ParsePlates(texts ...string) ([]plate.Plate, error) {
 			switch {
 			case looksLikeSeveral(part):
 				return nil, fmt.Errorf("%.50q looks like several plates: put commas between them or, if it is one, write it with no gaps", part)
+			case strings.ContainsAny(part, "(（[【<"):
+				return nil, fmt.Errorf("%.50q has a remark in brackets, which would become part of the plate: remove it", part)
 			case err != nil:
 				return nil, fmt.Errorf("%.50q is not a plate: %w", part, err)
+			case slices.Contains(plates, one):
 			case len(plates) == pass.MaxPlates:
 				return nil, fmt.Errorf("there are more than %d plates", pass.MaxPlates)
-			case !slices.Contains(plates, one):
+			default:
 				plates = append(plates, one)
 			}
 		}
@@ -52,11 +54,14 @@ func ParsePlates(texts ...string) ([]plate.Plate, error) {
 	return plates, nil
 }
 
+func isBetweenPlates(r rune) bool { return strings.ContainsRune(",;|、，；", r) }
+
 // looksLikeSeveral finds two whole plates with only a gap between them, which would otherwise be run into one.
+// Each half of a Japanese plate is as long as a whole one elsewhere, and is told by its script.
 func looksLikeSeveral(text string) bool {
-	whole := 0
+	whole, isAlphabetic := 0, func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek) }
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || unicode.IsSpace(r) }) {
-		if utf8.RuneCountInString(word) >= 6 && strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsFunc(word, unicode.IsDigit) {
+		if utf8.RuneCountInString(word) >= 5 && strings.ContainsFunc(word, isAlphabetic) && strings.ContainsFunc(word, unicode.IsDigit) {
 			whole++
 		}
 	}

@@ -73,6 +73,9 @@ func PlanPasses(file File, passes []Pass, now time.Time) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if countPlates(all) > maxPlatesInFile {
+		return nil, fmt.Errorf("%w: the limit is %d plates", sheet.ErrTooLarge, maxPlatesInFile)
+	}
 	p := passPlanner{Plan: newPlan(table), now: now, exact: table.Has("other_plates"), owners: map[plate.Plate]*Pass{}, rowOf: map[*Pass]*passRow{}}
 	for i := range passes {
 		for _, one := range passes[i].Plates {
@@ -84,9 +87,6 @@ func PlanPasses(file File, passes []Pass, now time.Time) (*Plan, error) {
 	for _, c := range all {
 		if row := (&passRow{cells: c, change: c.change()}); !c.faulty && first.admit(p.Plan, c.Row, row.change.Plates, row, sameRow) {
 			rows = append(rows, row)
-		}
-		if len(first) > maxPlatesInFile {
-			return nil, fmt.Errorf("%w: the limit is %d plates", sheet.ErrTooLarge, maxPlatesInFile)
 		}
 	}
 	// A pass goes by a row's first plate before any other's, so that a file can move a second car between passes.
@@ -105,6 +105,16 @@ func PlanPasses(file File, passes []Pass, now time.Time) (*Plan, error) {
 		}
 	}
 	return p.finish(table)
+}
+
+// countPlates reads none of them, so that a refusal is quick.
+func countPlates(rows []*cells) (n int) {
+	for _, row := range rows {
+		for range strings.FieldsFuncSeq(row.Text(plateColumn.Name)+","+row.Text("other_plates"), isBetweenPlates) {
+			n++
+		}
+	}
+	return n
 }
 
 func sameRow(a, b *passRow) bool {

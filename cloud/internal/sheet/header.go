@@ -113,11 +113,16 @@ func (h header) repeatedBy(cells []string) bool {
 	return !slices.ContainsFunc(h.columns, func(p placed) bool { return p.index >= len(cells) || key(cells[p.index]) != h.names[p.index] })
 }
 
-func key(name string) string {
+// SameName reports whether two names differ only in case, width, spacing or punctuation.
+func SameName(a, b string) bool { return bare(fold(a)) == bare(fold(b)) }
+
+func key(name string) string { return bare(remark.ReplaceAllString(fold(name), "")) }
+
+func bare(name string) string {
 	return strings.Map(func(r rune) rune {
 		if !isWordy(r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, remark.ReplaceAllString(fold(name), ""))
+	}, name)
 }
