@@ -26,7 +26,7 @@ const maxEventSize = 1 << 20
 func (a *API) paymentRoutes() {
 	admin(a, operation("post-checkout", "POST /orders/{order}/checkout", "Get the page on which an order is paid; asking again gives the same page"), a.postCheckout)
 	event := operation("post-stripe-event", "POST /notices/stripe", "Take an event that Stripe has signed; 2xx once any payment in it is stored")
-	event.MaxBodyBytes, event.SkipValidateBody = maxEventSize+1, true
+	event.MaxBodyBytes, event.SkipValidateBody = maxEventSize, true
 	public(a, event, a.postStripeEvent)
 	a.refundRoutes()
 	a.reconciliationRoutes()

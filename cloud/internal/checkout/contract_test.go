@@ -2,6 +2,10 @@ package checkout_test
 
 import (
 	"crypto/rand"
+	"html"
+	"io"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,6 +54,18 @@ func TestAnOrderIsPaidForItsVeryAmountInAnyCurrency(t *testing.T) {
 			outcome := got(b.Refund(t.Context(), refundOf(paid[0], 250)))(t)
 			want(t, "the refund", outcome, orders.Outcome{State: orders.Succeeded, TheirID: b.Refunds()[i].ID})
 			want(t, "its share", b.Refunds()[i].Amount*5, taken.Amount)
+		}
+	})
+}
+
+func TestThePageSaysWhatIsBoughtAndLeadsBack(t *testing.T) {
+	eachBank(t, func(t *testing.T, b bank) {
+		page, err := http.Get(b.opened(t, 500, "CNY").Session.URL)
+		must(t, err)
+		defer page.Body.Close()
+		text := html.UnescapeString(string(got(io.ReadAll(page.Body))(t)))
+		if !strings.Contains(text, trip.Title) || !strings.Contains(text, trip.ReturnURL+"&cancelled") {
+			t.Errorf("the page is %s", text)
 		}
 	})
 }

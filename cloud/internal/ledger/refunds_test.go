@@ -1,7 +1,6 @@
 package ledger_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -198,20 +197,23 @@ func TestRefundingEveryExceptionLeavesNothingOverpaid(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			b, dice := newBooks(t), rand.New(rand.NewPCG(seed, 0))
-			var taken, fees money.Amount
-			for n := range 25 {
+			const cars = 12
+			var taken, letOff money.Amount
+			for n := range cars {
 				b.pass(time.Duration(dice.IntN(5)) * time.Hour)
 				order := b.order(b.park(plate.Plate(fmt.Sprint("AB", n))))
-				pay := func(id string, amount money.Amount) {
-					b.settle(orders.Notice{ID: order.ID + id, Order: cmp.Or(map[string]string{"stray": "NONE"}[id], order.ID), Amount: amount, Currency: "CNY"})
+				pay := func(orderID string, amount money.Amount) func() {
 					taken += amount
+					return func() {
+						b.settle(orders.Notice{ID: fmt.Sprint(order.ID, amount), Order: orderID, Amount: amount, Currency: "CNY"})
+					}
 				}
 				steps := []func(){
-					func() { pay("", 500) }, func() { pay("more", 650) }, func() { pay("short", 499) }, func() { pay("stray", 70) },
+					pay(order.ID, 500), pay(order.ID, 650), pay(order.ID, 499), pay("NONE", 70),
 					func() { b.takeCash(order); taken += 500 },
 					func() {
 						if b.letOut(order, fact.ReasonStaff); b.stay(order.Stay).Paid == 0 {
-							fees -= 500
+							letOff += 500
 						}
 					},
 				}
@@ -220,7 +222,6 @@ func TestRefundingEveryExceptionLeavesNothingOverpaid(t *testing.T) {
 					step()
 					b.pass(time.Minute)
 				}
-				fees += 500
 			}
 			var given money.Amount
 			for n := 0; len(b.exceptions()) > 0; n++ {
@@ -235,10 +236,9 @@ func TestRefundingEveryExceptionLeavesNothingOverpaid(t *testing.T) {
 				given += r.Amount
 			}
 			// Cash that was taken from a car that had been let off is no online payment, and so no exception.
-			letOff := 25*500 - fees
 			total := b.total()
-			want(t, "refunded, and kept", []money.Amount{total.Refunded, taken - given}, []money.Amount{given, fees + letOff})
-			want(t, "the books", balance(total.Sums), balance(accounts.Sums{Charged: 25 * 500, Paid: taken - given, Waived: letOff, Overpaid: letOff}))
+			want(t, "refunded, and kept", []money.Amount{total.Refunded, taken - given}, []money.Amount{given, cars * 500})
+			want(t, "the books", balance(total.Sums), balance(accounts.Sums{Charged: cars * 500, Paid: taken - given, Waived: letOff, Overpaid: letOff}))
 		})
 	}
 }

@@ -1,6 +1,8 @@
 package orders
 
 import (
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -14,6 +16,16 @@ type Trip struct {
 	Language string
 	// Title says what is being bought.
 	Title string
+}
+
+// CancelURL is ReturnURL for a driver who turns back. It has "cancelled" in its query.
+func (t Trip) CancelURL() string {
+	back, err := url.Parse(t.ReturnURL)
+	if err != nil {
+		return t.ReturnURL
+	}
+	back.RawQuery = strings.TrimPrefix(back.RawQuery+"&cancelled", "&")
+	return back.String()
 }
 
 // Session is a payment system's page for one order.

@@ -44,6 +44,7 @@ type call struct {
 	Amount      int64
 	ExpiresAt   time.Time `json:"expires_at"`
 	ReturnURL   string    `json:"return_url"`
+	CancelURL   string    `json:"cancel_url"`
 	From, Until time.Time
 }
 
@@ -110,7 +111,7 @@ func (p *Platform) page(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	o := p.orders[r.PathValue("order")]
-	till.Page{Title: o.Title, ReturnURL: o.ReturnURL, Open: p.payable(o.Order)}.Serve(w, r, func() {
+	till.Page{Title: o.Title, ReturnURL: o.ReturnURL, CancelURL: o.CancelURL, Open: p.payable(o.Order)}.Serve(w, r, func() {
 		p.closed[o.Order] = true
 		p.Take(o.Order, o.Amount, o.Currency)
 	})

@@ -139,7 +139,10 @@ func (s *Stripe) page(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	page := till.Page{Title: c.form.Get("line_items[0][price_data][product_data][name]"), ReturnURL: c.form.Get("success_url"), Open: s.status(c) == "open"}
+	page := till.Page{
+		Title: c.form.Get("line_items[0][price_data][product_data][name]"), Open: s.status(c) == "open",
+		ReturnURL: c.form.Get("success_url"), CancelURL: c.form.Get("cancel_url"),
+	}
 	// A charge has its payment intent's metadata, and not its session's.
 	page.Serve(w, r, func() {
 		c.payment = new(s.Take(metadata(c.form, "payment_intent_data[metadata]")[orderKey], c.amount, c.currency))

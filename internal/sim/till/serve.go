@@ -55,8 +55,8 @@ func Answer(w http.ResponseWriter, status int, body Object) {
 
 // Page is where a driver pays.
 type Page struct {
-	Title, ReturnURL string
-	Open             bool
+	Title, ReturnURL, CancelURL string
+	Open                        bool
 }
 
 // Serve shows the page, and calls pay when its button is pressed.
@@ -68,7 +68,8 @@ func (p Page) Serve(w http.ResponseWriter, r *http.Request, pay func()) {
 		pay()
 		http.Redirect(w, r, p.ReturnURL, http.StatusSeeOther)
 	default:
-		fmt.Fprintf(w, `<!doctype html><meta charset="utf-8"><h1>%s</h1><form method="post"><button>Pay</button></form>`, html.EscapeString(p.Title))
+		fmt.Fprintf(w, `<!doctype html><meta charset="utf-8"><h1>%s</h1><form method="post"><button>Pay</button></form><a href="%s">Back</a>`,
+			html.EscapeString(p.Title), html.EscapeString(p.CancelURL))
 	}
 }
 

@@ -66,6 +66,7 @@ type request struct {
 	Title     string         `json:"title,omitempty"`
 	Language  string         `json:"language,omitempty"`
 	ReturnURL string         `json:"return_url,omitempty"`
+	CancelURL string         `json:"cancel_url,omitempty"`
 	Reason    string         `json:"reason,omitempty"`
 	From      time.Time      `json:"from,omitzero"`
 	Until     time.Time      `json:"until,omitzero"`
@@ -99,7 +100,7 @@ func (p *Platform) Open(ctx context.Context, c orders.Checkout) (orders.Session,
 	o := c.Order
 	reply, status, err := post[struct{ URL string }](ctx, p, request{
 		Call: "open", Order: o.ID, Lot: o.Lot, Amount: o.Amount, Currency: o.Currency, ExpiresAt: o.ExpiresAt,
-		Title: c.Title, Language: c.Language, ReturnURL: c.ReturnURL,
+		Title: c.Title, Language: c.Language, ReturnURL: c.ReturnURL, CancelURL: c.CancelURL(),
 	})
 	if status == http.StatusUnprocessableEntity {
 		err = fmt.Errorf("%w: %w", checkout.ErrAmount, err)

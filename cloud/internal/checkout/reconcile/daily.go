@@ -71,13 +71,21 @@ func (d *Daily) checkDue(ctx context.Context, now time.Time) error {
 		return err
 	}
 	due, err := d.unchecked(ctx, now)
+	if err != nil {
+		return err
+	}
 	for _, r := range differing {
 		if now.Sub(r.CheckedAt) >= recheckEvery {
 			due = append(due, books.Date(r.Day))
 		}
 	}
-	for i := 0; err == nil && i < len(due); i++ {
-		_, err = d.Check(ctx, due[i])
+	for _, date := range due {
+		// A day whose list cannot be had must not keep the later ones from being compared.
+		if _, failure := d.Check(ctx, date); failure != nil {
+			if err = fmt.Errorf("%s: %w", date, failure); errors.Is(err, checkout.ErrUnsupported) {
+				break
+			}
+		}
 	}
 	return err
 }

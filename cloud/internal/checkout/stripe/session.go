@@ -56,7 +56,7 @@ func (s *Stripe) sessionFor(c orders.Checkout, amount int64) *api.CheckoutSessio
 	}
 	return &api.CheckoutSessionCreateParams{
 		Mode: api.String(api.CheckoutSessionModePayment), ClientReferenceID: &c.Order.ID, Locale: &locale,
-		SuccessURL: &c.ReturnURL, CancelURL: &c.ReturnURL, ExpiresAt: new(c.Order.ExpiresAt.Add(outlast).Unix()),
+		SuccessURL: &c.ReturnURL, CancelURL: new(c.CancelURL()), ExpiresAt: new(c.Order.ExpiresAt.Add(outlast).Unix()),
 		PaymentMethodTypes: api.StringSlice(s.methods),
 		// The payment must be in the order's currency.
 		AdaptivePricing:   &api.CheckoutSessionCreateAdaptivePricingParams{Enabled: new(false)},
