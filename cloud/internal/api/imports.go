@@ -82,7 +82,7 @@ type importReport struct {
 func (a *API) importRoute(list, summary string, merge func(*ledger.Rights, context.Context, ledger.Import) (rights.Merged, error)) {
 	op := operation("import-"+list, "POST /lots/{lot}/"+list+"/import", summary)
 	// A misspelt dry_run must not become a real one.
-	op.MaxBodyBytes, op.BodyReadTimeout, op.RejectUnknownQueryParameters = sheet.MaxBytes+1, uploadWithin, true
+	op.MaxBodyBytes, op.BodyReadTimeout, op.RejectUnknownQueryParameters = sheet.MaxBytes, uploadWithin, true
 	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, in *importRequest) (*body[importReport], error) {
 		file, err := uploadedFile(in.ContentType, in.RawBody)
 		if err != nil {

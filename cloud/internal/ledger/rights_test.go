@@ -129,6 +129,16 @@ func TestWhatGatesHandBackAfterARestoreDoesNotUndoLaterChanges(t *testing.T) {
 	want(t, "the blocklist", got(lists.Blocklist(t.Context(), b.central, ledger.Listing{}))(t).Items, nil)
 }
 
+func TestADebtIsLiftedWhereTheGateHadNotHeardOfThePass(t *testing.T) {
+	b := newBooks(t)
+	holder, visitor := b.park("A1"), b.park("B1")
+	got(ledger.NewRights(b.Ledger).ImportPasses(t.Context(), b.csv("plate,valid_until\nA1,never\n")))(t)
+	released := fact.Exited{Lane: "out", Reason: fact.ReasonOffline, Charged: 500}
+	b.deliver(b.fact(holder, "A1", released), b.fact(visitor, "B1", released))
+	want(t, "the holder's debt", b.stay(holder).Due(b.now), 0)
+	want(t, "the visitor's", b.stay(visitor).Due(b.now), 500)
+}
+
 func TestAGateCannotGrantAPass(t *testing.T) {
 	b := newBooks(t)
 	forged := rights.NewPass()
