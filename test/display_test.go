@@ -18,7 +18,8 @@ func (b *browser) checkDisplay(name string) {
 	b.t.Helper()
 	for _, size := range [][2]int64{{1080, 1920}, {1024, 768}, {1920, 540}, {1280, 720}} {
 		b.resize(name, size[0], size[1])
-		fits, err := evaluate[bool](b, ".lost, main", `(e) => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth`)
+		fits, err := evaluate[bool](b, ".lost, main", `(e) => [e, ...e.querySelectorAll(".words")].every(
+			(box) => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth)`)
 		must(b.t, errors.Join(err, same(fmt.Sprint(name, " fits ", size), fits, true)))
 	}
 }

@@ -84,7 +84,7 @@ func TestAStationsPaymentOnABadDiskFreesItsCarAndIsAskedForAgain(t *testing.T) {
 }
 
 func TestMoneyForAStayThatHasNotArrivedIsKeptForIt(t *testing.T) {
-	run(t, func(t *testing.T, g *gate) {
+	run(t, func(_ *testing.T, g *gate) {
 		other, payment := gatetest.NewVisit("ZTE907"), g.quoted()
 		payment.Stay = other.ID
 		gatetest.Must(g.lanes.TakePayment(payment))
