@@ -39,7 +39,11 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 	b.press(button("leave", "ONLINE1"))
 	b.see("#lane-out", "ONLINE1", "arm down")
 	b.see(row("ONLINE1"), "at the exit")
-	b.press(button("pay", "ONLINE1"))
+	b.checkLayout("demo")
+	phone := b.popUp(row("ONLINE1") + " a")
+	phone.press("#pay")
+	phone.press("#pretend")
+	phone.see("#receipt", "ONLINE1", "5.00 CNY", "VAT")
 	// The arm shows as up only for a moment, but a simulated car is gone only once the relay has closed.
 	b.see("#cars", "gone", "left, paid 5.00")
 	b.seeNo(row("ONLINE1"))

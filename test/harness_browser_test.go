@@ -116,6 +116,26 @@ func (b *browser) press(selector string) {
 	b.do(chromedp.MouseClickXY(b.centre(selector)))
 }
 
+// popUp presses a link that opens a window, and returns that.
+func (b *browser) popUp(selector string) *browser {
+	b.t.Helper()
+	b.press(selector)
+	opened := &browser{t: b.t}
+	eventually(b.t, func() error {
+		windows, err := chromedp.Targets(b.tab)
+		for _, window := range windows {
+			if window.OpenerID != "" && window.URL != "" {
+				tab, closeTab := chromedp.NewContext(b.tab, chromedp.WithTargetID(window.TargetID))
+				b.t.Cleanup(closeTab)
+				opened.tab = tab
+				return chromedp.Do(tab)
+			}
+		}
+		return errors.Join(err, errors.New("no window has opened"))
+	})
+	return opened
+}
+
 func (b *browser) doubleTap(selector string) {
 	b.t.Helper()
 	x, y := b.centre(selector)
@@ -152,17 +172,27 @@ func (b *browser) wantQuietConsole() {
 func (b *browser) resize(name string, width, height int64) {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(width, height))
+	b.photograph(fmt.Sprintf("%s-%d", name, width))
+}
+
+func (b *browser) photograph(name string) {
+	b.t.Helper()
 	if *screenshotDir != "" {
 		picture, err := inBrowser(b, chromedp.CaptureScreenshot())
 		must(b.t, err)
-		must(b.t, os.WriteFile(filepath.Join(*screenshotDir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
+		must(b.t, os.WriteFile(filepath.Join(*screenshotDir, name+".png"), picture, 0o600))
 	}
 }
 
 // checkLayout checks that nothing spills sideways on booth monitors or a phone.
 func (b *browser) checkLayout(name string) {
 	b.t.Helper()
-	for _, size := range [][2]int64{{390, 844}, {1920, 1080}, {1280, 720}} {
+	b.checkSizes(name, [][2]int64{{390, 844}, {1920, 1080}, {1280, 720}})
+}
+
+func (b *browser) checkSizes(name string, sizes [][2]int64) {
+	b.t.Helper()
+	for _, size := range sizes {
 		b.resize(name, size[0], size[1])
 		spilling, err := inBrowser(b, chromedp.Evaluate[[]string](
 			`[...document.querySelectorAll("html, .card, dialog")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`))

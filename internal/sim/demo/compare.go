@@ -63,7 +63,7 @@ func (d *demo) fetch(ctx context.Context, cars []car) (atGate, inCloud stays, er
 	}
 	atGate, inCloud = stays{}, stays{}
 	for p := range plates {
-		err = errors.Join(err, atGate.add(d.gate.Stays(ctx, string(p))), inCloud.add(d.cloud.Stays(ctx, lot.Name(), string(p))))
+		err = errors.Join(err, atGate.add(d.gate.Stays(ctx, string(p))), inCloud.add(d.cloud.Stays(ctx, lotID, string(p))))
 	}
 	return atGate, inCloud, err
 }
@@ -88,7 +88,7 @@ func reckon(truth scene, atGate, inCloud stays) Summary {
 	for _, c := range truth.cars {
 		entered += count(c.EnteredAs != "")
 		exited += count(c.LeftAs != "")
-		// Cash taken on the booth page is unknown to the simulated driver.
+		// What a person pays, at the booth or on the pay page, is unknown to the simulated driver.
 		unpaid += count(c.Paid > 0 && atGate[c.Stay].Paid != c.Paid)
 	}
 	s.Lost = max(s.Lost, apart(entered, s.Entered)+apart(exited, s.Exited)+unpaid)

@@ -16,16 +16,34 @@ import (
 )
 
 const (
-	gateID = "north"
+	lotID, gateID, shopID = "central", "north", "cafe"
 	// settleWithin is ample time for a gate to reconnect and catch up.
 	settleWithin  = 30 * time.Second
 	parkedAtStart = 3
 )
 
-var lot = rig.Lot{Keys: `name = "Central Car Park"
+// lotKeys takes the pay page's address.
+const lotKeys = `name = "Central Car Park"
 capacity = 50
 release_after = "5s"
-staff_wait = "8s"`}
+staff_wait = "8s"
+pay_url = %q
+receipt = ["Central Car Park (a demo)", "No money was taken"]
+tax = { name = "VAT", percent = 6, included = true }
+validation = [{ id = "` + shopID + `", name = "Corner Café", amount = "2.00", quota = 20, per = "day" }]`
+
+// busyPhones lifts the pay page's limits, since every simulated driver has the same address.
+const busyPhones = "[pay_page]\nrequests_per_minute = 100_000\nsearches_per_minute = 100_000\n"
+
+const banner = `Demo page   http://%s
+Booth page  %s
+Exit sign   %[2]s/display/out
+Pay page    %s/pay/%s
+Its poster  %[3]s/pay/%s/poster
+Shop page   %s
+Cloud API   %[3]s/openapi.json
+Admin token %[6]s
+`
 
 // Options says how to run the demo.
 type Options struct {
@@ -37,7 +55,9 @@ type Options struct {
 }
 
 type demo struct {
-	cloud  rig.Cloud
+	cloud rig.Cloud
+	// shop is the link to the shop's page.
+	shop   string
 	gate   rig.Gate
 	cable  *rig.Cable
 	booth  *rig.Booth
@@ -64,8 +84,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err != nil {
 		return summary, err
 	}
-	fmt.Fprintf(options.Banner, "Demo page   http://%s\nBooth page  %s\nExit sign   %[2]s/display/out\nCloud API   %s/openapi.json\nAdmin token %s\n",
-		listener.Addr(), d.gate.URL, d.cloud.URL, scratch.Path("cloud/admin.token"))
+	fmt.Fprintf(options.Banner, banner, listener.Addr(), d.gate.URL, d.cloud.URL, lotID, d.shop, scratch.Path("cloud/admin.token"))
 
 	running, stop := context.WithCancel(ctx)
 	var parts sync.WaitGroup
@@ -92,7 +111,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 }
 
 func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger) error {
-	cloudFile, err := rig.WriteCloudFile(scratch.Path("cloud"), rig.EmbeddedBroker(rig.AnyPort))
+	cloudFile, err := rig.WriteCloudFile(scratch.Path("cloud"), rig.EmbeddedBroker(rig.AnyPort)+rig.TestCheckout+busyPhones)
 	if err != nil {
 		return err
 	}
@@ -102,7 +121,11 @@ func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger
 		return err
 	}
 	scratch.OnClose(stop)
+	lot := rig.Lot{ID: lotID, Keys: fmt.Sprintf(lotKeys, d.cloud.URL)}
 	if err := d.cloud.SetUp(ctx, lot, gateID); err != nil {
+		return err
+	}
+	if d.shop, err = d.cloud.ShopLink(ctx, lotID, shopID); err != nil {
 		return err
 	}
 	if d.cable, err = rig.NewCable(broker); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"errors"
 	"html/template"
 	"net/http"
 	"slices"
@@ -50,30 +49,22 @@ func (d *demo) handler() http.Handler {
 		mux.HandleFunc("POST /"+name, func(w http.ResponseWriter, r *http.Request) {
 			defer d.changed.Ring()
 			if a, ok := web.ReadJSON[action](w, r); ok {
-				answer(w, do(r.Context(), a))
+				if err := do(r.Context(), a); err != nil {
+					web.Problem(w, http.StatusConflict, err.Error())
+				}
 			}
 		})
 	}
 	return web.LocalOnly(web.Routes(mux))
 }
 
-func answer(w http.ResponseWriter, err error) {
-	if refused, ok := errors.AsType[*rig.StatusError](err); ok {
-		w.Header().Set("Content-Type", "application/problem+json")
-		w.WriteHeader(refused.Status)
-		_, _ = w.Write([]byte(refused.Body)) // It fails only if the browser has gone.
-	} else if err != nil {
-		web.Problem(w, http.StatusConflict, err.Error())
-	}
-}
-
 type view struct {
-	BoothURL, CloudURL string
-	Status             wire.GateStatus
-	Cut, Traffic       bool
-	Lanes              []laneView
-	Cars               []carView
-	Replay             replayView
+	BoothURL, CloudURL, ShopURL string
+	Status                      wire.GateStatus
+	Cut, Traffic                bool
+	Lanes                       []laneView
+	Cars                        []carView
+	Replay                      replayView
 }
 
 type laneView struct {
@@ -87,14 +78,17 @@ type laneView struct {
 
 type carView struct {
 	car
-	AtGate, InCloud string
-	MayPay          bool
+	AtGate, InCloud, PayPage string
+	MayPay                   bool
 }
 
 func (v carView) Over() bool { return v.over() }
 
 func (d *demo) view(r *http.Request) view {
-	v := view{BoothURL: d.gate.URL, CloudURL: d.cloud.URL, Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes(), Replay: d.replay.view()}
+	v := view{
+		BoothURL: d.gate.URL, CloudURL: d.cloud.URL, ShopURL: d.shop,
+		Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes(), Replay: d.replay.view(),
+	}
 	// What cannot be fetched shows as unknown until the next update.
 	v.Status, _ = d.gate.Status(r.Context())
 	cars := d.park.look().cars
@@ -103,8 +97,9 @@ func (d *demo) view(r *http.Request) view {
 	for _, c := range cars[:min(len(cars), shownCars)] {
 		knownAs := string(cmp.Or(c.EnteredAs, c.LeftAs, c.Plate))
 		atGate, _ := d.gate.Stays(r.Context(), knownAs)
-		inCloud, _ := d.cloud.Stays(r.Context(), lot.Name(), knownAs)
-		v.Cars = append(v.Cars, carView{c, describe(atGate), describe(inCloud), len(inCloud) > 0 && inCloud[0].Due > 0 && c.EnteredAs != ""})
+		inCloud, _ := d.cloud.Stays(r.Context(), lotID, knownAs)
+		mayPay := len(inCloud) > 0 && inCloud[0].Due > 0 && c.EnteredAs != ""
+		v.Cars = append(v.Cars, carView{c, describe(atGate), describe(inCloud), d.cloud.PayPage(lotID, string(c.Plate)), mayPay})
 	}
 	for i, l := range v.Lanes {
 		v.Lanes[i].Says = d.says(r.Context(), l.ID)

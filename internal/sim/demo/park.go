@@ -164,9 +164,9 @@ func (p *park) pay(ctx context.Context, id plate.Plate) error {
 		return fmt.Errorf("%.30q has no stay to pay for", id)
 	}
 	// A payment that is broken off halfway could not be checked afterwards.
-	order, err := p.cloud.Pay(context.WithoutCancel(ctx), lot.Name(), string(knownAs))
+	stay, paid, err := p.cloud.PayOnPage(context.WithoutCancel(ctx), lotID, string(knownAs))
 	if err == nil {
-		p.change(func() { paying.Paid, paying.Stay = paying.Paid+order.Amount, order.Stay })
+		p.change(func() { paying.Paid, paying.Stay = paying.Paid+paid, stay })
 	}
 	return err
 }

@@ -88,19 +88,3 @@ func (c Cloud) Notify(ctx context.Context, body []byte) (Receipt, error) {
 	}
 	return Send[Receipt](request)
 }
-
-// Pay does what a driver's phone does: it finds the plate's latest stay, orders and pays.
-func (c Cloud) Pay(ctx context.Context, lot, plate string) (Order, error) {
-	stays, err := c.Stays(ctx, lot, plate)
-	if err != nil {
-		return Order{}, err
-	}
-	if len(stays) == 0 {
-		return Order{}, fmt.Errorf("the cloud has not heard of %s yet", plate)
-	}
-	order, err := c.Order(ctx, stays[0].ID)
-	if err == nil {
-		_, err = c.Notify(ctx, order.Paid().JSON())
-	}
-	return order, err
-}

@@ -14,6 +14,12 @@ document.addEventListener("click", ({ target }) => {
   if (action) act(action, { plate, on: wanted === "true" });
 });
 
+// Pages for phones open at a phone's size, beside the lanes.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[target=phone]");
+  if (link && open(link.href, "phone", "width=390,height=780")) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   act("enter", { plate: event.target.plate.value.trim() });
