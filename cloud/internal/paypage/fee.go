@@ -140,16 +140,17 @@ func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
 	}
 	view.Car, view.Lines = v.car(s.Stay), f.lines
 	if f.parked > 0 {
-		view.Car.Detail += " · " + v.span(f.parked)
+		view.Car.Parked = v.say("parked_for", "Length", v.span(f.parked))
 	}
 	if f.standing != nil {
 		view.Notes = append(view.Notes, *f.standing)
 	}
 	if f.due > 0 {
-		if view.Due = s.Currency.Format(f.due); v.takesPayment() {
-			view.Amount = f.due
-		} else {
+		switch view.Due = s.Currency.Format(f.due); {
+		case !v.takesPayment():
 			view.Notes = append(view.Notes, v.note(caution, "no_checkout"))
+		case status != amountRefused:
+			view.Amount = f.due
 		}
 	}
 	if view.Debts, err = v.otherDebts(s.Stay); err != nil {

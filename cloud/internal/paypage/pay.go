@@ -19,6 +19,9 @@ func (p *pages) testing() bool { return p.Checkout != nil && p.Checkout.IsTest()
 // would not do: all who pay one order share its checkout, so a stranger could choose where the driver lands.
 func (v *visit) takesPayment() bool { return v.testing() || v.Checkout != nil && v.lot.PayURL != "" }
 
+// amountRefused is the status of a refusal that another tap would only repeat.
+const amountRefused = http.StatusUnprocessableEntity
+
 var errFeeChanged = errors.New("the fee is not the one that was shown")
 
 // pay sends the driver to the checkout, but only for the amount that their page showed.
@@ -73,7 +76,7 @@ func (v *visit) refuse(s ledger.Stay, cause error) error {
 	switch {
 	case errors.Is(cause, errFeeChanged), errors.Is(cause, checkout.ErrOver), errors.Is(cause, ledger.ErrConflict), errors.Is(cause, provider.ErrNotPayable):
 	case errors.Is(cause, checkout.ErrAmount):
-		status, why = http.StatusUnprocessableEntity, v.note(trouble, "amount_refused")
+		status, why = amountRefused, v.note(trouble, "amount_refused")
 	case errors.Is(cause, checkout.ErrUnavailable), errors.Is(cause, provider.ErrUnavailable):
 		v.Log.Warn("a driver could not be sent to pay", "lot", s.Lot, "error", cause)
 		status, why = http.StatusServiceUnavailable, v.note(trouble, "checkout_down")

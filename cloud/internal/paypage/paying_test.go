@@ -82,7 +82,7 @@ func TestADriverWhoPaysIsShownTheirDebts(t *testing.T) {
 	p := newPlace(t)
 	p.debtor("沪A12345")
 	receipt := p.phone("en").search(string(p.owing().plate)).shows("Still unpaid for this plate").submit().submit()
-	receipt.shows("Unpaid visit of 2026-03-01 5.00 CNY").follow(`class="card choice"`).submit().submit().shows("Total paid 5.00")
+	receipt.shows("Unpaid: 2026-03-01 5.00 CNY").follow(`class="card choice"`).submit().submit().shows("Total paid 5.00")
 	receipt.reload().shows("Total paid 10.00").hides("Still unpaid")
 }
 

@@ -63,7 +63,7 @@ func (v *visit) showOrder() error {
 	}
 	var view orderView
 	if payment := s.Payment(outcome.Reference); outcome.Paid && payment != nil {
-		view, err = v.paid(order, outcome, s.Stay, *payment)
+		view, err = v.paid(outcome, s.Stay, *payment)
 	} else {
 		view = v.unpaid(order, outcome, s.Stay)
 	}
@@ -107,7 +107,7 @@ func (v *visit) unpaid(order orders.Order, outcome ledger.OrderPayment, s stay.S
 	return view
 }
 
-func (v *visit) paid(order orders.Order, outcome ledger.OrderPayment, s stay.Stay, payment stay.Payment) (view orderView, err error) {
+func (v *visit) paid(outcome ledger.OrderPayment, s stay.Stay, payment stay.Payment) (view orderView, err error) {
 	if view.awaiting, err = v.tellingProvider(s); err != nil {
 		return view, err
 	}
@@ -129,12 +129,12 @@ func (v *visit) paid(order orders.Order, outcome ledger.OrderPayment, s stay.Sta
 	} else if outcome.Exception == orders.PaidTwice && outcome.Refunded > 0 {
 		view.Notes = append(view.Notes, v.note(good, "extra_refunded"))
 	}
-	view.Receipt = v.receipt(order, s, payment)
+	view.Receipt = v.receipt(s, payment)
 	view.Debts, err = v.otherDebts(s)
 	return view, err
 }
 
-func (v *visit) receipt(order orders.Order, s stay.Stay, p stay.Payment) *receipt {
+func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 	// Anyone who taps Pay for a stay gets its one open order, so the order's id is no proof of the plate.
 	r := &receipt{Head: v.lot.Receipt, Masked: !v.knows(s.Plate)}
 	r.Mistyped = r.Masked && v.r.URL.Query().Get("plate") != ""
@@ -142,7 +142,7 @@ func (v *visit) receipt(order orders.Order, s stay.Stay, p stay.Payment) *receip
 	if s.Entry != nil && s.Flat == nil {
 		r.About = append(r.About, line{v.say("receipt_entered"), v.dateAndTime(s.Entry.At)})
 	}
-	r.About = append(r.About, line{v.say("receipt_paid_at"), v.dateAndTime(p.At)}, line{v.say("reference"), order.ID})
+	r.About = append(r.About, line{v.say("receipt_paid_at"), v.dateAndTime(p.At)})
 
 	sum := func(name string, amount, tax money.Amount) {
 		r.Sum = append(r.Sum, line{name, p.Currency.Format(amount)})

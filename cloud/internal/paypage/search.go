@@ -102,6 +102,8 @@ func (v *visit) payable(plates []plate.Plate, debts bool) ([]stay.Stay, error) {
 type carView struct {
 	// Detail is when a car entered, or the day of a debt.
 	Plate, Detail, Path string
+	// Parked is given only beside the fee.
+	Parked string
 	// Debt is its amount, for a stay that has ended.
 	Debt string
 }

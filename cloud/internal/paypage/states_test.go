@@ -48,13 +48,13 @@ var states = []struct {
 	english, chinese string
 	reach            func(*phone) page
 }{
-	{"due", 200, true, "沪A12345 Entered 10:30 · 1 h 30 min 2 × 1 h at 5.00 10.00 To pay 10.00 CNY", "10:30 入场 · 1 小时 30 分钟 每 1 小时 5.00 × 2 10.00 应付 10.00 CNY", func(ph *phone) page {
+	{"due", 200, true, "沪A12345 Entered 10:30 Parked for 1 h 30 min 2 × 1 h at 5.00 10.00 To pay 10.00 CNY", "10:30 入场 停车时长 1 小时 30 分钟 2 × 1 小时，单价 5.00 10.00 应付 10.00 CNY", func(ph *phone) page {
 		return ph.search(string(ph.owing().plate))
 	}},
 	{"free", 200, false, "Nothing to pay now|Free for up to 10 min", "当前无需缴费|10 分钟内免费", func(ph *phone) page {
 		return ph.open(ph.park("AB123", time.Minute).path())
 	}},
-	{"pass", 200, false, "Covered by a pass There is nothing|Covered by a pass −10.00", "通行证已抵扣|通行证抵扣 −10.00", func(ph *phone) page {
+	{"pass", 200, false, "Covered by a pass There is nothing|Covered by a pass −10.00", "固定车，无需缴费|固定车抵扣 −10.00", func(ph *phone) page {
 		c := ph.owing()
 		_, err := ledger.NewRights(ph.options.Ledger).CreatePass(ph.t.Context(), ph.lot, rights.Change{Plates: []plate.Plate{c.plate}, Until: pass.Forever})
 		ph.must(err)
@@ -91,7 +91,7 @@ var states = []struct {
 		ph.takeCash(c, 950, ph.now.Add(-time.Minute))
 		return ph.open(c.path())
 	}},
-	{"fee held", 200, true, "Fee held while you pay −5.00 To pay 5.00", "支付期间锁定价格 −5.00 应付 5.00", func(ph *phone) page {
+	{"fee held", 200, true, "Earlier price held for you −5.00 To pay 5.00", "支付期间锁定价格 −5.00 应付 5.00", func(ph *phone) page {
 		offer := ph.open(ph.park("AB123", 59*time.Minute).path())
 		offer.submit()
 		ph.pass(5 * time.Minute)
@@ -107,7 +107,7 @@ var states = []struct {
 		ph.record(c, fact.Entered{Lane: "in", Currency: "CNY", Tariff: "yet to come"})
 		return ph.open(c.path())
 	}},
-	{"debt", 200, true, "still unpaid|Unpaid visit of 2026-03-01|1 × 1 h at 5.00 5.00", "尚未缴费|2026-03-01 停车欠费", func(ph *phone) page {
+	{"debt", 200, true, "still unpaid|Unpaid: 2026-03-01|1 × 1 h at 5.00 5.00", "尚未缴费|2026-03-01 停车欠费", func(ph *phone) page {
 		return ph.search(string(ph.debtor("AB123").plate)).follow(`class="card choice"`)
 	}},
 	{"debt paid", 200, false, "Paid Thank you.|Total paid 5.00", "已缴费 谢谢。|实付金额 5.00", func(ph *phone) page { return ph.pay(ph.debtor("AB123")) }},
@@ -131,7 +131,7 @@ var states = []struct {
 		ph.setFailingBank(errors.New("connection refused"))
 		return ph.open(ph.owing().path()).submit().hides("connection")
 	}},
-	{"amount refused", 422, true, "cannot be paid by phone", "该金额无法用手机支付", func(ph *phone) page {
+	{"amount refused", 422, false, "cannot be paid by phone", "该金额无法用手机支付", func(ph *phone) page {
 		ph.setFailingBank(checkout.ErrAmount)
 		return ph.open(ph.owing().path()).submit()
 	}},
@@ -169,7 +169,7 @@ var states = []struct {
 		ph.notice("two", order, 1000)
 		return ph.open(back)
 	}},
-	{"part refunded", 200, false, "Refunded on 2026-03-02 −4.00 CNY Total after refunds 6.00 CNY Includes VAT at 6% 0.34", "退款后金额 6.00 CNY", func(ph *phone) page {
+	{"part refunded", 200, false, "Refund, 2026-03-02 −4.00 CNY Total after refunds 6.00 CNY Includes VAT at 6% 0.34", "退款后金额 6.00 CNY", func(ph *phone) page {
 		order, back := ph.begin()
 		ph.notice("one", order, 1000)
 		ph.refund("one", 400)

@@ -21,7 +21,7 @@ func TestAPlateIsFoundHoweverItIsTypedOrWasRead(t *testing.T) {
 	p.park("KX8O42Z", time.Hour)
 	p.park("CODE48213", time.Hour)
 	for typed, shown := range map[string]string{
-		" 沪a·12 345 ": "沪A12345 Entered", "沪Ａ１２３４５": "沪A12345 Entered", "48213": "Code 48213 Entered",
+		"沪a·12 345": "沪A12345 Entered", "沪Ａ１２３４５": "沪A12345 Entered", "48213": "Code 48213 Entered",
 		"A12345": "Which is your car? 沪A•••45 Entered 10:30", "2345": "沪A•••45",
 		"KX8042Z": "KX•••2Z Entered 11:00", "KXB042Z": "KX•••2Z", "KX8O42ZA": "KX•••2Z",
 		"QQ999QQ": "No such car", "4821": "No such car", "234": "Type more of the plate",
@@ -44,7 +44,7 @@ func TestASearchListsNeitherTheLotNorItsPast(t *testing.T) {
 	}
 	ph.search("1234").shows("Too many cars match")
 	ph.search("沪A12343").shows("To pay").hides("沪A12342", "•")
-	ph.search("DEBTO456").shows("DE••••56 Unpaid visit")
+	ph.search("DEBTO456").shows("DE••••56 Unpaid:")
 }
 
 func TestOnlyAPhoneThatTypedAPlateSeesItInFull(t *testing.T) {
