@@ -15,7 +15,7 @@ func TestTheCloudThePayPageAndTheGatePriceAPassHolderAlike(t *testing.T) {
 	g := o.startGate("north")
 	hourOfDay := func(d time.Duration) string { return time.Now().Add(d).In(officeZone).Format("15:04") }
 	// Every time has its offset, since a bare 00:00:00 would stand for its whole day.
-	ago := func(minutes time.Duration) string { return officeTime(-minutes*time.Minute) + "+08:00" }
+	ago := func(minutes int) string { return officeTime(-time.Duration(minutes)*time.Minute) + "+08:00" }
 	for _, fields := range []string{
 		`"plates":["COVERED1"]`,
 		fmt.Sprintf(`"plates":["EXPIRED2"],"valid_until":%q`, ago(90)),
@@ -26,7 +26,7 @@ func TestTheCloudThePayPageAndTheGatePriceAPassHolderAlike(t *testing.T) {
 		o.change("POST /passes", `{"valid_from":"2020-01-01",%s}`, fields)
 	}
 	file := "plate,entered_at\n"
-	for plate, minutes := range map[string]time.Duration{
+	for plate, minutes := range map[string]int{
 		"COVERED1": 270, "EXPIRED2": 270, "HOURS3": 270, "FIRST4": 270, "SECOND4": 210, "THIRD4": 165, "OLD5": 270, "SWAP5": 5, "VISITOR6": 270,
 	} {
 		file += plate + "," + ago(minutes) + "\n"

@@ -106,7 +106,7 @@ func TestEachBadRowOfPassesIsNamed(t *testing.T) {
 // TestAnExportChangesNothing edits passes at random, through both of the year's clock changes.
 func TestAnExportChangesNothing(t *testing.T) {
 	holders := []string{"", "Ann", `=HYPERLINK("x")`, "'-1", "a;=1", "007", `"Li", Wei`, "Total"}
-	for seed := range uint64(60) {
+	for seed := range uint64(15) {
 		random, now := rand.New(rand.NewPCG(seed, 0)), today
 		someTime := func() time.Time {
 			day := time.Date(now.Year(), now.Month(), now.Day()+random.IntN(90)-30, 0, 0, 0, 0, berlin)

@@ -58,14 +58,14 @@ func TestTimes(t *testing.T) {
 func TestDaysOnWhichClocksChange(t *testing.T) {
 	for _, test := range []struct {
 		zone, day string
-		length    time.Duration
+		hours     float64
 	}{
 		{"Europe/Berlin", "2026-03-29", 23}, {"Europe/Berlin", "2026-10-25", 25},
 		// Santiago skips a midnight, and Havana has one twice.
 		{"America/Santiago", "2025-09-06", 24}, {"America/Santiago", "2025-09-07", 23}, {"America/Havana", "2025-11-02", 25},
 	} {
 		day, err := sheet.ParseTime(test.day, sheet.Options{Zone: zone(t, test.zone)})
-		if err != nil || day.Format(time.DateOnly) != test.day || day.End().Sub(day.Time) != test.length*time.Hour {
+		if err != nil || day.Format(time.DateOnly) != test.day || day.End().Sub(day.Time).Hours() != test.hours {
 			t.Errorf("%v: from %v to %v, %v", test, day.Time, day.End(), err)
 		}
 	}

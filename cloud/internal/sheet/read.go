@@ -52,8 +52,9 @@ func decode(file []byte, charset string) (string, error) {
 	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
 		return "", oneFault(0, "it is a workbook: save it as CSV UTF-8")
 	}
-	named, err := encoding.Nop, error(nil)
+	named := encoding.Nop
 	if charset != "" {
+		var err error
 		if named, err = htmlindex.Get(charset); err != nil {
 			return "", oneFault(0, "%.40q is not a known charset, such as gbk, shift_jis or windows-1252", charset)
 		}

@@ -72,7 +72,7 @@ func TestFilesAsTheyAreSavedReadAlike(t *testing.T) {
 
 func TestFaultsNameTheirPlace(t *testing.T) {
 	for file, want := range map[string]string{
-		" \n":                                       "the file: it is empty",
+		"\n \n":                                     "the file: it is empty",
 		"PK\x03\x04":                                "the file: it is a workbook",
 		"A1,Jo,x\n":                                 "the file: it has no header",
 		"x\nholder,valid_until\n":                   "line 2: the header has no column named plate",
