@@ -1,7 +1,6 @@
 package test
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
@@ -26,8 +25,8 @@ func TestADoublePaymentIsRefundedOnceThroughACrash(t *testing.T) {
 		must(t, same("a part", m.refund(`{"key":"part","exception":%q,"amount":200}`, double.Key).State, "succeeded"))
 		m.bank.SetFault(till.Mute)
 		rest := m.refund(`{"key":"rest","exception":%q}`, double.Key)
-		must(t, same("the rest", fmt.Sprint(rest.State, " ", rest.Amount), "pending 300"))
 		m.Kill()
+		must(t, same("the rest, and refunds made before the crash", []int{rest.Amount, len(m.bank.Refunds())}, []int{300, 2}))
 		m.bank.SetFault(till.Sound)
 		m.start()
 		rest.State = "succeeded"

@@ -1,10 +1,13 @@
 package checkout
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Round runs every errand that is due to its end.
 func (s *Service) Round(ctx context.Context) error {
 	hands := newCrew()
 	defer hands.Wait()
-	return s.round(ctx, hands)
+	return s.round(ctx, hands, time.Hour)
 }

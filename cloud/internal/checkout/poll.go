@@ -31,7 +31,7 @@ func (s *Service) Run(ctx context.Context) {
 	tick := time.NewTicker(roundEvery)
 	defer tick.Stop()
 	for {
-		if err := s.round(ctx, hands); err != nil && ctx.Err() == nil {
+		if err := s.round(ctx, hands, roundEvery); err != nil && ctx.Err() == nil {
 			s.Log.Error("cannot list the open checkouts and refunds", "error", err)
 		}
 		select {
@@ -43,12 +43,12 @@ func (s *Service) Run(ctx context.Context) {
 }
 
 // round starts the errands that are due. What it has no time for is left to the next, which may have something more urgent.
-func (s *Service) round(ctx context.Context, hands *crew) error {
+func (s *Service) round(ctx context.Context, hands *crew, within time.Duration) error {
 	errands, err := s.errands(ctx)
 	if err != nil {
 		return err
 	}
-	over := time.After(roundEvery)
+	over := time.After(within)
 	for _, e := range s.agenda.due(errands, s.Now()) {
 		select {
 		case hands.slots <- struct{}{}:

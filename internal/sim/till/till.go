@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Payment's amount is in the payment system's own units.
+// Payment has its amount in the payment system's own units.
 type Payment struct {
 	ID, Order, Currency string
 	Amount              int64

@@ -34,6 +34,10 @@ func (s *Stripe) Read(body []byte, signature string) (checkout.Event, error) {
 	if err := api.ValidatePayload(body, signature, s.webhookSecret); err != nil {
 		return checkout.Event{}, fmt.Errorf("%w: %w", checkout.ErrSignature, err)
 	}
+	return s.meaning(body), nil
+}
+
+func (s *Stripe) meaning(body []byte) checkout.Event {
 	var e event
 	// An event of another shape is not one of ours, and polling finds any payment that this passes over.
 	understood := json.Unmarshal(body, &e) == nil
@@ -42,15 +46,15 @@ func (s *Stripe) Read(body []byte, signature string) (checkout.Event, error) {
 	switch {
 	case !understood, e.Account != "", e.Livemode != s.Live():
 	case about.Object == "refund" && orders.CheckName(refundKey, refund) == nil:
-		return checkout.Event{Refund: refund}, nil
+		return checkout.Event{Refund: refund}
 	case !strings.HasPrefix(e.Type, "checkout.session."), orders.CheckName(orderKey, order) != nil:
 	case about.PaymentStatus == string(api.CheckoutSessionPaymentStatusPaid) && orders.CheckName("payment_intent", about.PaymentIntent) == nil:
 		// The payment intent names the payment, however many events tell of it.
 		payment := orders.Notice{ID: about.PaymentIntent, Order: order, PaidAt: unix(e.Created)}
 		payment.Amount, payment.Currency = fromStripe(about.AmountTotal, about.Currency)
-		return checkout.Event{Payment: &payment}, nil
+		return checkout.Event{Payment: &payment}
 	default:
-		return checkout.Event{Order: order}, nil
+		return checkout.Event{Order: order}
 	}
-	return checkout.Event{}, nil
+	return checkout.Event{}
 }
