@@ -1,10 +1,8 @@
 package tariff
 
 import (
-	"cmp"
 	"fmt"
 	"math/big"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,52 +10,17 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
-// longestStay bounds the arithmetic when a clock is wildly wrong.
-const longestStay = 100 * 365 * day
-
 // Price returns the fee for a stay. It counts elapsed time, so a change of the
 // clocks costs nobody an hour. A longer stay never costs less.
 func (t *Tariff) Price(enter, leave time.Time) Quote {
 	quote := Quote{Currency: t.Currency}
-	length := min(max(leave.Sub(enter), 0), longestStay)
-	if length <= t.Free {
-		quote.Add("free for up to "+Span(t.Free), 0)
-		return quote
+	for _, part := range t.Explain(enter, leave) {
+		quote.Add(t.describe(part), part.Amount)
 	}
-	if t.FreeDeducted && t.Free > 0 {
-		quote.Add("the first "+Span(t.Free)+" free", 0)
-		enter, length = enter.Add(t.Free), length-t.Free
+	if leave.Sub(enter) > t.Free {
+		quote.Tax = t.Tax.In(quote.Amount)
 	}
-	m := newMeter(t, enter)
-	m.run(length)
-
-	// Charges come first, and then what the caps took off.
-	slices.SortStableFunc(m.items, func(a, b item) int { return cmp.Compare(min(b.count, 1), min(a.count, 1)) })
-	for _, it := range m.items {
-		quote.Add(t.describe(it), round(big.NewRat(int64(it.amount), m.shares), 1, ""))
-	}
-	if len(m.items) == 0 {
-		quote.Add("nothing is charged at this time", 0)
-	}
-	t.finish(&quote, big.NewRat(int64(m.total), m.shares))
 	return quote
-}
-
-// finish multiplies, taxes and rounds the exact fee, and gives each a line that brings the bill up to it.
-func (t *Tariff) finish(quote *Quote, fee *big.Rat) {
-	bringTo := func(text string, amount money.Amount) {
-		if amount != quote.Amount {
-			quote.Add(text, amount-quote.Amount)
-		}
-	}
-	if t.Times != 0 {
-		bringTo(fmt.Sprintf("%s: %v times the fee", t.Name, t.Times), round(fee.Mul(fee, big.NewRat(int64(t.Times), 1000)), 1, ""))
-	}
-	if tax := t.Tax; tax != nil && !tax.Included {
-		bringTo(tax.label(), round(fee.Mul(fee, big.NewRat(int64(Whole+tax.Percent), int64(Whole))), 1, ""))
-	}
-	bringTo("rounding", round(fee, max(t.RoundTo, 1), t.Rounding))
-	quote.Tax = t.Tax.In(quote.Amount)
 }
 
 // In returns the part of an amount that is tax, or nil if t is.
@@ -93,44 +56,51 @@ func round(exact *big.Rat, to money.Amount, direction config.Rounding) money.Amo
 	return money.Amount(rounded.Int64())
 }
 
-func (t *Tariff) describe(it item) string {
-	if it.what.step == capOf {
-		limit := t.Caps[it.what.cap]
-		return "capped at " + t.Currency.Number(limit.Amounts[it.what.band]) + " " + limit.when(it.what.band)
+func (t *Tariff) describe(p Part) string {
+	price, band := t.Currency.Number(p.Price), ""
+	if p.Band != "" {
+		band = p.Band + ": "
 	}
-	band, prefix := Band{Steps: t.Steps, Fee: t.Fee}, ""
-	if it.what.band != noBand {
-		band = t.Bands[it.what.band]
-		prefix = band.Name + ": "
+	switch p.Rule {
+	case FreeStay:
+		return "free for up to " + Span(p.Length)
+	case FreeStart:
+		return "the first " + Span(p.Length) + " free"
+	case FreeHours:
+		return "nothing is charged at this time"
+	case Units:
+		if p.Length != p.Per.Length {
+			price += " per " + Span(p.Per.Length)
+		}
+		return fmt.Sprintf("%s%d × %s at %s", band, p.Count, Span(p.Length), price)
+	case FlatFee:
+		return fmt.Sprintf("%s%d × flat fee of %s", band, p.Count, price)
+	case BandCap:
+		return band + "capped at " + price
+	case StayCap:
+		return "capped at " + price + " for the stay"
+	case PeriodCap:
+		return "capped at " + price + " " + p.periods()
+	case Multiple:
+		return fmt.Sprintf("%s: %v times the fee", t.Name, t.Times)
+	case AddedTax:
+		return t.Tax.label()
+	default:
+		return "rounding"
 	}
-	switch it.what.step {
-	case feeOf:
-		return fmt.Sprintf("%s%d × flat fee of %s", prefix, it.count, t.Currency.Number(band.Fee))
-	case bandCapOf:
-		return prefix + "capped at " + t.Currency.Number(*band.Cap)
-	}
-	step := band.Steps[it.what.step]
-	text := fmt.Sprintf("%s%d × %s at %s", prefix, it.count, Span(cmp.Or(step.By, step.Every)), t.Currency.Number(step.Price))
-	if step.By != 0 {
-		text += " per " + Span(step.Every)
-	}
-	return text
 }
 
-// when names the periods for which a cap's nth amount holds.
-func (c Cap) when(nth int) string {
-	period := Span(c.Per.Length) + " period"
-	switch {
-	case c.Per.Day:
+// periods names those in which a PeriodCap holds.
+func (p Part) periods() string {
+	period := Span(p.Per.Length) + " period"
+	if p.Per.Day {
 		period = "day"
-	case c.Per.Length == 0:
-		return "for the stay"
 	}
 	switch {
-	case c.Once || nth < len(c.Amounts)-1:
-		return fmt.Sprintf("in %s %d", period, nth+1)
-	case nth > 0:
-		return fmt.Sprintf("in each %s from number %d", period, nth+1)
+	case !p.Onward:
+		return fmt.Sprintf("in %s %d", period, p.Nth)
+	case p.Nth > 1:
+		return fmt.Sprintf("in each %s from number %d", period, p.Nth)
 	}
 	return "in each " + period
 }

@@ -46,7 +46,10 @@ const (
 	Rounding
 )
 
-// Explain returns a Part for each line of Price.
+// longestStay bounds the arithmetic when a clock is wildly wrong.
+const longestStay = 100 * 365 * day
+
+// Explain returns the parts of a stay's Price.
 func (t *Tariff) Explain(enter, leave time.Time) (explained []Part) {
 	length := min(max(leave.Sub(enter), 0), longestStay)
 	switch {
@@ -59,24 +62,32 @@ func (t *Tariff) Explain(enter, leave time.Time) (explained []Part) {
 	if m.run(length); len(m.items) == 0 {
 		explained = append(explained, Part{Rule: FreeHours})
 	}
-	var rest Quote
-	for _, it := range slices.SortedStableFunc(slices.Values(m.items), func(a, b item) int { return cmp.Compare(min(b.count, 1), min(a.count, 1)) }) {
+	// Charges come first, and then what the caps took off.
+	slices.SortStableFunc(m.items, func(a, b item) int { return cmp.Compare(min(b.count, 1), min(a.count, 1)) })
+	var sum money.Amount
+	for _, it := range m.items {
 		part := t.partOf(it)
 		part.Amount = round(big.NewRat(int64(it.amount), m.shares), 1, "")
-		explained, rest.Amount = append(explained, part), rest.Amount+part.Amount
+		explained, sum = append(explained, part), sum+part.Amount
 	}
-	t.finish(&rest, big.NewRat(int64(m.total), m.shares))
-	for _, line := range rest.Lines {
-		part := Part{Rule: Multiple, Amount: line.Amount}
-		switch {
-		case line.Text == "rounding":
-			part.Rule = Rounding
-		case t.Tax != nil && line.Text == t.Tax.label():
-			part.Rule = AddedTax
+	return append(explained, t.finish(sum, big.NewRat(int64(m.total), m.shares))...)
+}
+
+// finish multiplies, taxes and rounds the exact fee, and gives each a Part that brings the sum so far up to it.
+func (t *Tariff) finish(sum money.Amount, fee *big.Rat) (parts []Part) {
+	bringTo := func(rule Rule, amount money.Amount) {
+		if amount != sum {
+			parts, sum = append(parts, Part{Rule: rule, Amount: amount - sum}), amount
 		}
-		explained = append(explained, part)
 	}
-	return explained
+	if t.Times != 0 {
+		bringTo(Multiple, round(fee.Mul(fee, big.NewRat(int64(t.Times), 1000)), 1, ""))
+	}
+	if tax := t.Tax; tax != nil && !tax.Included {
+		bringTo(AddedTax, round(fee.Mul(fee, big.NewRat(int64(Whole+tax.Percent), int64(Whole))), 1, ""))
+	}
+	bringTo(Rounding, round(fee, max(t.RoundTo, 1), t.Rounding))
+	return parts
 }
 
 func (t *Tariff) partOf(it item) Part {
