@@ -57,6 +57,8 @@ func TestBadRequestsForPassesNameTheirCause(t *testing.T) {
 		{"PATCH /passes/AB123", `{"hours":["nights"]}`, "is not a stretch of time"},
 		{"PATCH /passes/AB123", `{"swap_within":"25h"}`, "swap_within"},
 		{"POST /passes/AB123/renew", `{"valid_until":"2089-01-01"}`, "already runs longer"},
+		{"PATCH /passes/AB123", `{"valid_until":"01.02.2090"}`, "valid_until: write a date as"},
+		{"PUT /blocklist/A1,B2", `{}`, "several plates"},
 		{"PUT /blocklist/--", `{}`, "plate"},
 		{"PUT /blocklist/A1", `{"until":"2090-02-30"}`, "not a date in the calendar"},
 		{"GET /passes?status=valid", "", "status"},

@@ -63,7 +63,7 @@ type blockRequest struct {
 
 func (a *API) putBlocked(ctx context.Context, lot *policy.Policy, in *blockRequest) (*body[blockedPlate], error) {
 	f, terms := fields{zone: lot.Zone}, cmp.Or(in.Body, &blockTerms{})
-	one, err := plate.Parse(in.Plate)
+	one, err := rights.ParsePlate(in.Plate)
 	f.check("plate", err)
 	reason, err := rights.ParseWords(terms.Reason)
 	f.check("reason", err)

@@ -76,9 +76,10 @@ func (f *fields) instant(field string, text *string, parse func(string, sheet.Op
 	if text == nil {
 		return time.Time{}
 	}
-	at, err := parse(*text, sheet.Options{Zone: f.zone})
+	options := sheet.Options{Zone: f.zone}
+	at, err := parse(*text, options)
 	// The advice that suits a file would name options that these routes lack.
-	if err != nil && (len(*text) < len(time.DateOnly) || (*text)[4] != '-') {
+	if err != nil && (len(*text) < len(time.DateOnly) || (*text)[4] != '-') || sheet.AssumesDayFirst(*text, options) {
 		err = errors.New(`write a date as "2026-01-31", or a time as in RFC 3339`)
 	}
 	f.check(field, err)

@@ -35,12 +35,12 @@ func (r *Rights) ImportPasses(ctx context.Context, in Import) (rights.Merged, er
 }
 
 func (r *Rights) ImportBlocklist(ctx context.Context, in Import) (rights.Merged, error) {
-	return r.merge(ctx, in, func(time.Time) (*rights.Plan, error) {
+	return r.merge(ctx, in, func(now time.Time) (*rights.Plan, error) {
 		list, err := r.blocklist(ctx, in.Lot.ID, Listing{})
 		if err != nil {
 			return nil, err
 		}
-		return rights.PlanBlocks(in.File, list.Items)
+		return rights.PlanBlocks(in.File, list.Items, now)
 	})
 }
 

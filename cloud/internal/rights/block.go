@@ -43,7 +43,7 @@ func ExportBlocks(to io.Writer, blocks []Block, zone *time.Location) error {
 }
 
 // PlanBlocks merges a file into a lot's blocklist.
-func PlanBlocks(file File, blocks []Block) (*Plan, error) {
+func PlanBlocks(file File, blocks []Block, now time.Time) (*Plan, error) {
 	table, rows, err := file.read(blockColumns)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,10 @@ func PlanBlocks(file File, blocks []Block) (*Plan, error) {
 		}
 		if !row.faulty && first.admit(plan, row.Row, []plate.Plate{one}, next, Block.Same) {
 			plan.count(Step{Block: &next}, known, next.Same(old))
+			if !table.Has("until") && next.Status(now) == Ended {
+				plan.note(row.Row, "the block of %s has ended, and stays so: to block it again, add an until column", one)
+			}
 		}
 	}
-	return plan.finish(table)
+	return plan.finish(table, rows)
 }

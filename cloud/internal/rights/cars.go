@@ -1,7 +1,6 @@
 package rights
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -87,7 +86,7 @@ func PlanCars(file File, lot *policy.Policy, now time.Time, known func(Car) (*st
 		}
 		plan.count(Step{Car: &car}, s != nil, true)
 	}
-	return plan.finish(table)
+	return plan.finish(table, rows)
 }
 
 func (c *cells) class(lot *policy.Policy, one plate.Plate) policy.Class {
@@ -116,7 +115,7 @@ func parseEntry(text string, options sheet.Options) (time.Time, error) {
 	moment, err := sheet.ParseTime(text, options)
 	switch {
 	case text == "":
-		err = errors.New("it is blank")
+		err = errBlank
 	case err == nil && moment.WholeDay:
 		err = fmt.Errorf("%.50q has no time of day, on which the fee depends", text)
 	}

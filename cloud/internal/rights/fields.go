@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,6 +22,7 @@ const maxWords = 500
 var (
 	// notAPlate is what a spreadsheet leaves of one: an error, a rounded number, or nothing known.
 	notAPlate = regexp.MustCompile(`^#|^\d([.,]\d+)?[eE]\+\d+$|^(?i:n/a)$`)
+	errBlank  = errors.New("it is blank")
 	noEnd     = []string{"", "never", "forever", "长期", "永久"}
 )
 
@@ -56,16 +58,43 @@ func ParsePlates(texts ...string) ([]plate.Plate, error) {
 
 func isBetweenPlates(r rune) bool { return strings.ContainsRune(",;|、，；", r) }
 
-// looksLikeSeveral finds two whole plates with only a gap between them, which would otherwise be run into one.
-// Each half of a Japanese plate is as long as a whole one elsewhere, and is told by its script.
+// ParsePlate is ParsePlates for where there must be just one.
+func ParsePlate(text string) (plate.Plate, error) {
+	switch plates, err := ParsePlates(text); {
+	case err != nil:
+		return "", err
+	case len(plates) == 0:
+		return "", errBlank
+	case len(plates) > 1:
+		return "", errors.New("it has several plates: give each by itself")
+	default:
+		return plates[0], nil
+	}
+}
+
+// looksLikeSeveral finds a gap with a whole plate on each side, which would otherwise be run into one.
 func looksLikeSeveral(text string) bool {
-	whole, isAlphabetic := 0, func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek) }
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || unicode.IsSpace(r) }) {
-		if utf8.RuneCountInString(word) >= 5 && strings.ContainsFunc(word, isAlphabetic) && strings.ContainsFunc(word, unicode.IsDigit) {
-			whole++
+	for at, r := range text[:min(len(text), plate.MaxText)] {
+		if (unicode.IsSpace(r) || strings.ContainsRune("/／&+", r)) && looksWhole(text[:at]) && looksWhole(text[at:]) {
+			return true
 		}
 	}
-	return whole > 1
+	return false
+}
+
+// looksWhole asks for an alphabet's letter, since each half of a Japanese plate is as long as a whole one elsewhere.
+func looksWhole(text string) bool {
+	one, _ := plate.Parse(text) // What is no plate is no whole one.
+	isAlphabetic := func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek) }
+	return utf8.RuneCountInString(string(one)) >= 5 && strings.ContainsFunc(string(one), isAlphabetic) && hasDigit(one)
+}
+
+func hasDigit(one plate.Plate) bool { return strings.ContainsFunc(string(one), unicode.IsDigit) }
+
+// looksLikeWords finds the likes of "unknown" and "Printed by office 2". A personal plate may look so too.
+func looksLikeWords(one plate.Plate) bool {
+	const longestUsual = 12
+	return !hasDigit(one) || utf8.RuneCountInString(string(one)) > longestUsual
 }
 
 // ParseWords reads a holder or a reason as a file would give it, so that it survives an export.

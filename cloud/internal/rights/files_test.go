@@ -69,6 +69,22 @@ func TestAFileMergesIntoPasses(t *testing.T) {
 	}
 }
 
+func TestRowsThatCouldMeanSomethingElseAreNoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"D1,Di,13.03.2026,04.04.2026\n":                                       "",
+		"D1,Di,,31.12.2026\nD2,Di,01.02.2026,03.04.2026\nD3,Di,,05.06.2026\n": `line 3: "01.02.2026" and other dates with dots are read with the day first: if the month is first, add dates=mdy`,
+		"unknown,Di,,never\n":                                                 "line 2: UNKNOWN is taken as a plate, but does not look like one",
+		"A1,Ann,2026-03-05,2026-03-31\n":                                      "line 2: the pass still starts at 2026-03-01 00:00:00, since time that is past is never taken back",
+		"A1,Al,2026-04-01,2026-04-30\n":                                       "line 2: the pass has a new holder, and still covers A2: to remove plates, add an other_plates column",
+	} {
+		var list passList
+		list.merge(standing, today)
+		if _, notes, _ := strings.Cut(list.merge(basic+text, today), "; "); notes != want {
+			t.Errorf("%q: got %s, want %s", text, notes, want)
+		}
+	}
+}
+
 func TestEachBadRowOfPassesIsNamed(t *testing.T) {
 	var crowd strings.Builder
 	for n := range 300_001 {
@@ -82,10 +98,11 @@ func TestEachBadRowOfPassesIsNamed(t *testing.T) {
 			"line 2, plate: it is blank", `line 3, valid_from: "01/02/2026" is ambiguous`, "line 4, valid_until: it is before valid_from",
 			`line 5, valid_until: "2026-04-31" is not a date in the calendar`, "line 6, valid_until: the row has only a plate",
 		},
-		basic + "D1,Di,,2026-04-30\nD1,Di,,2026-05-31\n":  {"line 3, plate: D1 is also on line 2, which says something else"},
-		basic + "A1,Ann,,2026-04-30\nA2,Al,,2026-04-30\n": {"line 3, plate: A2 shares a pass with the plate on line 2"},
-		"plate,other_plates\nB1,A2\n":                     {"line 2, plate: A2 is on pass", "which has not ended"},
-		"plate,holder\nD1,Di\n":                           {"line 2, valid_until: D1 has no pass yet"},
+		basic + "D1,Di,,2026-04-30\nD1,Di,,2026-05-31\n":          {"line 3, plate: D1 is also on line 2, which says something else"},
+		basic + "A1,Ann,,2026-04-30\nA2,Al,,2026-04-30\n":         {"line 3, plate: A2 shares a pass with the plate on line 2"},
+		"plate,other_plates\nB1,A2\n":                             {"line 2, plate: A2 is on pass", "which has not ended"},
+		strings.ReplaceAll(basic+"D1,Di,,2026-04-30\n", "\n", ""): {"the file: it has no rows under its header"},
+		"plate,holder\nD1,Di\n":                                   {"line 2, valid_until: D1 has no pass yet"},
 		"plate,spaces,swap_within,hours\nA1,0,2 days,9-5\n": {
 			"line 2, spaces: ", "line 2, swap_within: ", "line 2, hours: ",
 		},
@@ -145,13 +162,15 @@ func TestAFileMergesIntoTheBlocklist(t *testing.T) {
 		t.Errorf("exported %q, %v", &exported, err)
 	}
 	for text, want := range map[string]string{
-		exported.String():             "0 added, 0 changed, 2 unchanged, 0 duplicates",
-		"plate\nb-1\nC1\nc1\n":        "1 added, 0 changed, 1 unchanged, 1 duplicates",
-		"plate,until\nA1,\nB1,\n":     "0 added, 1 changed, 1 unchanged, 0 duplicates",
-		"plate,reason\n\"C1,C2\",x\n": "[line 2, plate: it has several plates: give each a row]",
-		"plate,reason\nC1,x\nC1,y\n":  "[line 3, plate: C1 is also on line 2, which says something else]",
+		exported.String():              "0 added, 0 changed, 2 unchanged, 0 duplicates",
+		"plate\na-1\nC1\nc1\n":         "1 added, 0 changed, 1 unchanged, 1 duplicates",
+		"plate\nB1\n":                  "0 added, 0 changed, 1 unchanged, 0 duplicates; line 2: the block of B1 has ended, and stays so: to block it again, add an until column",
+		"plate\nPrinted by office 2\n": "1 added, 0 changed, 0 unchanged, 0 duplicates; line 2: PRINTEDBYOFFICE2 is taken as a plate, but does not look like one",
+		"plate,until\nA1,\nB1,\n":      "0 added, 1 changed, 1 unchanged, 0 duplicates",
+		"plate,reason\n\"C1,C2\",x\n":  "[line 2, plate: it has several plates: give each by itself]",
+		"plate,reason\nC1,x\nC1,y\n":   "[line 3, plate: C1 is also on line 2, which says something else]",
 	} {
-		if got := outcome(rights.PlanBlocks(file(text), blocks)); got != want {
+		if got := outcome(rights.PlanBlocks(file(text), blocks, today.AddDate(0, 1, 0))); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}

@@ -101,10 +101,11 @@ func PlanPasses(file File, passes []Pass, now time.Time) (*Plan, error) {
 	}
 	for _, row := range rows {
 		if p.checkPlates(row); row.next != nil {
+			p.noteDepartures(row, first)
 			p.count(Step{Pass: row.next}, row.old != nil, row.old != nil && row.old.Same(*row.next))
 		}
 	}
-	return p.finish(table)
+	return p.finish(table, all)
 }
 
 // countPlates reads none of them, so that a refusal is quick.
@@ -125,13 +126,10 @@ func sameRow(a, b *passRow) bool {
 
 func (c *cells) change() Change {
 	change := Change{
-		Plates: c.plates(), Holder: stated(c, "holder", ParseWords),
+		Plates: union(c.plates(plateColumn.Name), c.plates("other_plates")), Holder: stated(c, "holder", ParseWords),
 		From: c.instant("valid_from", ParseFrom), Until: c.instant("valid_until", ParseUntil),
 		Swap:  stated(c, "swap_within", ParseSwap),
 		Hours: stated(c, "hours", func(text string) ([]config.Stretch, error) { return ParseHours(text) }),
-	}
-	if others := stated(c, "other_plates", func(text string) ([]plate.Plate, error) { return ParsePlates(text) }); others != nil {
-		change.Plates = union(change.Plates, *others)
 	}
 	if c.Text("spaces") != "" {
 		spaces, sound := c.Whole("spaces", 1, pass.MaxPlates)
@@ -193,14 +191,33 @@ func (p *passPlanner) apply(row *passRow) {
 		if row.next = &next; row.old != nil {
 			p.rowOf[row.old] = row
 		}
-		if last, _ := next.Latest(); !change.Until.IsZero() && last.Until.After(change.Until) {
-			p.note(row.Row, "the pass ends at %s, since time that is past is never taken back", last.Until.In(p.now.Location()).Format(time.DateTime))
-		}
 	case next.sameTerms(*first.next):
 		first.next.Plates = next.Plates
 		p.Duplicates++
 	default:
 		row.fault(plateColumn.Name, "%s shares a pass with the plate on line %d, which says something else", row.change.Plates[0], first.Line)
+	}
+}
+
+// noteDepartures says where a pass does not become just what its row says.
+func (p *passPlanner) noteDepartures(row *passRow, listed firstRows[*passRow]) {
+	if row.old == nil {
+		return
+	}
+	const why = "since time that is past is never taken back"
+	shown := func(at time.Time) string { return at.In(p.now.Location()).Format(time.DateTime) }
+	was, _ := row.old.Latest()
+	is, _ := row.next.Latest()
+	if until := row.change.Until; !until.IsZero() && is.Until.After(until) {
+		p.note(row.Row, "the pass ends at %s, %s", shown(is.Until), why)
+	}
+	// A renewal is joined to what it renews, which is no departure.
+	if from := row.change.From; is.From.Before(from) && !from.Equal(row.old.GrantedFrom) && !is.Until.After(was.Until) {
+		p.note(row.Row, "the pass still starts at %s, %s", shown(is.From), why)
+	}
+	unlisted := slices.DeleteFunc(slices.Clone(row.next.Plates), func(one plate.Plate) bool { return listed[one].says != nil })
+	if len(unlisted) > 0 && row.old.Holder != row.next.Holder {
+		p.note(row.Row, "the pass has a new holder, and still covers %s: to remove plates, add an other_plates column", unlisted[0])
 	}
 }
 

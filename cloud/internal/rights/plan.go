@@ -73,8 +73,21 @@ func (p *Plan) note(row sheet.Row, format string, args ...any) {
 	}
 }
 
+// noteDoubts names what was taken although it could have meant something else.
+func (p *Plan) noteDoubts(rows []*cells) {
+	if at := slices.IndexFunc(rows, func(c *cells) bool { return c.dotted != "" }); at >= 0 {
+		p.note(rows[at].Row, "%.50q and other dates with dots are read with the day first: if the month is first, add dates=mdy", rows[at].dotted)
+	}
+	for _, row := range rows {
+		if at := slices.IndexFunc(row.named, looksLikeWords); at >= 0 {
+			p.note(row.Row, "%s is taken as a plate, but does not look like one", row.named[at])
+		}
+	}
+}
+
 // finish puts the steps in the order of their plates, in which a store's indexes take them fastest.
-func (p *Plan) finish(table *sheet.Table) (*Plan, error) {
+func (p *Plan) finish(table *sheet.Table, rows []*cells) (*Plan, error) {
+	p.noteDoubts(rows)
 	slices.SortFunc(p.Steps, func(a, b Step) int { return slices.Compare(a.Plates(), b.Plates()) })
 	return p, table.Err()
 }
@@ -117,6 +130,9 @@ type cells struct {
 	table   *sheet.Table
 	options sheet.Options
 	faulty  bool
+	// named are its plates, and dotted is a date of its whose day and month could be swapped.
+	named  []plate.Plate
+	dotted string
 }
 
 // stated reads a cell, blank or not. It returns nil if the file has no such column or the cell is bad.
@@ -139,27 +155,32 @@ func (c *cells) fault(column, format string, args ...any) {
 
 // instant is zero where stated is nil.
 func (c *cells) instant(column string, parse func(string, sheet.Options) (time.Time, error)) time.Time {
+	if sheet.AssumesDayFirst(c.Text(column), c.options) {
+		c.dotted = cmp.Or(c.dotted, c.Text(column))
+	}
 	return *cmp.Or(stated(c, column, func(text string) (time.Time, error) { return parse(text, c.options) }), &time.Time{})
 }
 
-// plates reads the plate column, which must hold at least one.
-func (c *cells) plates() []plate.Plate {
-	plates, err := ParsePlates(c.Text(plateColumn.Name))
+// plates reads a column that lists some, or none.
+func (c *cells) plates(column string) []plate.Plate {
+	plates, err := ParsePlates(c.Text(column))
 	if err != nil {
-		c.fault(plateColumn.Name, "%v", err)
-	} else if len(plates) == 0 {
-		c.fault(plateColumn.Name, "it is blank")
+		c.fault(column, "%v", err)
+	} else if len(plates) == 0 && column == plateColumn.Name {
+		c.fault(column, "%v", errBlank)
 	}
+	c.named = append(c.named, plates...)
 	return plates
 }
 
 // plate reads the plate column, which must hold just one.
 func (c *cells) plate() plate.Plate {
-	plates := c.plates()
-	if len(plates) > 1 {
-		c.fault(plateColumn.Name, "it has several plates: give each a row")
+	one, err := ParsePlate(c.Text(plateColumn.Name))
+	if err != nil {
+		c.fault(plateColumn.Name, "%v", err)
 	}
-	return cmp.Or(plates...)
+	c.named = append(c.named, one)
+	return one
 }
 
 // File is an uploaded table, and what settles its doubts. The Zone is the lot's.
@@ -172,6 +193,12 @@ func (f File) read(columns []sheet.Column) (*sheet.Table, []*cells, error) {
 	table, err := sheet.Read(f.Bytes, columns, f.Options)
 	if err != nil {
 		return nil, nil, err
+	}
+	// A file that has lost its line ends is all header, and would otherwise seem to have been imported.
+	if len(table.Rows) == 0 && len(table.Ignored) > 0 && table.Err() == nil {
+		var faults sheet.Faults
+		faults.Add(0, "", "it has no rows under its header: with curl, send it with --data-binary, since -d strips line ends")
+		return nil, nil, faults.Err()
 	}
 	rows := make([]*cells, len(table.Rows))
 	for i, row := range table.Rows {

@@ -7,18 +7,18 @@ import (
 	"unicode"
 )
 
-// maxTitleLines is how far down the header may be.
-const maxTitleLines = 50
-
-var (
-	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t])`)
-	remark        = regexp.MustCompile(`\(.*\)|\[.*\]`)
+const (
+	// maxTitleLines is how far down the header may be.
+	maxTitleLines = 50
+	separators    = ",;\t|"
 )
 
+var remark = regexp.MustCompile(`\(.*\)|\[.*\]`)
+
 type header struct {
-	// end is the offset at which the rows begin.
-	line, end int
-	separator rune
+	// start is its offset in the text.
+	line, start int
+	separator   rune
 	// names are all of its cells, as keys.
 	names   []string
 	columns []placed
@@ -34,21 +34,18 @@ type placed struct {
 
 // findHeader returns the first of the lines that name the most columns.
 func findHeader(text string, columns []Column) (best header, err error) {
-	separators := ",;\t"
-	if declared := separatorLine.FindStringSubmatch(text); declared != nil {
-		separators = declared[1]
-	}
-	number, end := 0, 0
+	number, start := 0, 0
 	for line := range strings.Lines(text) {
-		if number, end = number+1, end+len(line); number > maxTitleLines || len(line) > maxRowBytes {
+		if number++; number > maxTitleLines {
 			break
 		}
 		for _, separator := range separators {
-			if h := matchHeader(splitLoosely(line, separator), columns); len(h.columns) > len(best.columns) {
+			if h := matchHeader(firstRow(text[start:], separator), columns); line != "\n" && len(h.columns) > len(best.columns) {
 				best = h
-				best.line, best.end, best.separator = number, end, separator
+				best.line, best.start, best.separator = number, start, separator
 			}
 		}
+		start += len(line)
 	}
 	var all, missing []string
 	for _, column := range columns {
@@ -106,6 +103,14 @@ func (h header) indexes(names ...string) (found []int) {
 		}
 	}
 	return found
+}
+
+// keyOf returns a row's cell in the first of the caller's columns.
+func (h header) keyOf(cells []string) string {
+	if at := h.columns[0].index; at < len(cells) {
+		return cells[at]
+	}
+	return ""
 }
 
 // repeatedBy reports whether a row is the header again, as in files that were joined.

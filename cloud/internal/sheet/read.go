@@ -1,17 +1,17 @@
 package sheet
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,13 +21,14 @@ import (
 const maxRowBytes = 64 << 10
 
 var (
-	errLongRow        = fmt.Errorf("the row is over %d KiB, or has a quote that is never closed", maxRowBytes>>10)
-	lineEnds          = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	paddingAfterQuote = regexp.MustCompile(`" +([,;\t\n])`)
-	totalLabel        = regexp.MustCompile(`^(?i:(grand )?totals?|sum|合计|总计|合計)[:：]?$`)
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// bareFormula is a quotedFormula as many programs write it, which is not CSV.
+	bareFormula = regexp.MustCompile(`=("[^",;|\t\n]+")`)
+	totalLabel  = regexp.MustCompile(`^(?i:(grand )?totals?|sum|合计|总计|合計)[:：]?$`)
 )
 
-// Read returns a file's table. Its error is a *Faults, or wraps ErrTooLarge. The faults of single rows are left for Table.Err.
+// Read returns a file's table. The first of the columns is the Required one that tells its rows apart.
+// The error is a *Faults, or wraps ErrTooLarge. The faults of single rows are left for Table.Err.
 func Read(file []byte, columns []Column, options Options) (*Table, error) {
 	if len(file) > MaxBytes {
 		return nil, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, MaxBytes>>20)
@@ -36,6 +37,7 @@ func Read(file []byte, columns []Column, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = bareFormula.ReplaceAllString(text, "$1")
 	head, err := findHeader(text, columns)
 	if err != nil {
 		return nil, err
@@ -44,56 +46,65 @@ func Read(file []byte, columns []Column, options Options) (*Table, error) {
 	for place, found := range head.columns {
 		t.places[found.Name] = place
 	}
-	return t, t.readRows(head, text[head.end:])
+	t.checkTitles(head, text[:head.start])
+	return t, t.readRows(head, text[head.start:])
 }
 
 // decode returns the file's text, in which every line ends with "\n".
 func decode(file []byte, charset string) (string, error) {
-	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
-		return "", oneFault(0, "it is a workbook: save it as CSV UTF-8")
-	}
-	named := encoding.Nop
-	if charset != "" {
-		var err error
-		if named, err = htmlindex.Get(charset); err != nil {
-			return "", oneFault(0, "%.40q is not a known charset, such as gbk, shift_jis or windows-1252", charset)
-		}
+	named, err := htmlindex.Get(cmp.Or(charset, "utf-8"))
+	if err != nil {
+		return "", oneFault(0, "%.40q is not a known charset, such as gbk, shift_jis or windows-1252", charset)
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), file)
-	if err != nil {
-		return "", oneFault(0, "it cannot be read as text: %v", err)
-	}
 	text := lineEnds.Replace(string(decoded))
-	if bad := strings.IndexRune(text, utf8.RuneError); bad >= 0 {
-		return "", oneFault(1+strings.Count(text[:bad], "\n"),
-			"the text is in another encoding: save the file as CSV UTF-8, or name its encoding, such as charset=gbk or charset=windows-1252")
+	if sound, _, damaged := strings.Cut(text, string(utf8.RuneError)); damaged || err != nil {
+		return "", oneFault(1+strings.Count(sound, "\n"),
+			"it is a workbook, or text in another encoding: save it as CSV UTF-8, or name its encoding, such as charset=gbk or charset=windows-1252")
 	}
-	return text + "\n", nil
+	return text, nil
 }
 
-func (t *Table) readRows(head header, body string) error {
-	source := &rationed{from: strings.NewReader(body)}
+// checkTitles finds rows above the header, where sorting a sheet or joining two files can leave them.
+func (t *Table) checkTitles(head header, titles string) {
+	for i, line := range strings.Split(titles, "\n") {
+		cells := firstRow(line, head.separator)
+		if strings.ContainsAny(head.keyOf(cells), "0123456789") && filled(cells) > max(1, len(head.columns)/2) {
+			t.faults.Add(i+1, "", "it looks like a row, but the header is below it, on line %d: move the header up, or remove this line", head.line)
+		}
+	}
+}
+
+func filled(cells []string) (n int) {
+	for _, cell := range cells {
+		if saysAnything(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// readRows takes the text from the header on.
+func (t *Table) readRows(head header, text string) error {
+	source := &io.LimitedReader{R: strings.NewReader(text)}
 	reader := newReader(source, head.separator)
-	for line := head.line + 1; ; {
-		source.left = maxRowBytes
+	for line := head.line; ; {
+		source.N = maxRowBytes
 		start := reader.InputOffset()
 		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		skipped := body[start:reader.InputOffset()]
-		raw := strings.TrimLeft(skipped, "\n")
-		first := line + len(skipped) - len(raw)
-		line += strings.Count(skipped, "\n")
+		raw := text[start:reader.InputOffset()]
+		first := line + len(raw) - len(strings.TrimLeft(raw, "\n"))
+		line += strings.Count(raw, "\n")
 		switch {
-		case errors.Is(err, errLongRow):
-			return oneFault(first, "%v", err)
+		case source.N == 0:
+			return oneFault(first, "the row is over %d KiB, or has a quote that is never closed", maxRowBytes>>10)
+		case errors.Is(err, io.EOF):
+			return nil
 		case err != nil:
-			if cells = splitLoosely(raw, head.separator); cells == nil {
-				t.faults.Add(first, "", `a quote is out of place, or never closed: write one within a text as ""`)
-			}
+			t.faults.Add(first, "", `a quote is out of place, or never closed: put quotes round the whole cell, and write one within it as ""`)
+		case start > 0:
+			t.addRow(head, first, cells)
 		}
-		t.addRow(head, first, cells)
 		if len(t.Rows)+t.faults.More > MaxRows {
 			return fmt.Errorf("%w: the limit is %d rows", ErrTooLarge, MaxRows)
 		}
@@ -104,7 +115,7 @@ func (t *Table) addRow(head header, line int, cells []string) {
 	for i, cell := range cells {
 		cells[i] = unguard(Clean(cell))
 	}
-	if !slices.ContainsFunc(cells, saysAnything) || head.repeatedBy(cells) || isTotal(cells) {
+	if filled(cells) == 0 || head.repeatedBy(cells) || t.isTotal(cells, head.keyOf(cells)) {
 		return
 	}
 	if slices.ContainsFunc(cells[min(len(cells), len(head.names)):], saysAnything) {
@@ -125,13 +136,16 @@ func (t *Table) addRow(head header, line int, cells []string) {
 }
 
 // isTotal knows a row of totals by its label, with only numbers beside it. With none, a label in capitals could be a plate.
-func isTotal(cells []string) bool {
+func (t *Table) isTotal(cells []string, key string) bool {
 	at := slices.IndexFunc(cells, saysAnything)
 	if !totalLabel.MatchString(cells[at]) {
 		return false
 	}
-	rest := strings.Join(cells[at+1:], "")
-	if rest == "" {
+	// Total is also a firm, and Sum a surname: beside such a label, a key that is not the count of rows is a row's own.
+	if key != "" && key != cells[at] && key != strconv.Itoa(len(t.Rows)) {
+		return false
+	}
+	if filled(cells) == 1 {
 		return strings.Trim(cells[at], "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
 	}
 	return !slices.ContainsFunc(cells[at+1:], func(cell string) bool { return cell != "" && !figurePattern.MatchString(fold(cell)) })
@@ -143,29 +157,11 @@ func newReader(from io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-// splitLoosely splits a line whose quotes were typed by hand. It returns nil if a quote runs on past the line's end,
-// since that would swallow the rows below.
-func splitLoosely(line string, separator rune) []string {
-	reader := newReader(strings.NewReader(paddingAfterQuote.ReplaceAllString(line, `"$1`)), separator)
-	reader.LazyQuotes = true
-	cells, err := reader.Read()
-	if err != nil || strings.Contains(strings.Join(cells, ""), "\n") {
+// firstRow returns the cells with which a text begins, or nil if they are not CSV.
+func firstRow(text string, separator rune) []string {
+	cells, err := newReader(strings.NewReader(text[:min(len(text), maxRowBytes)]), separator).Read()
+	if err != nil {
 		return nil
 	}
 	return cells
-}
-
-// rationed fails once it has given more than it had left.
-type rationed struct {
-	from io.Reader
-	left int
-}
-
-func (r *rationed) Read(into []byte) (int, error) {
-	if r.left < 0 {
-		return 0, errLongRow
-	}
-	n, err := r.from.Read(into)
-	r.left -= n
-	return n, err
 }

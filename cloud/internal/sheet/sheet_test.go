@@ -52,10 +52,13 @@ func TestFilesAsTheyAreSavedReadAlike(t *testing.T) {
 		"Unicode text":    encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "plate\tholder\tvalid_until\r\n京A1\tMüller, A\tx\r\nB2\t\ty\r\n"),
 		"semicolons":      "plate;holder;valid_until;;\n京A1;Müller, A;x;;\n;;;;\nB2;;y;;\n;;;;\n",
 		"declared":        "sep=|\nplate|holder|valid_until\n京A1|Müller, A|x\nB2||y\n",
-		"titles, a total": "Plate\n\"Passes of 2026\n\n" + clean + "Total,,2\n",
+		"titles, a total": "Plate\n\"Passes of 2026\nExported:,2026-01-31\n\n" + clean + "Total,,2\n",
+		"kept as text":    strings.Replace(clean, "B2", `="B2"`, 1),
+		"a count":         "holder,plate,valid_until\n\"Müller, A\",京A1,x\n,B2,y\nTotal,2,\n",
+		"wrapped header":  strings.Replace(clean, "valid_until", "\"Valid\r\nuntil\"", 1),
 		"other names":     "Valid Until （date）,Notes, OWNER ,车牌号\nx,1,\"Müller, A\",京A1\ny,2,,B2\n",
 		"name and alias":  "plate,name,holder,valid_until\n京A1,n,\"Müller, A\",x\nB2,n,,y\n",
-		"padded":          "plate, holder, valid_until\n 京A1 , \"Mu\u0308ller,\u00a0 A\" , x\x00\n  \n=\"B2\", , y \n",
+		"padded":          "plate, holder, valid_until\n 京A1 , \"Mu\u0308ller,\u00a0 A\", x\x00\n  \n\"=\"\"B2\"\"\", , y \n",
 		"joined":          "plate,holder,valid_until\n京A1,\"Müller,\nA\",x\n\ufeffplate,holder,valid_until\nB2,,y\n",
 	} {
 		if got, err := read(file, sheet.Options{}); got != want || err != nil {
@@ -65,19 +68,29 @@ func TestFilesAsTheyAreSavedReadAlike(t *testing.T) {
 	if got, err := read(encoded(t, simplifiedchinese.GBK, clean), sheet.Options{Charset: "GBK"}); got != want || err != nil {
 		t.Errorf("GBK: got %s, %v", got, err)
 	}
-	if got, err := read("plate,holder\nTOTAL\nA1,Jo \"JJ\" Li\n", sheet.Options{}); got != `[TOTAL||][A1|Jo "JJ" Li|]` || err != nil {
-		t.Errorf("typed by hand: got %s, %v", got, err)
+}
+
+func TestRowsThatOnlyLookLikeTotalsAreKept(t *testing.T) {
+	for file, want := range map[string]string{
+		"plate,holder\nTOTAL\n": "[TOTAL||]",
+		"holder;plate;valid_until\nTotal;AB123;31.12.2026\nSum;4567;\n": "[AB123|Total|31.12.2026][4567|Sum|]",
+	} {
+		if got, err := read(file, sheet.Options{}); got != want || err != nil {
+			t.Errorf("%q: got %s, %v", file, got, err)
+		}
 	}
 }
 
 func TestFaultsNameTheirPlace(t *testing.T) {
 	for file, want := range map[string]string{
 		"\n \n":                                     "the file: it is empty",
-		"PK\x03\x04":                                "the file: it is a workbook",
+		"PK\x03\x04\x14\xa8":                        "line 1: it is a workbook",
+		"Passes\nA0,,x\n" + clean:                   "line 2: it looks like a row, but the header is below it, on line 3",
+		clean + "C3,Jo \"JJ\" Li,z\n":               "line 4: a quote is out of place",
 		"A1,Jo,x\n":                                 "the file: it has no header",
 		"x\nholder,valid_until\n":                   "line 2: the header has no column named plate",
 		"plate,name,owner\n":                        "line 1: two columns both mean holder",
-		encoded(t, simplifiedchinese.GBK, clean):    "line 2: the text is in another encoding",
+		encoded(t, simplifiedchinese.GBK, clean):    "line 2: it is a workbook, or text in another encoding",
 		clean + "\n\nC3,Li, Jo,z\n":                 "line 6: it has more cells",
 		clean + "C3,\"Li\nJo\",z\nD4,Li":            "line 6, valid_until: the row ends before",
 		clean + "C3,\"Li,z\nD4,Jo,z\n":              "line 4: a quote is out of place",

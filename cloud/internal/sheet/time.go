@@ -34,11 +34,6 @@ func (m Moment) End() time.Time {
 	return startOfDay(time.Date(m.Year(), m.Month(), m.Day()+1, 0, 0, 0, 0, time.UTC), m.Location())
 }
 
-// Time reads a date, with or without a time of day, as Cell does.
-func (r Row) Time(column string) (Moment, bool) {
-	return Cell(r, column, func(text string) (Moment, error) { return ParseTime(text, r.table.options) })
-}
-
 var (
 	clockPattern = regexp.MustCompile(`^(.+?)(?:t|,? )(上午|下午)? ?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(am|pm)? ?(z|utc|gmt)? ?(?:([+-])(\d\d?):?(\d\d)?)?$`)
 	yearFirst    = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日.]?$|^(\d{4})(\d\d)(\d\d)$`)
@@ -47,6 +42,17 @@ var (
 	nameAndDay   = regexp.MustCompile(`^([a-z]{3,9})\.?[-/ ](\d\d?)(?:st|nd|rd|th)?,?[-/ ](\d{4})$`)
 	serialNumber = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 )
+
+// AssumesDayFirst reports whether only its dots say that a date such as 01.02.2026 is not 2 January.
+func AssumesDayFirst(text string, options Options) bool {
+	if options.Dates != "" || !strings.Contains(fold(text), ".") {
+		return false
+	}
+	read, err := ParseTime(text, options)
+	options.Dates = MonthFirst
+	other, otherErr := ParseTime(text, options)
+	return err == nil && otherErr == nil && !read.Equal(other.Time)
+}
 
 // ParseTime reads a date, with or without a time of day.
 func ParseTime(text string, options Options) (Moment, error) {
