@@ -70,6 +70,7 @@ func TestLotFileFaults(t *testing.T) {
 		{"free", "fre", `f:9: tariff[1].fre: unknown key; the nearest known key is "free"`},
 		{step, "", "f:10: tariff[1].steps: a tariff has 1 to 100 steps"},
 		{step, strings.Repeat(step+",", 101), "f:10: tariff[1].steps: a tariff has 1 to 100 steps"},
+		{"[[tariff]]", "[[tariff]]\ncaps = [{ per = 'stay', amounts = [60, 80] }]", "f:8: tariff[1].caps[1].amounts: a cap for the stay has one amount"},
 		{"1h", "0s", "f:10: tariff[1].steps[1].every: 0s is out of range"},
 		{step, step + ",\n" + step, "f:10: tariff[1].steps[1].for: every step but the last"},
 		{step, "{ every = '1h', price = 1, for = '90m' },\n" + step, "f:10: tariff[1].steps[1].for: 1h30m0s is not a whole number"},

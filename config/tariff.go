@@ -208,6 +208,9 @@ func (l *Lot) checkRules(r *report, at key, t Tariff) {
 		if len(limit.Amounts) == 0 || len(limit.Amounts) > maxSteps {
 			r.add(at.dot("amounts"), "a cap has 1 to %d amounts", maxSteps)
 		}
+		if limit.Per == PerStay && len(limit.Amounts) > 1 {
+			r.add(at.dot("amounts"), `a cap for the stay has one amount; for one on each day, write per = "24h" or "day"`)
+		}
 		for j, amount := range limit.Amounts {
 			l.checkPrice(r, at.dot("amounts").item(j), amount)
 		}
