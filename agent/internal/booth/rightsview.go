@@ -1,9 +1,13 @@
 package booth
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/parking/match"
-	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
@@ -13,6 +17,8 @@ import (
 type rightsView struct {
 	Pass   phrase
 	Holder string
+	// Sharers names the cars that have the pass's spaces, since a driver may know that one of them has left.
+	Sharers string
 	// Twin is the plate of a good pass that the waiting car may have been misread from.
 	Twin plate.Plate
 	// Reason says why a plate is Blocked, if the list does.
@@ -35,13 +41,34 @@ func (b *Booth) viewRights(car lane.Car, now moment) (view rightsView) {
 		return view
 	}
 	view.Pass = passWords(car)
-	if held := b.passOf(car.Plate); held != nil {
-		view.Holder = held.Holder
+	if sharing := b.sharingNow(car.Plate, now); sharing != nil {
+		if view.Holder = sharing.Pass.Holder; car.Pass == verdict.PassInUse {
+			view.Sharers = b.sharers(car.Plate, sharing.Others, now)
+		}
 	}
 	return view
 }
 
-func (b *Booth) passOf(p plate.Plate) *pass.Cover { return b.Journal.Cover(stay.Stay{Plate: p}) }
+func (b *Booth) sharingNow(p plate.Plate, now moment) *store.Sharing {
+	return b.Journal.Sharing(stay.Stay{Plate: p, Entry: &stay.Passage{At: now.Time}})
+}
+
+const shownSharers = 3
+
+// sharers lists first the cars that came first, since their exits are the likeliest to have been missed.
+func (b *Booth) sharers(own plate.Plate, others []stay.Stay, now moment) string {
+	fresh := b.Policy().FreshSince(now.Time)
+	var names []string
+	for _, s := range slices.Backward(slices.SortedFunc(slices.Values(others), stay.NewestFirst)) {
+		if s.Plate != own && s.State() == stay.Inside && !s.Began().Before(fresh) {
+			names = append(names, fmt.Sprintf("%s since %s", s.Plate, now.write(s.Began())))
+		}
+	}
+	if more := len(names) - shownSharers; more > 0 {
+		names = append(names[:shownSharers], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
+}
 
 // passTwin is only ever a hint, since plates one look-alike apart can be two cars.
 func (b *Booth) passTwin(car lane.Car, now moment) plate.Plate {
@@ -49,7 +76,7 @@ func (b *Booth) passTwin(car lane.Car, now moment) plate.Plate {
 		return ""
 	}
 	for _, twin := range match.Twins(car.Plate) {
-		if held := b.passOf(twin); held != nil && held.Holds(now.Time) {
+		if sharing := b.sharingNow(twin, now); sharing != nil && sharing.Pass.Holds(now.Time) {
 			if latest := b.Journal.Latest(twin); latest == nil || latest.State() != stay.Inside {
 				return twin
 			}

@@ -123,3 +123,16 @@ func TestAQuotaHoldsAgainstManyAtOnceAndStartsAfresh(t *testing.T) {
 		}
 	})
 }
+
+func TestFreeTimeIsNotSpentOnAFlatFee(t *testing.T) {
+	runWith(t, gatetest.GateFile, `validation = [{ id = "cinema", time = "3h", quota = 1 }]`, func(t *testing.T, g *gate) {
+		flat := gatetest.NewVisit("ZTE907")
+		g.Journal.Keep(flat.Fact(time.Now(), fact.Entered{Lane: "out", Currency: "CNY", Flat: new(money.Amount(3000))}))
+		if _, err := g.lanes.Validate(flat.ID, "cinema"); !errors.Is(err, control.ErrRefused) {
+			t.Errorf("got %v", err)
+		}
+		if s := gatetest.Must(g.lanes.Validate(g.car.ID, "cinema")); s.Due != 0 {
+			t.Errorf("the next car owes %d", s.Due)
+		}
+	})
+}

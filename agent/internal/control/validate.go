@@ -30,6 +30,8 @@ func (c *Control) Validate(id uuid.UUID, offerID string) (stay.Summary, error) {
 			return err
 		case s.State() != stay.Inside:
 			return fmt.Errorf("%w: this car is not inside", ErrRefused)
+		case offer.Time > 0 && s.Flat != nil:
+			return fmt.Errorf("%w: %s gives free time, which takes nothing off a flat fee", ErrRefused, offer.Name)
 		case offer.Spent(used):
 			return fmt.Errorf("%w: %s has used its quota of %d a %s", ErrRefused, offer.Name, offer.Quota, offer.Per)
 		}

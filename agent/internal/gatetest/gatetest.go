@@ -56,7 +56,7 @@ func (v Visit) Fact(at time.Time, body fact.Body) fact.Fact {
 }
 
 func (v Visit) Entered(at time.Time) fact.Fact {
-	return v.Fact(at, fact.Entered{Lane: "in", Tariff: Standard.Hash, Currency: "CNY"})
+	return v.Fact(at, fact.Entered{Lane: "in", Tariff: Standard.Hash, Currency: "CNY", StaleAfter: Standard.StaleAfter})
 }
 
 // Paid allows 15 minutes for leaving.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -73,6 +74,16 @@ func (j *Journal) Held() int {
 
 // Stay returns a stay with its stored and held facts.
 func (j *Journal) Stay(id uuid.UUID) (stay.Stay, error) {
+	holding := j.Held() > 0
+	s, err := j.fold(id)
+	// The store has seen only what is on disk of the pass's other cars.
+	if holding && s.Cover != nil {
+		s.Cover = j.Cover(s)
+	}
+	return s, err
+}
+
+func (j *Journal) fold(id uuid.UUID) (stay.Stay, error) {
 	j.mu.Lock()
 	held := slices.Clip(j.held.byStay[id])
 	j.mu.Unlock()
@@ -108,6 +119,26 @@ func (j *Journal) Latest(p plate.Plate) *stay.Stay {
 		}
 	}
 	return latest
+}
+
+// withHeld returns the stays of some plates as held facts leave them: those given, and any others that such facts name.
+func (j *Journal) withHeld(stored []stay.Stay, plates []plate.Plate) (stays []stay.Stay) {
+	var ids []uuid.UUID
+	for _, s := range stored {
+		ids = append(ids, s.ID)
+	}
+	j.mu.Lock()
+	for _, p := range plates {
+		ids = append(ids, j.held.byPlate[p]...)
+	}
+	j.mu.Unlock()
+	slices.SortFunc(ids, func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) })
+	for _, id := range slices.Compact(ids) {
+		if s, err := j.fold(id); err == nil && slices.Contains(plates, s.Plate) {
+			stays = append(stays, s)
+		}
+	}
+	return stays
 }
 
 // Search is the store's, with held facts applied to the stays that it finds.

@@ -58,7 +58,10 @@ func (s *step) justEntered(latest *stay.Stay) bool {
 }
 
 func (s *step) beginStay(latest *stay.Stay) (c claim) {
-	entered := fact.Entered{Lane: s.ID, Tariff: s.Policy.ClassOf(s.Car.Plate, s.ID).Hash, Currency: s.Policy.Money(), Watched: s.watched()}
+	entered := fact.Entered{
+		Lane: s.ID, Tariff: s.Policy.ClassOf(s.Car.Plate, s.ID).Hash, Currency: s.Policy.Money(),
+		Watched: s.watched(), StaleAfter: s.Policy.StaleAfter,
+	}
 	if s.Policy.IsEmergency(s.Car.Plate) {
 		entered.Tariff = ""
 	}

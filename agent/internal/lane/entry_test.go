@@ -17,7 +17,7 @@ import (
 func TestEntryRecordsTheTariffAndTheCamerasSpelling(t *testing.T) {
 	y := newYard(t, config.Entry)
 	draft := y.expect(lane.Read{Plate: "AB12", Text: "ab-12"}, "entered pulse").Record[0]
-	if want := (fact.Entered{Lane: "one", Tariff: gatetest.Standard.Hash, Currency: "CNY"}); draft.Body != want {
+	if want := (fact.Entered{Lane: "one", Tariff: gatetest.Standard.Hash, Currency: "CNY", StaleAfter: gatetest.Standard.StaleAfter}); draft.Body != want {
 		t.Errorf("recorded %+v, want %+v", draft.Body, want)
 	}
 	if want := (fact.Personal{Plate: "AB12", Read: "ab-12"}); !reflect.DeepEqual(draft.Personal, want) {

@@ -199,7 +199,7 @@ func (s *step) chargeFlatFee() {
 	s.Turn++
 	car.Stay, car.Verdict, car.Due, car.Currency = s.NewID(), verdict.Unpaid, s.Policy.Flat, s.Policy.Money()
 	car.flat = true
-	s.record(fact.Entered{Lane: s.ID, Currency: car.Currency, Flat: new(car.Due)}, "")
+	s.record(fact.Entered{Lane: s.ID, Currency: car.Currency, Flat: new(car.Due), StaleAfter: s.Policy.StaleAfter}, "")
 	s.record(fact.Waiting{Lane: s.ID, Due: car.Due}, "")
 }
 

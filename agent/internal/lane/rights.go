@@ -17,7 +17,7 @@ func (s *step) coverFromNow(p plate.Plate) *pass.Cover {
 	if p == "" {
 		return nil
 	}
-	return s.Cover(stay.Stay{ID: uuid.Max, Plate: p, Entry: &stay.Passage{At: s.Now}})
+	return s.Cover(stay.Stay{ID: uuid.Max, Plate: p, Entry: &stay.Passage{At: s.Now}, StaleAfter: s.Policy.StaleAfter})
 }
 
 func (s *step) notePass(cover *pass.Cover) {

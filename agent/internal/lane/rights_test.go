@@ -89,8 +89,13 @@ func TestPassesAtAnExit(t *testing.T) {
 		"and only until a space frees": `
 			pass:A1+B2 parked:A1/3h parked:B2/70m left:A1 later:5h A+ read:B2 => waiting:500
 			pass = good`,
-		"a swap":     `pass:A1+B2 parked:A1/3h parked:B2/10m left:A1 later:5h A+ read:B2 => exited:pass pulse`,
-		"two spaces": `pass:A1+B2+C3 spaces:A1/2 parked:A1/3h parked:B2 A+ read:B2 => exited:pass pulse`,
+		"or the first has gone stale": `
+			pass:A1+B2 parked:A1/340h parked:B2/5h A+ read:B2 => waiting:500
+			pass = good`,
+		"a stale stay takes no space":  `pass:A1+B2 parked:A1/400h parked:B2/5h A+ read:B2 => exited:pass pulse`,
+		"nor from a car with no entry": `pass:A1+B2 parked:A1/400h A+ read:B2 => exited:pass pulse`,
+		"a swap":                       `pass:A1+B2 parked:A1/3h parked:B2/10m left:A1 later:5h A+ read:B2 => exited:pass pulse`,
+		"two spaces":                   `pass:A1+B2+C3 spaces:A1/2 parked:A1/3h parked:B2 A+ read:B2 => exited:pass pulse`,
 		"with no entry": `
 			pass:A1 A+ read:A1 read:A1 through read:A1 => exited:pass pulse passed
 			books A1 = charged/0 covered/0 pass`,
@@ -109,6 +114,19 @@ func TestPassesAtAnExit(t *testing.T) {
 			owes = 500
 			validate:A1/30m 1s => exited:free pulse`,
 	}.run(t, config.Exit, "", bothLoops)
+}
+
+func TestAPassThatBecomesGoodCoversAFlatFee(t *testing.T) {
+	scenarios{
+		"granted while the fee is frozen": `
+			A+ read:A1 2m => entered waiting:3000
+			pass:A1/0s 1s => exited:pass pulse
+			books A1 = charged/0 covered/3000 pass`,
+		"its space comes free": `
+			pass:A1+B2 parked:B2 A+ read:A1 2m => entered waiting:3000
+			left:B2 1s => exited:pass pulse`,
+		"but not one that has ended": `pass:A1/-9h/-2h A+ read:A1 2m => entered waiting:3000`,
+	}.run(t, config.Exit, "flat_fee = \"30.00\"\nwhen_no_entry = \"flat_fee\"", bothLoops)
 }
 
 func TestMisreadPlatesOfPasses(t *testing.T) {
@@ -145,6 +163,7 @@ func TestPassesAtAnEntry(t *testing.T) {
 			pass:A1+B2 parked:A1 full A+ read:B2 3s
 			shows = B2 full
 			left:A1 1s => entered pulse`,
+		"unless the other's stay is stale": `pass:A1+B2 parked:A1/400h full A+ read:B2 => entered pulse`,
 		"nor outside its hours": `
 			pass:A1 nights:A1 full A+ read:A1
 			pass = off_hours`,

@@ -117,12 +117,19 @@ func passOf(tx *bolt.Tx, p plate.Plate) (found *pass.Pass, err error) {
 	return found, nil
 }
 
-func coverOf(tx *bolt.Tx, s stay.Stay) (*pass.Cover, error) {
+// Sharing is a stay's pass and, for each of its other plates, the last stay that began before that one.
+type Sharing struct {
+	Pass   pass.Pass
+	Others []stay.Stay
+}
+
+// sharingOf returns nil for a stay whose plate has no pass.
+func sharingOf(tx *bolt.Tx, s stay.Stay) (*Sharing, error) {
 	held, err := passOf(tx, s.Plate)
 	if held == nil {
 		return nil, err
 	}
-	var others []stay.Stay
+	sharing := &Sharing{Pass: *held}
 	for _, p := range held.Plates {
 		if p == s.Plate {
 			continue
@@ -132,15 +139,15 @@ func coverOf(tx *bolt.Tx, s stay.Stay) (*pass.Cover, error) {
 			if err != nil {
 				return nil, err
 			}
-			others = append(others, other)
+			sharing.Others = append(sharing.Others, other)
 		}
 	}
-	return s.CoverFrom(*held, others), nil
+	return sharing, nil
 }
 
-// Cover returns what its plate's pass does for a stay, which need not be on record. It is nil if there is no pass.
-func (s *Store) Cover(of stay.Stay) (*pass.Cover, error) {
-	return view(s, func(tx *bolt.Tx) (*pass.Cover, error) { return coverOf(tx, of) })
+// Sharing takes a stay that need not be on record. It returns nil if its plate has no pass.
+func (s *Store) Sharing(of stay.Stay) (*Sharing, error) {
+	return view(s, func(tx *bolt.Tx) (*Sharing, error) { return sharingOf(tx, of) })
 }
 
 // Blocked reports whether a plate may not enter at an instant, and why.
@@ -150,37 +157,4 @@ func (s *Store) Blocked(p plate.Plate, at time.Time) (reason string, blocked boo
 		return f.Personal.Note, true, err
 	}
 	return "", false, err
-}
-
-func offerKey(offer string, at time.Time) []byte {
-	return binary.BigEndian.AppendUint64(append([]byte(offer), 0), uint64(nanos(at)))
-}
-
-// recount follows the fold, so a stay counts once for an offer, at the first time that it was given.
-func (w *writer) recount(before, after stay.Stay) error {
-	if slices.Equal(before.Validations, after.Validations) {
-		return nil
-	}
-	for _, v := range before.Validations {
-		if err := offersBucket.in(w.tx).Delete(append(offerKey(v.Offer, v.At), after.ID[:]...)); err != nil {
-			return err
-		}
-	}
-	for _, v := range after.Validations {
-		if err := offersBucket.put(w.tx, append(offerKey(v.Offer, v.At), after.ID[:]...), nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Validated counts the stays that have been given an offer since an instant.
-func (s *Store) Validated(offer string, since time.Time) (int, error) {
-	return view(s, func(tx *bolt.Tx) (count int, _ error) {
-		from, cursor := offerKey(offer, since), offersBucket.in(tx).Cursor()
-		for key, _ := cursor.Seek(from); bytes.HasPrefix(key, from[:len(offer)+1]); key, _ = cursor.Next() {
-			count++
-		}
-		return count, nil
-	})
 }

@@ -29,8 +29,8 @@ func granted(id byte, revision int64, until int, plates ...plate.Plate) fact.Fac
 
 // held names a plate's pass and its revision.
 func held(s *Store, p plate.Plate) string {
-	if cover := must(s.Cover(stay.Stay{Plate: p})); cover != nil {
-		return fmt.Sprintf("%d/%d", cover.ID[0], cover.Revision)
+	if sharing := must(s.Sharing(stay.Stay{Plate: p})); sharing != nil {
+		return fmt.Sprintf("%d/%d", sharing.Pass.ID[0], sharing.Pass.Revision)
 	}
 	return "none"
 }

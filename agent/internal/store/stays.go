@@ -85,9 +85,10 @@ func indexed(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
 func (s *Store) priceable(tx *bolt.Tx, found stay.Stay) (stay.Stay, error) {
 	if found.State() == stay.Inside {
 		// A pass that cannot be read must not keep its car from paying and leaving.
-		var damage error
-		found.Cover, damage = coverOf(tx, found)
-		s.noteDamage(damage)
+		sharing, damage := sharingOf(tx, found)
+		if s.noteDamage(damage); sharing != nil {
+			found.Cover = found.CoverFrom(sharing.Pass, sharing.Others)
+		}
 	}
 	if found.Tariff == "" {
 		return found, nil

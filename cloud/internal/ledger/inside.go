@@ -66,7 +66,7 @@ func (t *tx) admit(lot *heldLot, car rights.Car) error {
 		ID: t.derivedID(car.EnteredAt, lot.ID, "entry", string(car.Plate)), Stay: t.importedStay(lot.ID, car),
 		At: slices.MinFunc([]time.Time{car.EnteredAt, t.now()}, time.Time.Compare),
 	}
-	return t.addOnce(lot, header, fact.Entered{Tariff: car.Tariff, Currency: car.Currency, Imported: true}, fact.Personal{Plate: car.Plate})
+	return t.addOnce(lot, header, fact.Entered{Tariff: car.Tariff, Currency: car.Currency, StaleAfter: lot.StaleAfter, Imported: true}, fact.Personal{Plate: car.Plate})
 }
 
 // sendTariff puts a tariff in a lot's feed. That the ledger has it proves nothing, since it may have come from another lot.

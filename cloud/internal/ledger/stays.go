@@ -43,7 +43,7 @@ func stayByID(ctx context.Context, from source, id uuid.UUID) (Stay, error) {
 
 // withCover readies an open stay for pricing.
 func withCover(ctx context.Context, from source, lot string, s stay.Stay) (_ stay.Stay, err error) {
-	if s.State() == stay.Inside && s.Rules != nil {
+	if s.State() == stay.Inside && (s.Rules != nil || s.Flat != nil) {
 		s.Cover, err = coverOf(ctx, from, lot, s)
 	}
 	return s, err

@@ -62,6 +62,8 @@ type Entered struct {
 	Replaces uuid.UUID `json:"replaces,omitzero"`
 	// Flat is set for a stay that was begun at an exit, for a car with no entry. It is the whole fee.
 	Flat *money.Amount `json:"flat,omitempty"`
+	// StaleAfter is the lot's at the time. It is recorded so that gate and cloud price a shared pass alike.
+	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
 	Imported bool `json:"imported,omitempty"`
 	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.

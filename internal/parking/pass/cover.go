@@ -8,7 +8,7 @@ import (
 // Cover is what a pass does for one stay.
 type Cover struct {
 	Pass
-	// Ahead has, for each other car of the pass that was inside when this one came, when it left, or Forever.
+	// Ahead has, for each other car of the pass that was inside when this one came, when it frees its space.
 	Ahead []time.Time
 }
 
@@ -37,6 +37,13 @@ func (c Cover) Gaps(stay Span) (gaps []Span) {
 		gaps = append(gaps, Span{from, stay.Until})
 	}
 	return gaps
+}
+
+// GoodSince reports whether, at any instant from one up to and including now, the pass held and had a space for this car.
+func (c Cover) GoodSince(from, now time.Time) bool {
+	c.Swap = 0
+	free := Span{later(from, c.crowded(Span{From: from}).Until), later(from, now).Add(1)}
+	return len(c.good(free)) > 0
 }
 
 // crowded is from the end of the swap until a space comes free.

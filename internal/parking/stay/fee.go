@@ -11,30 +11,9 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-// CoverFrom returns what a pass does for the stay. Others holds the stays of the pass's plates: for
-// each at least the last that began before this one.
-func (s Stay) CoverFrom(p pass.Pass, others []Stay) *pass.Cover {
-	cover := &pass.Cover{Pass: p}
-	others = slices.SortedFunc(slices.Values(others), NewestFirst)
-	counted := map[string]bool{string(s.Plate): true}
-	for _, other := range others {
-		if other.Entry == nil || other.State() == Unlisted || NewestFirst(s, other) >= 0 || counted[string(other.Plate)] {
-			continue
-		}
-		counted[string(other.Plate)] = true
-		switch {
-		case other.Exit == nil:
-			cover.Ahead = append(cover.Ahead, pass.Forever)
-		// Nobody knows when a car whose exit was missed left, and doubt favours the driver.
-		case other.Exit.Reason != fact.ReasonMissed && other.Exit.At.After(s.Began()):
-			cover.Ahead = append(cover.Ahead, other.Exit.At)
-		}
-	}
-	return cover
-}
-
 // fee returns what the stay costs up to an instant, before any payment, and whether that can be known.
-func (s Stay) fee(until time.Time) (quote tariff.Quote, rights fact.Rights, priced bool) {
+// Now is later than that instant while the fee is frozen.
+func (s Stay) fee(until, now time.Time) (quote tariff.Quote, rights fact.Rights, priced bool) {
 	quote.Currency = s.Currency
 	switch {
 	case s.Entry != nil && s.Flat != nil:
@@ -46,9 +25,9 @@ func (s Stay) fee(until time.Time) (quote tariff.Quote, rights fact.Rights, pric
 	default:
 		return quote, rights, false
 	}
-	if s.Cover != nil && s.Rules != nil {
+	if s.Cover != nil {
 		rights.Pass, rights.Revision = s.Cover.ID, s.Cover.Revision
-		if rights.Covered = quote.Amount - s.uncovered(s.Entry.At, until); rights.Covered > 0 {
+		if rights.Covered = s.covered(quote.Amount, until, now); rights.Covered > 0 {
 			quote.Add("covered by a pass", -rights.Covered)
 		}
 	}

@@ -61,6 +61,7 @@ func (f *folder) apply(next fact.Fact) {
 			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil || body.Imported))
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
 			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
+			f.StaleAfter = body.StaleAfter
 		}
 	case fact.Waiting:
 		f.WaitingSince = next.At

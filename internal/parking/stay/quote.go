@@ -46,7 +46,7 @@ func (s Stay) Bill(now time.Time) (Bill, error) {
 	if s.Exit != nil {
 		b.Currency, b.Rights = s.Currency, s.Exit.Rights
 		b.Add("charged at the exit", s.Exit.Charged)
-	} else if b.Quote, b.Rights, priced = s.fee(b.Until); !priced && !flagged {
+	} else if b.Quote, b.Rights, priced = s.fee(b.Until, now); !priced && !flagged {
 		return b, ErrUnpriced
 	}
 	credit := s.credit()

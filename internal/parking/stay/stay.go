@@ -29,11 +29,12 @@ type Stay struct {
 	LeaveBy     time.Time    `json:"leave_by,omitzero"`
 	Payments    []Payment    `json:"payments,omitempty"`
 	Validations []Validation `json:"validations,omitempty"`
-	// These four are those of the entry.
-	Replaces uuid.UUID     `json:"replaces,omitzero"`
-	Flat     *money.Amount `json:"flat,omitempty"`
-	Provider string        `json:"provider,omitempty"`
-	Visit    string        `json:"visit,omitempty"`
+	// These five are those of the entry.
+	Replaces   uuid.UUID     `json:"replaces,omitzero"`
+	Flat       *money.Amount `json:"flat,omitempty"`
+	Provider   string        `json:"provider,omitempty"`
+	Visit      string        `json:"visit,omitempty"`
+	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// JoinedTo is set on an exit with no entry that turned out to end another stay.
