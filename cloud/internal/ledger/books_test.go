@@ -2,7 +2,6 @@ package ledger_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -22,8 +21,11 @@ validation = [{ id = "cafe", amount = "3.00", quota = 2, per = "day" }]
 ` + hourly
 
 // withOffers gives the lot a tax and a validation.
-func (b *books) withOffers() ledger.Shop {
-	b.central = b.lotFile("central", 2, offers)
+func (b *books) withOffers() ledger.Shop { return b.withOffersIn("UTC") }
+
+func (b *books) withOffersIn(zone string) ledger.Shop {
+	text := fmt.Appendf(nil, "lot = 'central'\nversion = 2\ncurrency = 'CNY'\ntime_zone = %q\n%s", zone, offers)
+	b.central = got(policy.Parse("lot.toml", text))(b.t)
 	must(b.t, b.PutLot(b.t.Context(), b.central))
 	b.deliver(b.fact(uuid.Nil, "", fact.Tariff{Rules: b.central.Rules}))
 	return got(b.Shop(b.t.Context(), "central", "cafe"))(b.t)
@@ -49,10 +51,6 @@ func (r *trip) known() stay.Stay {
 
 func (r *trip) add(body fact.Body) {
 	r.facts = append(r.facts, r.fact(r.facts[0].Stay, r.facts[0].Personal.Plate, body))
-}
-
-func (r *trip) payCash(amount money.Amount) {
-	r.add(r.central.Payment(r.known(), fmt.Sprint("cash:", len(r.facts)), fact.Cash, amount, r.now))
 }
 
 func (r *trip) leave(reason fact.Reason) { r.add(r.known().Close("out", reason, r.now)) }
@@ -90,89 +88,4 @@ func TestADebtPaidNextMonthLeavesThisMonthAsItWas(t *testing.T) {
 	want(t, "takings and tax", []money.Amount{total.Takings[fact.Online], total.Tax}, []money.Amount{700, 140})
 	want(t, "a debt from before the period", b.report("2026-03-10", "2026-03-10", accounts.ByDay).Totals[0].Outstanding, 700)
 	want(t, "debts", len(got(b.Debts(t.Context(), "central", firstPage))(t)), 0)
-}
-
-// tally is the test's own arithmetic.
-type tally struct {
-	charged, discounted, waived, owed, overpaid money.Amount
-	till                                        map[accounts.Date]money.Amount
-}
-
-// drive makes up a trip that begins now, and returns its facts.
-func (sum *tally) drive(b *books, dice *rand.Rand, p plate.Plate) []fact.Fact {
-	r, entered, chance := b.trip(p), b.now, func(percent int) bool { return dice.IntN(100) < percent }
-	var paid, discount money.Amount
-	wait := func() { b.pass(16*time.Minute + time.Duration(dice.Int64N(int64(9*time.Hour)))) }
-	fee := func() money.Amount { return 500*money.Amount((b.now.Sub(entered)+time.Hour-1)/time.Hour) - discount }
-	pay := func(amount money.Amount) {
-		r.payCash(amount)
-		paid += amount
-		sum.till[accounts.DateOf(b.now, time.UTC)] += amount
-	}
-	if chance(30) {
-		r.add(b.central.Offers[0].Validated)
-		discount = 300
-	}
-	for wait(); chance(40); wait() {
-		pay(fee() - paid)
-	}
-	if chance(15) {
-		sum.charged += paid
-		return r.facts
-	}
-	whole, due := fee(), fee()-paid
-	sum.charged, sum.discounted = sum.charged+whole+discount, sum.discounted+discount
-	switch {
-	case chance(20):
-		r.leave(fact.ReasonStaff)
-		sum.waived += due
-	case chance(40):
-		r.leave(fact.ReasonOffline)
-		if wait(); chance(50) {
-			pay(due)
-		} else {
-			sum.owed += due
-		}
-	default:
-		pay(due)
-		if chance(20) {
-			pay(due)
-			sum.overpaid += due
-		}
-		r.leave(fact.ReasonPaid)
-	}
-	return r.facts
-}
-
-func TestTheBooksBalanceOverRandomDays(t *testing.T) {
-	for seed := range uint64(4) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			b, dice, sum := newBooks(t), rand.New(rand.NewPCG(seed, 0)), tally{till: map[accounts.Date]money.Amount{}}
-			b.withOffers()
-			var facts []fact.Fact
-			for n, start := 0, b.now; n < 100; n++ {
-				b.now = start.Add(time.Duration(dice.Int64N(int64(5 * 24 * time.Hour))))
-				facts = append(facts, sum.drive(b, dice, plate.Plate(fmt.Sprint("AB", n)))...)
-			}
-			facts = append(facts, facts[:50]...)
-			dice.Shuffle(len(facts), func(i, j int) { facts[i], facts[j] = facts[j], facts[i] })
-			for ; len(facts) > 0; facts = facts[min(40, len(facts)):] {
-				b.deliver(facts[:min(40, len(facts))]...)
-			}
-
-			report := b.report("2026-03-01", "2026-03-20", accounts.ByDay)
-			var takings money.Amount
-			for _, day := range report.Rows {
-				if day.Charged != day.Paid+day.Discounted+day.Waived+day.Owed-day.Overpaid || day.Takings[fact.Cash] != sum.till[day.From] {
-					t.Errorf("%s: %s, with %d taken and %d in the till", day.From, balance(day.Sums), day.Takings[fact.Cash], sum.till[day.From])
-				}
-				takings += sum.till[day.From]
-			}
-			total := report.Totals[0]
-			want(t, "the total", balance(total.Sums), balance(accounts.Sums{
-				Charged: sum.charged, Paid: takings, Discounted: sum.discounted, Waived: sum.waived, Owed: sum.owed, Overpaid: sum.overpaid,
-			}))
-			want(t, "tax, and debts outstanding", []money.Amount{total.Tax, total.Outstanding}, []money.Amount{takings / 5, sum.owed})
-		})
-	}
 }

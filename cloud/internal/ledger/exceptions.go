@@ -6,14 +6,19 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
-// Received is a stored notice.
+// Received is a stored notice, or a gate's payment that is an exception. The latter has its reference as its ID, and no order.
 type Received struct {
 	Key string `json:"key"`
 	orders.Notice
+	Stay       uuid.UUID        `json:"stay,omitzero" doc:"Absent where the order is unknown"`
+	Method     fact.Method      `json:"method" doc:"online, or how a gate took it"`
 	ReceivedAt time.Time        `json:"received_at"`
 	Exception  orders.Exception `json:"exception"`
 	Refundable bool             `json:"refundable" doc:"Money was taken that bought no parking, and no refund of it has been asked for"`
@@ -44,15 +49,21 @@ const (
 		WHEN dismissed = ` + exceptionInForce + ` THEN 'dismissed'
 		WHEN surplus > 0 OR ` + exceptionInForce + ` <> 'overpaid' AND (refunded = 0 OR refunded < amount) THEN 'open'
 		WHEN refunded > 0 THEN 'refunded' ELSE 'lapsed' END`
-	selectNotices = `SELECT key, id, order_id, amount, currency, paid_at, received_at, source, exception, ` + exceptionInForce + `, ` +
-		exceptionState + `, surplus, refunding, refunded, note FROM notices`
+	selectReceived = `SELECT key, id, order_id, amount, currency, paid_at, received_at, source, exception, ` + exceptionInForce + `, ` +
+		exceptionState + `, surplus, refunding, refunded, note, stay, method FROM `
+	storedNotices = `SELECT key, id, order_id, amount, currency, paid_at, received_at, source, exception, undelivered, dismissed, surplus,
+		refunding, refunded, note, COALESCE((SELECT o.stay FROM orders o WHERE o.id = order_id), '') AS stay, 'online' AS method FROM notices`
+	selectNotices    = selectReceived + `(` + storedNotices + `) n`
+	selectExceptions = selectReceived + `(` + storedNotices + ` WHERE exception <> '' OR undelivered <> '' UNION ALL
+		SELECT key, reference, '', amount, currency, paid_at, found_at, '', 'overpaid', '', dismissed, surplus,
+		0, refunded, note, stay, method FROM gate_exceptions) e`
 )
 
 func scanNotice(rows *sql.Rows) (r Received, err error) {
 	var judged orders.Exception
 	var surplus money.Amount
 	err = rows.Scan(&r.Key, &r.ID, &r.Order, &r.Amount, &r.Currency, instant{&r.PaidAt}, instant{&r.ReceivedAt}, &r.Source,
-		&judged, &r.Exception, &r.State, &surplus, &r.Refunding, &r.Refunded, &r.Note)
+		&judged, &r.Exception, &r.State, &surplus, &r.Refunding, &r.Refunded, &r.Note, &r.Stay, &r.Method)
 	r.Applied = judged.Honoured()
 	switch {
 	case r.State != ExceptionOpen, !r.Exception.Refundable():
@@ -68,8 +79,12 @@ func scanNotice(rows *sql.Rows) (r Received, err error) {
 // left is the most that could still be given back.
 func (r Received) left() money.Amount { return r.Amount - r.Refunded - r.Refunding }
 
-func noticeByKey(ctx context.Context, from source, key string) (Received, error) {
-	n, err := queryOne(ctx, from, scanNotice, selectNotices+` WHERE key = $1`, key)
+// atGate reports whether it is a payment with no notice.
+func (r Received) atGate() bool { return r.Order == "" }
+
+// receivedByKey looks among selectNotices or selectExceptions.
+func receivedByKey(ctx context.Context, from source, among, key string) (Received, error) {
+	n, err := queryOne(ctx, from, scanNotice, among+` WHERE key = $1`, key)
 	if n == nil {
 		return Received{}, orNotFound(err, "exception", key)
 	}
@@ -81,14 +96,14 @@ func (l *Ledger) Exceptions(ctx context.Context, state ExceptionState, page Page
 	if err := l.ReviewPayments(ctx); err != nil {
 		return nil, err
 	}
-	return queryAll(ctx, l.db, scanNotice, selectNotices+` WHERE (exception <> '' OR undelivered <> '') AND key < $1
+	return queryAll(ctx, l.db, scanNotice, selectExceptions+` WHERE key < $1
 		AND $3 IN ('', `+exceptionState+`) ORDER BY key DESC LIMIT $2`, page.before(), page.Limit, string(state))
 }
 
 // DismissException closes an exception with no refund. Doing so again changes only the note.
 func (l *Ledger) DismissException(ctx context.Context, key, note string) (Received, error) {
 	return writeFor(ctx, l, func(t *tx) (Received, error) {
-		n, err := noticeByKey(t.ctx, t, key)
+		n, err := receivedByKey(t.ctx, t, selectExceptions, key)
 		switch {
 		case err != nil:
 			return n, err
@@ -97,9 +112,13 @@ func (l *Ledger) DismissException(ctx context.Context, key, note string) (Receiv
 		case n.Refunding > 0:
 			return n, conflict(errors.New("a refund of it is pending; wait until that has ended"))
 		}
-		if err := t.exec(`UPDATE notices SET dismissed = $2, note = $3 WHERE key = $1`, key, string(n.Exception), prose(note)); err != nil {
+		table := "notices"
+		if n.atGate() {
+			table = "gate_exceptions"
+		}
+		if err := t.exec(`UPDATE `+table+` SET dismissed = $2, note = $3 WHERE key = $1`, key, string(n.Exception), prose(note)); err != nil {
 			return n, err
 		}
-		return noticeByKey(t.ctx, t, key)
+		return receivedByKey(t.ctx, t, selectExceptions, key)
 	})
 }

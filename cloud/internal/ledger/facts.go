@@ -106,9 +106,9 @@ func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 	} else if s.State() != stay.Unlisted {
 		owed = s.Due(s.Exit.At)
 	}
-	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate,
+	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate, paid = excluded.paid,
 		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting, owed = excluded.owed`,
-		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed))
+		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid))
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

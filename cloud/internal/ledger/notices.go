@@ -84,8 +84,7 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 
 func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
 	key, lot, now, receipt := ids.New(), t.lots[order.Lot], t.now(), Receipt{Honoured: true}
-	// The time for leaving runs from now, so a notice that was slow to come costs the driver none of it.
-	paid := lot.Payment(s, n.Reference(), fact.Online, n.Amount, now)
+	paid := lot.Payment(s, n.Reference(), fact.Online, n.Amount, order.LeavingFrom(s, now))
 	surplus := order.SurplusOf(stay.Payment{Paid: paid, At: now}, s)
 	if surplus > 0 {
 		receipt.Exception = orders.Overpaid

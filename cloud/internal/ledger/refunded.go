@@ -67,7 +67,7 @@ func (t *tx) giveBack(r orders.Refund) (err error) {
 	}
 	reference := r.Payment
 	if r.Notice != "" {
-		n, err := noticeByKey(t.ctx, t, r.Notice)
+		n, err := receivedByKey(t.ctx, t, selectNotices, r.Notice)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -94,71 +95,80 @@ func (t *tx) checkUnrecorded(payment, theirID string) error {
 
 // refundable finds the payment that a request names.
 func (t *tx) refundable(request orders.RefundRequest) (refundable, error) {
-	const byID = `SELECT key FROM notices WHERE id = $1 AND exception <> 'id_reused'`
 	switch {
 	case request.Exception != "":
-		return t.refundableNotice(request.Exception, true)
+		return t.refundableException(request.Exception)
 	case request.Stay == "":
-		key, err := queryOne(t.ctx, t, column[string], byID, request.Payment)
-		if key == nil {
+		n, err := t.noticeWithID(request.Payment)
+		if n == nil {
 			return refundable{}, orNotFound(err, "payment", request.Payment)
 		}
-		return t.refundableNotice(*key, false)
+		return t.refundableNotice(*n)
 	}
 	id, err := uuid.Parse(request.Stay)
 	if err != nil {
 		return refundable{}, notFound("stay", request.Stay)
 	}
+	return t.refundableOfStay(id, request.Payment)
+}
+
+func (t *tx) noticeWithID(id string) (*Received, error) {
+	return queryOne(t.ctx, t, scanNotice, selectNotices+` WHERE id = $1 AND exception <> 'id_reused'`, id)
+}
+
+func (t *tx) refundableOfStay(id uuid.UUID, reference string) (refundable, error) {
 	s, err := t.lockedStay(id)
 	if err != nil {
 		return refundable{}, err
 	}
-	p := s.Payment(request.Payment)
+	p := s.Payment(reference)
 	if p == nil {
-		return refundable{}, notFound("payment of this stay with the reference", request.Payment)
+		return refundable{}, notFound("payment of this stay with the reference", reference)
 	}
 	if noticeID, online := strings.CutPrefix(p.Reference, orders.ReferencePrefix); online && p.Method == fact.Online {
 		// A ledger that was restored from a backup can have the fact from a gate, and no notice.
-		if key, err := queryOne(t.ctx, t, column[string], byID, noticeID); err != nil {
+		if n, err := t.noticeWithID(noticeID); err != nil {
 			return refundable{}, err
-		} else if key != nil {
-			return t.refundableNotice(*key, false)
+		} else if n != nil {
+			return t.refundableNotice(*n)
 		}
 	}
 	refund := orders.Refund{Payment: p.Reference, Lot: s.Lot, Stay: s.ID, Currency: cmp.Or(p.Currency, s.Currency)}
 	return refundable{Refund: refund, left: p.Kept(), usual: p.Kept()}, nil
 }
 
-func (t *tx) refundableNotice(key string, asException bool) (p refundable, err error) {
-	n, err := noticeByKey(t.ctx, t, key)
-	if err != nil {
-		return p, err
-	}
+func (t *tx) refundableNotice(n Received) (p refundable, err error) {
 	if n.Exception == orders.IDReused {
 		return p, conflict(errors.New("its id is that of another payment, which a refund would undo; if it is a payment of its own, take it in under another id"))
 	}
-	p.Refund = orders.Refund{Notice: key, Payment: n.ID, Order: n.Order, Currency: n.Currency}
+	p.Refund = orders.Refund{Notice: n.Key, Payment: n.ID, Order: n.Order, Currency: n.Currency}
 	p.left, p.usual, p.source = n.left(), n.left(), n.Source
-	if n.Exception != orders.UnknownOrder {
-		_, s, err := t.lockedOrder(n.Order)
-		if err != nil {
-			return p, err
-		}
-		p.Lot, p.Stay = s.Lot, s.ID
-	}
-	if !asException {
+	if n.Exception == orders.UnknownOrder {
 		return p, nil
 	}
-	p.usual = n.ToRefund
-	if n.Exception == orders.Overpaid {
-		// The stay may have changed since it was last reviewed.
-		changes, err := restate(t.ctx, t, p.Stay)
-		if surplus, changed := changes[key]; changed {
-			p.usual = surplus - n.Refunding
-		}
+	_, s, err := t.lockedOrder(n.Order)
+	p.Lot, p.Stay = s.Lot, s.ID
+	return p, err
+}
+
+func (t *tx) refundableException(key string) (p refundable, err error) {
+	e, err := receivedByKey(t.ctx, t, selectExceptions, key)
+	switch {
+	case err != nil:
+	case e.atGate():
+		p, err = t.refundableOfStay(e.Stay, e.ID)
+	default:
+		p, err = t.refundableNotice(e)
+	}
+	if p.usual = e.ToRefund; err != nil || e.Exception != orders.Overpaid {
 		return p, err
 	}
-	return p, nil
+	// The stay may have changed since it was last reviewed.
+	changes, err := restate(t.ctx, t, p.Stay)
+	if i := slices.IndexFunc(changes, func(s share) bool { return s.key == key }); i >= 0 {
+		p.usual = changes[i].surplus - e.Refunding
+	}
+	return p, err
 }
 
 func (t *tx) storeRefund(r orders.Refund, terms []byte) error {

@@ -100,6 +100,23 @@ func TestALatePaymentIsRefundableUnlessItSettlesADebt(t *testing.T) {
 	want(t, "the books", balance(b.total().Sums), "1000 = 500 paid + 0 discounted + 500 waived + 0 owed - 0 overpaid")
 }
 
+func TestALateNoticeLiftsOnlyTheDebtThatItsOrderWouldHaveSpared(t *testing.T) {
+	b := newBooks(t)
+	prompt, lingering := b.park("AB123"), b.park("CD456")
+	b.pass(55 * time.Minute)
+	first, second := b.order(prompt), b.order(lingering)
+	b.pass(10 * time.Minute)
+	b.letOut(first, fact.ReasonOffline)
+	b.pass(8 * time.Hour)
+	b.letOut(second, fact.ReasonOffline)
+	b.pass(time.Hour)
+	b.settle(noticeFor(first))
+	b.settle(noticeFor(second))
+	want(t, "debts", []money.Amount{b.stay(prompt).Due(b.now), b.stay(lingering).Due(b.now)}, []money.Amount{0, 4500})
+	want(t, "the books", balance(b.total().Sums), "6000 = 1000 paid + 0 discounted + 500 waived + 4500 owed - 0 overpaid")
+	want(t, "exceptions", b.exceptions(), nil)
+}
+
 func TestCashThatTheCloudHearsOfLaterMakesAnOnlinePaymentRefundable(t *testing.T) {
 	b := newBooks(t)
 	order := b.order(b.park("AB123"))
@@ -114,6 +131,40 @@ func TestCashThatTheCloudHearsOfLaterMakesAnOnlinePaymentRefundable(t *testing.T
 	b.refund(cash)
 	b.wantException("overpaid lapsed 0")
 	want(t, "paid", b.stay(order.Stay).Paid, 500)
+}
+
+func TestMoneyThatGatesTookTwiceIsARefundableException(t *testing.T) {
+	b := newBooks(t)
+	order := b.order(b.park("AB123"))
+	atStation := func(reference string) {
+		b.pass(time.Minute)
+		b.atGate(order, func(s ledger.Stay) fact.Body {
+			return b.central.Payment(s.Stay, reference, fact.StationCard, 500, b.now)
+		})
+	}
+	b.takeCash(order)
+	want(t, "exceptions after one payment", b.exceptions(), nil)
+	atStation("station:lobby:1")
+	b.wantException("overpaid open 500")
+	e := b.lastException()
+	want(t, "what it names", fmt.Sprint(e.ID, " ", e.Method, " ", e.Stay), "station:lobby:1 station_card "+order.Stay.String())
+	want(t, "movements to reconcile", got(b.Movements(t.Context(), "", b.now.Add(-time.Hour), b.now.Add(time.Hour)))(t), nil)
+
+	request := orders.RefundRequest{Key: "part", Exception: e.Key, Amount: 200}
+	wantError(t, errorOf(b.RequestRefund(t.Context(), request, platform)), ledger.ErrConflict)
+	request.Outside = true
+	want(t, "the same key", b.refund(request), b.refund(request))
+	b.wantException("overpaid open 300")
+	b.refund(orders.RefundRequest{Key: "rest", Exception: e.Key, Outside: true})
+	b.wantException("overpaid refunded 0")
+	want(t, "due", b.stay(order.Stay).Due(b.now), 0)
+	b.letOut(order, fact.ReasonPaid)
+	want(t, "the books", balance(b.total().Sums), "500 = 500 paid + 0 discounted + 0 waived + 0 owed - 0 overpaid")
+
+	atStation("station:lobby:2")
+	got(b.DismissException(t.Context(), b.lastException().Key, "the driver has gone"))(t)
+	b.reopen()
+	b.wantException("overpaid dismissed 0")
 }
 
 func TestTwoOrdersPaidForOneStayLeaveOneToRefund(t *testing.T) {
@@ -227,18 +278,17 @@ func TestRefundingEveryExceptionLeavesNothingOverpaid(t *testing.T) {
 			for n := 0; len(b.exceptions()) > 0; n++ {
 				open := got(b.Exceptions(t.Context(), ledger.ExceptionOpen, firstPage))(t)
 				e := open[dice.IntN(len(open))]
-				r := b.refund(orders.RefundRequest{Key: fmt.Sprint(n), Exception: e.Key, Amount: money.Amount(dice.IntN(2)) * (e.ToRefund / 2)})
-				if dice.IntN(5) == 0 {
+				r := b.refund(orders.RefundRequest{Key: fmt.Sprint(n), Exception: e.Key, Amount: money.Amount(dice.IntN(2)) * (e.ToRefund / 2), Outside: e.Method != fact.Online})
+				if r.State == orders.Pending && dice.IntN(5) == 0 {
 					b.end(r, orders.Failed)
 					continue
 				}
 				b.end(r, orders.Succeeded)
 				given += r.Amount
 			}
-			// Cash that was taken from a car that had been let off is no online payment, and so no exception.
 			total := b.total()
-			want(t, "refunded, and kept", []money.Amount{total.Refunded, taken - given}, []money.Amount{given, cars * 500})
-			want(t, "the books", balance(total.Sums), balance(accounts.Sums{Charged: cars * 500, Paid: taken - given, Waived: letOff, Overpaid: letOff}))
+			want(t, "refunded, and kept", []money.Amount{total.Refunded, taken - given}, []money.Amount{given, cars*500 - letOff})
+			want(t, "the books", balance(total.Sums), balance(accounts.Sums{Charged: cars * 500, Paid: taken - given, Waived: letOff}))
 		})
 	}
 }

@@ -1,17 +1,18 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/orders"
-	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
 // reviewSpan is how many of a lot's facts are read at once.
@@ -36,8 +37,8 @@ func (l *Ledger) KeepReviewing(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-// ReviewPayments brings surpluses up to date with the facts that have come since their notices: cash from a gate that
-// was offline, a validation, an exit. It follows each lot's feed, and so costs the writer nothing unless a surplus changes.
+// ReviewPayments brings surpluses up to date with the facts that have come since it last ran: money taken at a
+// gate, a validation, an exit. It follows each lot's feed, and so costs the writer nothing unless a surplus changes.
 func (l *Ledger) ReviewPayments(ctx context.Context) error {
 	type unread struct {
 		lot         string
@@ -56,25 +57,17 @@ func (l *Ledger) ReviewPayments(ctx context.Context) error {
 }
 
 func (l *Ledger) reviewFeed(ctx context.Context, lot string, after, upTo int64) error {
-	records, err := queryAll(ctx, l.hot, column[[]byte], `SELECT record FROM facts f WHERE lot = $1 AND n > $2 AND n <= $3
-		AND EXISTS (SELECT 1 FROM orders o WHERE o.stay = f.stay AND o.paid_by <> '')`, lot, after, upTo)
+	paid, err := queryAll(ctx, l.hot, column[uuid.UUID],
+		`SELECT DISTINCT f.stay FROM facts f JOIN stays s ON s.id = f.stay WHERE f.lot = $1 AND f.n > $2 AND f.n <= $3 AND s.paid > 0`, lot, after, upTo)
 	if err != nil {
 		return err
 	}
 	var stale []uuid.UUID
-	for _, record := range records {
-		f, err := fact.Decode(record)
-		if err != nil {
-			return err
-		}
-		// A notice is reviewed as it is stored, with all that came before it.
-		if paid, ok := f.Body.(fact.Paid); ok && paid.Method == fact.Online || f.Body.Kind() == fact.KindEntered || slices.Contains(stale, f.Stay) {
-			continue
-		}
-		if changes, err := restate(ctx, l.hot, f.Stay); err != nil {
+	for _, id := range paid {
+		if changes, err := restate(ctx, l.hot, id); err != nil {
 			return err
 		} else if len(changes) > 0 {
-			stale = append(stale, f.Stay)
+			stale = append(stale, id)
 		}
 	}
 	return l.write(ctx, func(t *tx) error {
@@ -87,34 +80,60 @@ func (l *Ledger) reviewFeed(ctx context.Context, lot string, after, upTo int64) 
 	})
 }
 
-// restate returns, by the notice's key, each surplus of a stay that is no longer as it is stored.
-func restate(ctx context.Context, from source, stayID uuid.UUID) (map[string]money.Amount, error) {
-	type honoured struct {
-		key     string
-		notice  orders.Notice
-		claim   orders.Claim
-		surplus money.Amount
+// share is the part of one payment that bought nothing.
+type share struct {
+	// key is that of its notice or its gate exception. It is empty until a gate's payment has one.
+	key               string
+	online            bool
+	payment           stay.Payment
+	claim             orders.Claim
+	surplus, refunded money.Amount
+}
+
+func storedShares(ctx context.Context, from source, stayID uuid.UUID) (map[string]share, error) {
+	all, err := queryAll(ctx, from, func(rows *sql.Rows) (s share, err error) {
+		err = rows.Scan(&s.key, &s.online, &s.payment.Reference, &s.claim.Asked, &s.claim.Refunding, &s.surplus, &s.refunded)
+		return s, err
+	}, `SELECT n.key, TRUE, '`+orders.ReferencePrefix+`' || n.id, o.amount, n.refunding, n.surplus, n.refunded
+		FROM orders o JOIN notices n ON n.order_id = o.id WHERE o.stay = $1 AND n.exception IN ('', 'overpaid')
+		UNION ALL SELECT key, FALSE, reference, 0, 0, surplus, refunded FROM gate_exceptions WHERE stay = $1`, stayID.String())
+	byReference := map[string]share{}
+	for _, s := range all {
+		byReference[s.payment.Reference] = s
 	}
-	notices, err := queryAll(ctx, from, func(rows *sql.Rows) (h honoured, err error) {
-		err = rows.Scan(&h.key, &h.notice.ID, &h.claim.Asked, &h.claim.Refunding, &h.surplus)
-		return h, err
-	}, `SELECT n.key, n.id, o.amount, n.refunding, n.surplus FROM orders o JOIN notices n ON n.order_id = o.id
-		WHERE o.stay = $1 AND n.exception IN ('', 'overpaid')`, stayID.String())
-	if len(notices) == 0 {
+	return byReference, err
+}
+
+// restate returns each share of a stay that is no longer as it is stored.
+func restate(ctx context.Context, from source, stayID uuid.UUID) (changes []share, err error) {
+	if stayID == uuid.Nil {
+		return nil, nil
+	}
+	stored, err := storedShares(ctx, from, stayID)
+	if err != nil {
 		return nil, err
 	}
 	s, err := stayByID(ctx, from, stayID)
 	if err != nil {
 		return nil, err
 	}
-	claims, changes := map[string]orders.Claim{}, map[string]money.Amount{}
-	for _, h := range notices {
-		claims[h.notice.Reference()] = h.claim
+	claims := map[string]orders.Claim{}
+	for reference, was := range stored {
+		if was.online {
+			claims[reference] = was.claim
+		}
 	}
-	shares, known := orders.Surplus(s.Stay, claims)
-	for _, h := range notices {
-		if share := shares[h.notice.Reference()]; known && share != h.surplus {
-			changes[h.key] = share
+	surpluses, known := orders.Surplus(s.Stay, claims)
+	if !known {
+		return nil, nil
+	}
+	for _, p := range s.Payments {
+		was := stored[p.Reference]
+		is := was
+		is.payment, is.surplus, is.refunded = p, surpluses[p.Reference], p.Amount-p.Kept()
+		is.payment.Currency = cmp.Or(p.Currency, s.Currency)
+		if is.surplus != was.surplus || was.key != "" && !was.online && is.refunded != was.refunded {
+			changes = append(changes, is)
 		}
 	}
 	return changes, nil
@@ -123,11 +142,22 @@ func restate(ctx context.Context, from source, stayID uuid.UUID) (map[string]mon
 // review stores a stay's surpluses. One that has grown is open again, even if it was dismissed.
 func (t *tx) review(stayID uuid.UUID) error {
 	changes, err := restate(t.ctx, t, stayID)
-	for key, surplus := range changes {
-		if err == nil {
-			err = t.exec(`UPDATE notices SET exception = 'overpaid', dismissed = CASE WHEN surplus < $2 THEN '' ELSE dismissed END, surplus = $2
-				WHERE key = $1`, key, int64(surplus))
-		}
+	for i := 0; err == nil && i < len(changes); i++ {
+		err = t.saveShare(stayID, changes[i])
 	}
 	return err
+}
+
+func (t *tx) saveShare(stayID uuid.UUID, s share) error {
+	const restated = `dismissed = CASE WHEN surplus < $2 THEN '' ELSE dismissed END, surplus = $2 WHERE key = $1`
+	switch {
+	case s.online:
+		return t.exec(`UPDATE notices SET exception = 'overpaid', `+restated, s.key, int64(s.surplus))
+	case s.key != "":
+		return t.exec(`UPDATE gate_exceptions SET refunded = $3, `+restated, s.key, int64(s.surplus), int64(s.refunded))
+	}
+	p := s.payment
+	return t.exec(`INSERT INTO gate_exceptions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '', '') ON CONFLICT DO NOTHING`,
+		ids.New().String(), stayID.String(), label(p.Reference), label(string(p.Method)), int64(p.Amount), label(string(p.Currency)),
+		nanos(p.At), nanos(t.now()), int64(s.surplus), int64(s.refunded))
 }

@@ -53,6 +53,15 @@ func For(lot string, s stay.Stay, quote tariff.Quote, last *Order, now time.Time
 	}, nil
 }
 
+// LeavingFrom is when the time for leaving starts, for a payment that is learnt of at now. A slow notice costs a car
+// that is inside none of that time. One that has gone needs no more, and an old order must not lift its later debt.
+func (o Order) LeavingFrom(s stay.Stay, now time.Time) time.Time {
+	if s.Exit != nil && o.ExpiresAt.Before(now) {
+		return o.ExpiresAt
+	}
+	return now
+}
+
 // Open reports whether the order still holds: it has not run out, and nothing has been paid since it was made.
 func (o Order) Open(s stay.Stay, now time.Time) bool {
 	return o.PaidBy == "" && o.PaidBefore == s.Paid && now.Before(o.ExpiresAt)

@@ -14,8 +14,9 @@ type Claim struct {
 	Asked, Refunding money.Amount
 }
 
-// Surplus shares what a stay has paid for nothing among its online payments, which claims names by reference. It depends
-// on the stay's facts and not on the clock. It reports false for a stay whose fee is not known here.
+// Surplus shares what a stay has paid for nothing among its payments: first the online ones, which claims names by
+// reference and which can go back without the driver, and then those at gates. It depends on the stay's facts and not on
+// the clock. It reports false for a stay whose fee is not known here.
 func Surplus(s stay.Stay, claims map[string]Claim) (map[string]money.Amount, bool) {
 	needed, known := needed(s, claims)
 	if !known {
@@ -35,6 +36,9 @@ func Surplus(s stay.Stay, claims map[string]Claim) (map[string]money.Amount, boo
 		if _, online := claims[p.Reference]; online {
 			give(p, p.Amount)
 		}
+	}
+	for _, p := range slices.Backward(s.Payments) {
+		give(p, p.Amount)
 	}
 	return shares, true
 }

@@ -46,7 +46,8 @@ CREATE TABLE stays (
     -- Since when the car has stood at an exit, or 0.
     waiting BIGINT NOT NULL,
     -- The debt of a stay that has ended.
-    owed    BIGINT NOT NULL DEFAULT 0
+    owed    BIGINT NOT NULL DEFAULT 0,
+    paid    BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX stays_owing ON stays (lot, id) WHERE owed > 0;
 CREATE INDEX stays_inside ON stays (lot, began) WHERE state = 'inside';

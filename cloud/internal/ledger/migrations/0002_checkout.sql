@@ -11,6 +11,23 @@ ALTER TABLE notices ADD COLUMN dismissed TEXT NOT NULL DEFAULT '';
 ALTER TABLE notices ADD COLUMN note TEXT NOT NULL DEFAULT '';
 CREATE INDEX notices_by_order ON notices (order_id);
 
+-- The exceptions of payments that gates took, which have no notice. The columns mean what they do there.
+CREATE TABLE gate_exceptions (
+    key       TEXT PRIMARY KEY,
+    stay      TEXT NOT NULL,
+    reference TEXT NOT NULL,
+    method    TEXT NOT NULL,
+    amount    BIGINT NOT NULL,
+    currency  TEXT NOT NULL,
+    paid_at   BIGINT NOT NULL,
+    found_at  BIGINT NOT NULL,
+    surplus   BIGINT NOT NULL,
+    refunded  BIGINT NOT NULL,
+    dismissed TEXT NOT NULL,
+    note      TEXT NOT NULL,
+    UNIQUE (stay, reference)
+);
+
 -- How much of each lot's feed has been searched for facts that change a surplus.
 CREATE TABLE reviewed (
     lot TEXT PRIMARY KEY,
