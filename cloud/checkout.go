@@ -19,6 +19,7 @@ func (c *cloud) startCheckout(ctx context.Context) error {
 	c.background(ctx, func(ctx context.Context) { c.api.Ledger.KeepReviewing(ctx, c.Logger) })
 	c.api.Reconciler = reconcile.Reconciler{Ledger: c.api.Ledger}
 	if c.Cloud.Checkout.Driver == "" {
+		c.background(ctx, func(ctx context.Context) { checkout.WatchRefunds(ctx, c.api.Ledger, c.alarms, c.Logger) })
 		return nil
 	}
 	system, err := c.paymentSystem(ctx)

@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -28,11 +29,15 @@ func newCrew() *crew { return &crew{slots: make(chan struct{}, maxCalls)} }
 func (s *Service) Run(ctx context.Context) {
 	hands := newCrew()
 	defer hands.Wait()
+	eachRound(ctx, s.Log, func() error { return s.round(ctx, hands, roundEvery) })
+}
+
+func eachRound(ctx context.Context, log *slog.Logger, round func() error) {
 	tick := time.NewTicker(roundEvery)
 	defer tick.Stop()
 	for {
-		if err := s.round(ctx, hands, roundEvery); err != nil && ctx.Err() == nil {
-			s.Log.Error("cannot list the open checkouts and refunds", "error", err)
+		if err := round(); err != nil && ctx.Err() == nil {
+			log.Error("cannot list the open checkouts and refunds", "error", err)
 		}
 		select {
 		case <-tick.C:

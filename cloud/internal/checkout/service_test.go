@@ -1,6 +1,7 @@
 package checkout_test
 
 import (
+	"context"
 	"sync"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/sim/till"
 )
 
@@ -175,6 +177,21 @@ func TestAFailedRefundRaisesAnAlarmAndCanBeMadeAgain(t *testing.T) {
 		s.wantAlarms()
 		want(t, "refunds made, and what is paid", []int{len(s.bank.Refunds()), int(s.stay(order).Paid)}, []int{2, 0})
 	})
+}
+
+func TestRefundAlarmsOutlastTheCheckout(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, startPlatform(t))
+	_, payment := s.paid()
+	s.bank.BeginRefundsAs(till.Pending)
+	r := got(s.Refund(t.Context(), orders.RefundRequest{Key: "k", Payment: payment}))(t)
+	got(s.Resolve(t.Context(), r.ID, orders.Outcome{State: orders.Failed, Failure: "the account is closed"}))(t)
+
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	s.Alarms = alarm.NewSet(func(alarm.Alarm, bool) { stop() })
+	checkout.WatchRefunds(ctx, s.Ledger, s.Alarms, s.Log)
+	s.wantAlarms("refund/failed")
 }
 
 func TestARefundThatAPersonHasEndedIsNeverSent(t *testing.T) {
