@@ -148,6 +148,7 @@ func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
 	if f.due > 0 {
 		switch view.Due = s.Currency.Format(f.due); {
 		case !v.takesPayment():
+			v.warnOfPayURL()
 			view.Notes = append(view.Notes, v.note(caution, "no_checkout"))
 		case status != amountRefused:
 			view.Amount = f.due

@@ -19,6 +19,16 @@ func (p *pages) testing() bool { return p.Checkout != nil && p.Checkout.IsTest()
 // would not do: all who pay one order share its checkout, so a stranger could choose where the driver lands.
 func (v *visit) takesPayment() bool { return v.testing() || v.Checkout != nil && v.lot.PayURL != "" }
 
+// warnOfPayURL tells the operator why a driver is turned away from a checkout that is there, once for each lot file.
+func (v *visit) warnOfPayURL() {
+	if v.Checkout == nil {
+		return
+	}
+	if version, _ := v.warned.Swap(v.lot.ID, v.lot.Version); version != v.lot.Version {
+		v.Log.Warn("drivers cannot pay by phone, because the lot file has no pay_url; set it to the pay page's public address", "lot", v.lot.ID)
+	}
+}
+
 // amountRefused is the status of a refusal that another tap would only repeat.
 const amountRefused = http.StatusUnprocessableEntity
 

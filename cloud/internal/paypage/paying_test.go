@@ -1,6 +1,7 @@
 package paypage_test
 
 import (
+	"log/slog"
 	"net/http"
 	"strings"
 	"sync"
@@ -132,5 +133,20 @@ func TestEachRuleOfATariffIsWorded(t *testing.T) {
 			p.phone("en").open(c.path()).shows(test.english)
 			p.phone("zh").open(c.path()).shows(test.chinese)
 		})
+	}
+}
+
+func TestTheOperatorIsToldOnceThatDriversAreTurnedAwayForWantOfPayURL(t *testing.T) {
+	p := newPlace(t)
+	var log strings.Builder
+	p.options.Log = slog.New(slog.NewTextHandler(&log, nil))
+	p.setLot(hourly)
+	p.setFailingBank(nil)
+	c := p.park("AB123", time.Hour)
+	for range 2 {
+		p.phone("en").open(c.path()).shows("takes no payment by phone")
+	}
+	if n := strings.Count(log.String(), "has no pay_url"); n != 1 {
+		t.Fatalf("the log says so %d times:\n%s", n, &log)
 	}
 }

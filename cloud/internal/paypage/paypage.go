@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
@@ -34,6 +35,8 @@ type pages struct {
 	limits *limits
 	// key seals the cookie that says which plate a phone has typed.
 	key []byte
+	// warned holds, by lot, the version of the file whose missing pay_url has been logged.
+	warned sync.Map
 }
 
 // New returns the handler of /pay/ and /shop/.
