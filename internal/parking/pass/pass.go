@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	MaxPlates, MaxPeriods, MaxHours = 100, 8, 32
+	MaxPlates  = 100
+	MaxPeriods = 8
+	MaxHours   = 32
 	// UsualSwap is how long two cars may share one space, unless their pass says otherwise.
 	UsualSwap = 15 * time.Minute
 	MaxSwap   = 24 * time.Hour

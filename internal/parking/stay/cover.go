@@ -53,7 +53,7 @@ func (s Stay) covered(whole money.Amount, until, now time.Time) money.Amount {
 			return whole
 		}
 	case s.Rules != nil:
-		return whole - s.uncovered(s.Entry.At, until)
+		return whole - s.uncovered(0, until)
 	}
 	return 0
 }

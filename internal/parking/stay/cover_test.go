@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -36,5 +37,23 @@ func TestAFlatFeeIsRebilledForAPassThatItsGateHadNotHeardOf(t *testing.T) {
 	exited := at(2, fold(flat).Close("out", fact.ReasonOffline, minute(2)))
 	if rebilled, lower := covered(fold(flat, exited), passUntil(999)).Rebill(); !lower || rebilled.Charged != 0 || rebilled.Covered != 3000 {
 		t.Errorf("got %+v, %v", rebilled, lower)
+	}
+}
+
+func TestFreeTimeComesOffWhatAPassLeavesToPay(t *testing.T) {
+	lapsed := passUntil(60)
+	renewed := passUntil(60)
+	renewed.Periods = append(renewed.Periods, pass.Span{From: minute(90), Until: minute(100)})
+	for name, test := range map[string]struct {
+		stay stay.Stay
+		want money.Amount
+	}{
+		"with none":       {covered(fold(entered), lapsed), 1500},
+		"after the pass":  {covered(fold(entered, anHour), lapsed), 1000},
+		"over two pieces": {covered(fold(entered, anHour), renewed), 1000},
+	} {
+		if due := test.stay.Due(minute(230)); due != test.want {
+			t.Errorf("%s: it owes %d, want %d", name, due, test.want)
+		}
 	}
 }

@@ -41,17 +41,16 @@ func (s Stay) fee(until, now time.Time) (quote tariff.Quote, rights fact.Rights,
 }
 
 // uncovered prices each part that no pass covers as a stay of its own, so the tariff runs from a pass's expiry.
-// A pass never makes a stay dearer.
-func (s Stay) uncovered(from, until time.Time) money.Amount {
-	whole := s.Rules.Price(from, until).Amount
+// Free time comes off the start of those parts, and is not wasted on covered ones. A pass never makes a stay dearer.
+func (s Stay) uncovered(free time.Duration, until time.Time) money.Amount {
+	whole := s.Rules.Price(s.Entry.At.Add(free), until).Amount
 	if s.Cover == nil {
 		return whole
 	}
 	var parts money.Amount
 	for _, gap := range s.Cover.Gaps(pass.Span{From: s.Entry.At, Until: until}) {
-		if gap.From.Before(from) {
-			gap.From = from
-		}
+		used := min(free, gap.Until.Sub(gap.From))
+		gap.From, free = gap.From.Add(used), free-used
 		if parts < whole && gap.From.Before(gap.Until) {
 			parts += s.Rules.Price(gap.From, gap.Until).Amount
 		}
@@ -61,7 +60,7 @@ func (s Stay) uncovered(from, until time.Time) money.Amount {
 
 // discount takes time off first, then percentages, then amounts, whatever order they were given in.
 func (s Stay) discount(quote *tariff.Quote, until time.Time) {
-	from, roundTo := s.Entry.At, money.Amount(1)
+	free, roundTo := time.Duration(0), money.Amount(1)
 	if s.Rules != nil {
 		roundTo = max(s.Rules.RoundTo, 1)
 	}
@@ -71,8 +70,8 @@ func (s Stay) discount(quote *tariff.Quote, until time.Time) {
 		left := quote.Amount - v.Amount
 		switch {
 		case v.Time > 0 && s.Rules != nil:
-			from = from.Add(v.Time)
-			left = s.uncovered(from, until)
+			free += v.Time
+			left = s.uncovered(free, until)
 		case v.Percent > 0:
 			left = v.Percent.Off(quote.Amount, roundTo)
 		}
