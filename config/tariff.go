@@ -28,7 +28,9 @@ type Tariff struct {
 	// Restart is how often steps start again from the first. Empty means never.
 	Restart Period `toml:"restart"`
 	Bands   []Band `toml:"band"`
-	Caps    []Cap  `toml:"caps"`
+	// CutUnits ends a unit of time where the band changes, so that the next band is charged from its start.
+	CutUnits bool  `toml:"cut_units"`
+	Caps     []Cap `toml:"caps"`
 	// RoundTo is what the fee is a multiple of. Empty means the minor unit.
 	RoundTo  Price    `toml:"round_to"`
 	Rounding Rounding `toml:"rounding"`
@@ -143,7 +145,7 @@ func (l *Lot) checkTariffs(r *report) {
 		if _, earlier := names[fmt.Sprintf("the name %.70q", t.Like)]; !earlier || t.Like == t.Name {
 			r.add(at.dot("like"), "there is no earlier tariff named %.70q", t.Like)
 		}
-		for _, name := range []string{"free", "free_deducted", "fee", "steps", "restart", "band", "caps", "round_to", "rounding"} {
+		for _, name := range []string{"free", "free_deducted", "fee", "steps", "restart", "band", "cut_units", "caps", "round_to", "rounding"} {
 			if r.has(at.dot(name)) {
 				r.add(at.dot(name), "would go unused, since this tariff is like %.70q", t.Like)
 			}

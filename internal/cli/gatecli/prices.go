@@ -41,6 +41,9 @@ func pricesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(*enterTexts) == 0 {
+			return show(pricelist.Search(earlier, lot, time.Now()))
+		}
 		return show(pricelist.Difference(earlier, lot, entries))
 	}
 	return command

@@ -59,6 +59,37 @@ func Difference(was, is *policy.Policy, entries []time.Time) Table {
 	return table
 }
 
+// shownEntries is as many columns as a terminal holds.
+const shownEntries = 3
+
+// Search is the Difference at the usual Entries. If there is none, it looks at other times of the week and on
+// holidays, since a change to a band may touch only the stays that begin near its edge.
+func Search(was, is *policy.Policy, now time.Time) Table {
+	usual := Entries(now, is.Zone)
+	if table := Difference(was, is, usual); len(table.Samples) > 0 {
+		return table
+	}
+	var days, differing []time.Time
+	for weekday := range 7 {
+		days = append(days, usual[0].AddDate(0, 0, weekday))
+	}
+	for _, holiday := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.Holidays, is.Holidays)))) {
+		if date, err := time.ParseInLocation(time.DateOnly, string(holiday), is.Zone); err == nil && date.Add(day).After(now) {
+			days = append(days, date)
+		}
+	}
+	for _, date := range days {
+		for hour := 0; hour < 24 && len(differing) < shownEntries; hour++ {
+			// Off the hour and the half hour, on which bands and units end.
+			enter := time.Date(date.Year(), date.Month(), date.Day(), hour, 40, 0, 0, is.Zone)
+			if len(Difference(was, is, []time.Time{enter}).Samples) > 0 {
+				differing = append(differing, enter)
+			}
+		}
+	}
+	return Difference(was, is, differing)
+}
+
 func compare(was, is *policy.Policy, entries []time.Time) (table Table) {
 	var names []string
 	for _, class := range slices.Concat(is.Classes, cmp.Or(was, is).Classes) {

@@ -53,7 +53,7 @@ func (r *reader) amount(price config.Price) money.Amount {
 
 func (r *reader) rules(written config.Tariff) Tariff {
 	t := Tariff{
-		Currency: money.Currency(r.Currency), TimeZone: r.TimeZone, Free: written.Free, FreeDeducted: written.FreeDeducted,
+		Currency: money.Currency(r.Currency), TimeZone: r.TimeZone, Free: written.Free, FreeDeducted: written.FreeDeducted, CutUnits: written.CutUnits,
 		Fee: r.amount(written.Fee), Steps: r.steps(written.Steps), Restart: period(written.Restart), RoundTo: r.amount(written.RoundTo),
 	}
 	if len(t.Steps)+len(written.Bands) == 0 && t.Fee == 0 {

@@ -90,8 +90,24 @@ func (m *meter) run(length time.Duration) {
 			steps = m.Bands[band].Steps
 			m.chargeBandFee(band)
 		}
-		m.advance(m.chargeTime(steps, min(length-m.elapsed, m.unchangedFor())))
+		covered := m.chargeTime(steps, min(length-m.elapsed, m.unchangedFor()))
+		if m.CutUnits {
+			covered = m.withinVisit(covered)
+		}
+		m.advance(covered)
 	}
+}
+
+// withinVisit is how much of the coming span passes before the band changes.
+func (m *meter) withinVisit(span time.Duration) time.Duration {
+	for passed := m.here.lasts; passed < span; {
+		next := m.calendar.at(m.start.Add(m.elapsed + passed))
+		if next.visit != m.here.visit {
+			return passed
+		}
+		passed += next.lasts
+	}
+	return span
 }
 
 func (m *meter) chargeBandFee(band int) {

@@ -23,7 +23,7 @@ func anyTariff(t *rapid.T) *tariff.Tariff {
 			fmt.Sprintf("steps = [{ every = '1h', price = %d, by = '1m', for = '2h' }, { every = '45m', price = 1 }]", price),
 			fmt.Sprintf("steps = [{ every = '3h', price = 4, for = '3h' }, { every = '30m', price = %d, by = '10m' }]", price))
 	}
-	rules := steps() + pick("", "free = '15m'", "free = '1h'\nfree_deducted = true") + pick("", "fee = '1.50'") + pick("", "times = 1.5") +
+	rules := steps() + pick("", "free = '15m'", "free = '1h'\nfree_deducted = true") + pick("", "fee = '1.50'") + pick("", "times = 1.5") + pick("", "cut_units = true") +
 		pick("", "restart = 'day'", "restart = '12h'", "restart = 'band'") + pick("", "round_to = '0.10'\nrounding = 'up'", "round_to = 1") +
 		pick("", "caps = [{ per = 'day', amounts = [12, 30, 8] }]", "caps = [{ per = '24h', amounts = [10], once = true }, { per = 'stay', amounts = [99] }]") +
 		pick("", night+"cap = 5", night+"fee = 3", night+steps()) +

@@ -193,3 +193,21 @@ func BenchmarkA120DayStay(b *testing.B) {
 		})
 	}
 }
+
+func TestCutUnitsChargeTheNextBandFromItsStart(t *testing.T) {
+	const board = `restart = "band"
+[[tariff.band]]
+name = "day"
+hours = ["08:00-18:00"]
+steps = [{ every = "1h", price = "1.80", for = "1h" }, { every = "9h", price = "3.20" }]
+[[tariff.band]]
+name = "evening"
+hours = ["18:00-08:00"]
+steps = [{ every = "24h", price = "2.50" }]`
+	expectFees(t, parse(t, lotFile("", "", board)), []priced{{"03-02 17:30", "50m", 180}})
+	expectFees(t, parse(t, lotFile("", "", "cut_units = true\n"+board)), []priced{
+		{"03-02 17:30", "30m", 180}, {"03-02 17:30", "50m", 430}, {"03-02 13:00", "7h", 750},
+		// Neither midnight nor the clocks' change cuts the evening.
+		{"03-28 20:00", "11h", 250}, {"03-28 20:00", "11h1m", 430},
+	})
+}

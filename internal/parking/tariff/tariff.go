@@ -26,6 +26,7 @@ type Tariff struct {
 	Steps        []Step          `json:"steps"`
 	Restart      Period          `json:"restart,omitzero"`
 	Bands        []Band          `json:"bands,omitempty"`
+	CutUnits     bool            `json:"cut_units,omitzero"`
 	Caps         []Cap           `json:"caps,omitempty"`
 	Holidays     []config.Date   `json:"holidays,omitempty"`
 	Times        Thousandths     `json:"times,omitzero"`
