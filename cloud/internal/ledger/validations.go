@@ -15,9 +15,10 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
-// These refuse a validation. Both are also ErrConflict.
+// These refuse a validation. All are also ErrConflict.
 var (
 	ErrQuotaSpent = fmt.Errorf("%w: the quota is spent", ErrConflict)
+	ErrFlatFee    = fmt.Errorf("%w: the car pays a flat fee", ErrConflict)
 	ErrNotInside  = fmt.Errorf("%w: the car is not inside", ErrConflict)
 )
 
@@ -92,6 +93,9 @@ func (l *Ledger) Validate(ctx context.Context, shop Shop, id uuid.UUID) (Stay, e
 		}
 		if s.State() != stay.Inside {
 			return s, refusal{ErrNotInside, "the car is not inside"}
+		}
+		if shop.Offer.Time > 0 && s.Flat != nil {
+			return s, refusal{ErrFlatFee, "free time takes nothing off this car's flat fee"}
 		}
 		now := t.now()
 		used, err := t.used(t.ctx, t, shop)

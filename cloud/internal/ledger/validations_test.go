@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
@@ -50,6 +51,16 @@ func TestOnlyACarInsideTheShopsLotIsValidated(t *testing.T) {
 	b.deliver(b.fact(gone, "AB1", fact.Exited{Reason: fact.ReasonStaff}))
 	wantError(t, errorOf(b.Validate(t.Context(), shop, gone)), ledger.ErrNotInside)
 	wantError(t, errorOf(b.Validate(t.Context(), shop, b.parkAtMall())), ledger.ErrNotFound)
+}
+
+func TestFreeTimeIsNotSpentOnAFlatFee(t *testing.T) {
+	b := newBooks(t)
+	shop, entry := b.withOffers(), b.fact(uuid.New(), "AB1", fact.Entered{Lane: "out", Currency: "CNY", Flat: new(money.Amount(3000))})
+	b.deliver(entry)
+	freeTime := shop
+	freeTime.Offer.Validated = fact.Validated{Offer: "cinema", Time: time.Hour}
+	wantError(t, errorOf(b.Validate(t.Context(), freeTime, entry.Stay)), ledger.ErrFlatFee)
+	want(t, "due after an amount off", got(b.Validate(t.Context(), shop, entry.Stay))(t).Due(b.now), 2700)
 }
 
 func TestAShopsTokenEndsWithTheNextOrWithItsOffer(t *testing.T) {

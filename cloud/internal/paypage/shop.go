@@ -67,6 +67,8 @@ func (v *visit) validate(shop ledger.Shop) error {
 	switch {
 	case errors.Is(err, ledger.ErrQuotaSpent):
 		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "not_validated"))
+	case errors.Is(err, ledger.ErrFlatFee):
+		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "pays_flat_fee"))
 	case errors.Is(err, ledger.ErrNotInside), errors.Is(err, ledger.ErrNotFound):
 		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "car_has_left"))
 	case err != nil:
