@@ -1,8 +1,9 @@
 GO ?= go
 PREFIX ?= /usr/local
 SYSCONFDIR ?= /etc
-LINT_VERSION := v2.15.0
-LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)/golangci-lint
+LINT_VERSION := 2.12.2
+LINT_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)
+LINT := $(LINT_DIR)/bin/golangci-lint
 SERVICES := mosquitto mosquitto-clients postgresql chromium fonts-noto-cjk kcat systemd
 BENCHMARKS := lane pool backlog paid waiting passes
 
@@ -17,12 +18,13 @@ demo: build
 	bin/boomgate-sim demo
 
 # Needs only Go. The black-box tests build the programs themselves, which Go's test cache cannot see.
+# Vetting is left to lint: here it would analyse every dependency again.
 test:
-	$(GO) test -count=1 ./...
+	$(GO) test -count=1 -vet=off ./...
 
-# The same and more, on real servers and a real browser.
+# The packages that use a server or a browser, on real ones.
 test-services:
-	$(GO) test -count=1 -tags services ./...
+	$(GO) test -count=1 -vet=off -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
 
 deps:
 	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \
@@ -34,8 +36,10 @@ lint: $(LINT)
 	$(GO) vet -tags services ./...
 	$(LINT) run
 
+# conda-forge's build saves minutes of compiling.
 $(LINT):
-	GOBIN=$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	micromamba create -y -q -p $(LINT_DIR) -c conda-forge golangci-lint=$(LINT_VERSION) || \
+		GOBIN=$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 bench: build
 	@for name in $(BENCHMARKS); do bin/boomgate-sim bench $$name || exit; done

@@ -19,12 +19,14 @@ import (
 func paint(t *testing.T, svg string) image.Image {
 	t.Helper()
 	var size, x, y int
-	if _, err := fmt.Sscanf(svg[strings.Index(svg, "viewBox"):], `viewBox="0 0 %d`, &size); err != nil {
+	_, box, _ := strings.Cut(svg, "viewBox=")
+	_, strokes, _ := strings.Cut(svg, "stroke")
+	if _, err := fmt.Sscanf(box, `"0 0 %d`, &size); err != nil {
 		t.Fatal(err)
 	}
 	picture := image.NewGray(image.Rect(0, 0, 4*size, 4*size))
 	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
-	for _, step := range regexp.MustCompile(`([Mm])(\d+) (\d+)(?:\.5|h(\d+))`).FindAllStringSubmatch(svg[strings.Index(svg, "stroke"):], -1) {
+	for _, step := range regexp.MustCompile(`([Mm])(\d+) (\d+)(?:\.5|h(\d+))`).FindAllStringSubmatch(strokes, -1) {
 		across, _ := strconv.Atoi(step[2])
 		if step[1] == "M" {
 			x = across

@@ -10,7 +10,6 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
-	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -18,9 +17,9 @@ func on(day int, body fact.Body) fact.Fact {
 	return fact.Fact{Header: fact.Header{ID: ids.New(), At: time.Date(2026, 3, day, 12, 0, 0, 0, time.UTC)}, Body: body}
 }
 
-func paid(day int, reference string, amount money.Amount) fact.Fact {
+func paid(day int, reference string) fact.Fact {
 	f := on(day, nil)
-	f.Body = fact.Paid{Reference: reference, Amount: amount, Tax: amount / 10, LeaveBy: f.At.Add(time.Minute)}
+	f.Body = fact.Paid{Reference: reference, Amount: 500, Tax: 50, LeaveBy: f.At.Add(time.Minute)}
 	return f
 }
 
@@ -39,19 +38,19 @@ func TestEachMovementIsDatedWhenItHappened(t *testing.T) {
 	in, out := on(1, fact.Entered{}), on(3, fact.Exited{Reason: fact.ReasonPaid, Charged: 500})
 	refund := on(4, fact.Refunded{Reference: "r", Payment: "a", Amount: 500})
 	for name, test := range map[string]struct{ got, want string }{
-		"paid the day before leaving": {movements(in, paid(2, "a", 500), out), "2: 500=500+0+0+0-0,50"},
+		"paid the day before leaving": {movements(in, paid(2, "a"), out), "2: 500=500+0+0+0-0,50"},
 		"paid twice, and refunded": {
-			movements(in, paid(2, "a", 500), paid(2, "b", 500), out, refund), "2: 1000=1000+0+0+0-0,100; 3: -500=0+0+0+0-500,0; 4: 0=-500+0+0+0--500,-50",
+			movements(in, paid(2, "a"), paid(2, "b"), out, refund), "2: 1000=1000+0+0+0-0,100; 3: -500=0+0+0+0-500,0; 4: 0=-500+0+0+0--500,-50",
 		},
-		"refunded as a kindness": {movements(in, paid(2, "a", 500), out, refund), "2: 500=500+0+0+0-0,50; 4: 0=-500+0+500+0-0,-50"},
+		"refunded as a kindness": {movements(in, paid(2, "a"), out, refund), "2: 500=500+0+0+0-0,50; 4: 0=-500+0+500+0-0,-50"},
 		"paid after staff had waived it": {
-			movements(in, on(3, fact.Exited{Reason: fact.ReasonStaff, Waived: 500}), paid(4, "a", 500)), "3: 500=0+0+500+0-0,0; 4: 0=500+0+0+0-500,50",
+			movements(in, on(3, fact.Exited{Reason: fact.ReasonStaff, Waived: 500}), paid(4, "a")), "3: 500=0+0+500+0-0,0; 4: 0=500+0+0+0-500,50",
 		},
 		"a missed exit, charged on review": {
 			movements(in, on(3, fact.Exited{Reason: fact.ReasonMissed, Review: 9000}), on(5, fact.Reviewed{Charged: 700})), "5: 700=0+0+0+700-0,0",
 		},
 		"at a provider's lot": {
-			movements(on(1, fact.Entered{Provider: "acme"}), paid(2, "a", 500), on(3, fact.Exited{Reason: fact.ReasonProvider})), "2: 500=500+0+0+0-0,50",
+			movements(on(1, fact.Entered{Provider: "acme"}), paid(2, "a"), on(3, fact.Exited{Reason: fact.ReasonProvider})), "2: 500=500+0+0+0-0,50",
 		},
 	} {
 		if test.got != test.want {
