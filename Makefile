@@ -20,11 +20,11 @@ demo: build
 # Needs only Go. The black-box tests build the programs themselves, which Go's test cache cannot see.
 # Vetting is left to lint: here it would analyse every dependency again.
 test:
-	$(GO) test -count=1 -vet=off ./...
+	$(GO) test -count=1 -vet=off -p 3 ./...
 
-# The packages that use a server or a browser, on real ones.
+# The packages that use a server or a browser, on real ones. Side by side they would fight over the disk.
 test-services:
-	$(GO) test -count=1 -vet=off -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
+	$(GO) test -count=1 -vet=off -p 1 -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
 
 deps:
 	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \

@@ -69,8 +69,8 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 	must(t, demo.Stop())
 }
 
+// It runs alone, since its three clouds take all the CPU that there is.
 func TestDemoPageReplaysTheIncidentUnderEachPolicy(t *testing.T) {
-	t.Parallel()
 	demo, b := openDemo(t)
 	b.press("[data-action=replay]")
 	b.see("#replay", "adaptive", "fixed", "serial")

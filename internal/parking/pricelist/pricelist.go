@@ -90,7 +90,8 @@ func Search(was, is *policy.Policy, now time.Time) Table {
 	return Difference(was, is, differing)
 }
 
-func compare(was, is *policy.Policy, entries []time.Time) (table Table) {
+func compare(was, is *policy.Policy, entries []time.Time) Table {
+	table := Table{Samples: []Sample{}}
 	var names []string
 	for _, class := range slices.Concat(is.Classes, cmp.Or(was, is).Classes) {
 		if !slices.Contains(names, class.Tariff.Name) {

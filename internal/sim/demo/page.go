@@ -41,10 +41,10 @@ func (d *demo) handler() http.Handler {
 		"enter":   func(_ context.Context, a action) error { return d.park.enter(a.Plate, a.Mishap) },
 		"pay":     func(ctx context.Context, a action) error { return d.park.pay(ctx, plate.Plate(a.Plate)) },
 		"leave":   func(_ context.Context, a action) error { return d.park.leave(plate.Plate(a.Plate), a.Mishap) },
-		"back":    func(context.Context, action) error { d.park.exit.turn.Ring(); return nil },
+		"back":    always(func(action) { d.park.exit.turn.Ring() }),
 		"replay":  func(context.Context, action) error { return d.replay.ask() },
-		"cut":     func(_ context.Context, a action) error { d.setCut(a.On); return nil },
-		"traffic": func(_ context.Context, a action) error { d.pilot.on.Store(a.On); return nil },
+		"cut":     always(func(a action) { d.setCut(a.On) }),
+		"traffic": always(func(a action) { d.pilot.on.Store(a.On) }),
 	} {
 		mux.HandleFunc("POST /"+name, func(w http.ResponseWriter, r *http.Request) {
 			defer d.changed.Ring()
@@ -56,6 +56,14 @@ func (d *demo) handler() http.Handler {
 		})
 	}
 	return web.LocalOnly(web.Routes(mux))
+}
+
+// always is for an action that cannot be refused.
+func always(do func(action)) func(context.Context, action) error {
+	return func(_ context.Context, a action) error {
+		do(a)
+		return nil
+	}
 }
 
 type view struct {
