@@ -39,13 +39,14 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if f.Stay == uuid.Nil {
 		return nil
 	}
-	history, err := factsOf(t.ctx, t, f.Stay)
+	earlier, err := queryAll(t.ctx, t, scanFact, `SELECT record FROM facts WHERE stay = $1 AND id <> $2`, f.Stay.String(), f.ID.String())
 	if err != nil {
 		return err
 	}
+	before, history := stay.Fold(f.Stay, earlier), append(slices.Clip(earlier), f)
 	t.changes.Facts[len(t.changes.Facts)-1].History = history
 	s := stay.Fold(f.Stay, history)
-	t.rebook(lot, stay.Fold(f.Stay, slices.DeleteFunc(slices.Clone(history), func(other fact.Fact) bool { return other.ID == f.ID })), s)
+	t.rebook(lot, before, s)
 	if err := t.saveStay(lot, s); err != nil {
 		return err
 	}
@@ -116,14 +117,16 @@ func (l *Ledger) Waiting(ctx context.Context) ([]uuid.UUID, error) {
 	return queryAll(ctx, l.db, column[uuid.UUID], `SELECT id FROM stays WHERE waiting > 0 AND waiting > $1`, nanos(l.now().Add(-stay.Freeze)))
 }
 
+func scanFact(rows *sql.Rows) (fact.Fact, error) {
+	record, err := column[[]byte](rows)
+	if err != nil {
+		return fact.Fact{}, err
+	}
+	return fact.Decode(record)
+}
+
 func factsOf(ctx context.Context, from source, id uuid.UUID) ([]fact.Fact, error) {
-	return queryAll(ctx, from, func(rows *sql.Rows) (fact.Fact, error) {
-		record, err := column[[]byte](rows)
-		if err != nil {
-			return fact.Fact{}, err
-		}
-		return fact.Decode(record)
-	}, `SELECT record FROM facts WHERE stay = $1`, id.String())
+	return queryAll(ctx, from, scanFact, `SELECT record FROM facts WHERE stay = $1`, id.String())
 }
 
 // Facts returns a stay's facts, in no particular order.
