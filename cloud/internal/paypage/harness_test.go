@@ -222,6 +222,7 @@ func (ph *phone) pay(c car) page { return ph.open(c.path()).submit().submit() }
 var (
 	postedForm  = regexp.MustCompile(`(?s)<form[^>]* method="post"(?: action="([^"]+)")?>(.*?)</form>`)
 	hiddenField = regexp.MustCompile(`type="hidden" name="(\w+)" value="([^"]*)"`)
+	randomID    = regexp.MustCompile(`[A-Z2-7]{26}|[0-9a-f]{8}-[0-9a-f-]{27}`)
 	markup      = regexp.MustCompile(`(?s)<head>.*</head>|<[^>]*>`)
 )
 
@@ -279,11 +280,12 @@ func (pg page) want(status int, texts ...string) page {
 
 func (pg page) shows(texts ...string) page { pg.t.Helper(); return pg.want(http.StatusOK, texts...) }
 
-// hides looks in the whole source.
+// hides looks in the whole source, but for ids, which can spell a short text by chance.
 func (pg page) hides(texts ...string) page {
 	pg.t.Helper()
+	source := randomID.ReplaceAllString(pg.Body.String(), "")
 	for _, text := range texts {
-		if strings.Contains(pg.Body.String(), text) {
+		if strings.Contains(source, text) {
 			pg.t.Errorf("%s holds %q: %s", pg.path, text, pg.text())
 		}
 	}
