@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
 
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/platform"
@@ -13,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/checkout/stripe"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/web"
 )
 
 func (c *cloud) startCheckout(ctx context.Context) error {
@@ -65,8 +64,7 @@ func (c *cloud) checkHarmless(ctx context.Context) error {
 		return errors.New(`it needs both driver = "test" and takes_no_money = true`)
 	}
 	for _, address := range []string{c.Cloud.Listen, c.Cloud.PayPage.Listen} {
-		host, _, _ := net.SplitHostPort(address)
-		if ip, _ := netip.ParseAddr(host); address != "" && host != "localhost" && !ip.IsLoopback() {
+		if address != "" && !web.OnLoopback(address) {
 			return fmt.Errorf("it runs only on loopback addresses, and %s is not one", address)
 		}
 	}

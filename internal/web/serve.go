@@ -72,3 +72,9 @@ func Metrics() (*prometheus.Registry, http.Handler) {
 	// The default registry has them already. The collectors package would link database/sql into the agent.
 	return registry, promhttp.HandlerFor(prometheus.Gatherers{registry, prometheus.DefaultGatherer}, promhttp.HandlerOpts{})
 }
+
+// OnLoopback reports whether only this computer can reach an address that is listened on.
+func OnLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}

@@ -3,7 +3,6 @@ package booth
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
-	"github.com/boomgate/boomgate/internal/parking/tariff"
 	"github.com/boomgate/boomgate/internal/web"
 )
 
@@ -55,7 +53,7 @@ func offerWords(offer policy.Offer, currency money.Currency) string {
 	case offer.Time > 0:
 		return offer.Time.String() + " free"
 	case offer.Percent > 0:
-		return strconv.FormatFloat(100*float64(offer.Percent)/float64(tariff.Whole), 'f', -1, 64) + "% off"
+		return offer.Percent.String() + "% off"
 	}
 	return currency.Format(offer.Amount) + " off"
 }

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/web"
 )
 
 func checkNetworkCameras(gate *config.Gate, stopped bool) (findings []Finding) {
@@ -19,7 +20,7 @@ func checkNetworkCameras(gate *config.Gate, stopped bool) (findings []Finding) {
 		} else if stopped {
 			findings = append(findings, checkListen(t, address))
 		}
-		if isLoopback(address) {
+		if web.OnLoopback(address) {
 			findings = append(findings, t.warn("only a program on this computer can reach "+address,
 				"for a camera on the network, use this computer's address there"))
 		}
@@ -35,15 +36,10 @@ func checkStationAPI(api *config.StationAPI, stopped bool) (findings []Finding) 
 	if stopped {
 		findings = append(findings, checkListen(t, api.Listen))
 	}
-	if api.CertFile == "" && !isLoopback(api.Listen) {
+	if api.CertFile == "" && !web.OnLoopback(api.Listen) {
 		findings = append(findings, t.warn("tokens cross the network in plain HTTP", "set cert_file and key_file, or keep the stations on a network of their own"))
 	}
 	return findings
-}
-
-func isLoopback(address string) bool {
-	host, _, _ := net.SplitHostPort(address)
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 func checkListen(t topic, address string) Finding {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -109,18 +108,9 @@ func fileProblem(outcome string, err error) error {
 	return huma.Error422UnprocessableEntity(outcome+": "+faults.Error(), details...)
 }
 
-type exportedList struct {
-	ContentType string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
 func (a *API) exportRoute(list, summary string, export func(context.Context, *policy.Policy, io.Writer) error) {
 	op := operation("export-"+list, "GET /lots/{lot}/"+list+"/export", summary)
-	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
-	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, _ *InLot) (*exportedList, error) {
-		var file bytes.Buffer
-		err := export(ctx, lot, &file)
-		return &exportedList{sheet.ContentType, fmt.Sprintf(`attachment; filename="%s-%s.csv"`, lot.ID, list), file.Bytes()}, err
+	admin(a, answersCSV(op), ofLot(a, func(ctx context.Context, lot *policy.Policy, _ *InLot) (*csvFile, error) {
+		return download(lot.ID+"-"+list, func(to io.Writer) error { return export(ctx, lot, to) })
 	}))
 }

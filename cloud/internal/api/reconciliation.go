@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -39,15 +38,12 @@ func comparison[In any](a *API, op huma.Operation, compare func(context.Context,
 	admin(a, op, func(ctx context.Context, in *In) (*body[reconcile.Result], error) { return answer(compare(ctx, in)) })
 
 	op.OperationID, op.Path, op.Summary = op.OperationID+"-export", op.Path+"/export", op.Summary+", and get the differences as CSV"
-	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
-	admin(a, op, func(ctx context.Context, in *In) (*exportedList, error) {
+	admin(a, answersCSV(op), func(ctx context.Context, in *In) (*csvFile, error) {
 		result, err := compare(ctx, in)
 		if err != nil {
 			return nil, err
 		}
-		var file bytes.Buffer
-		err = result.WriteCSV(&file)
-		return &exportedList{sheet.ContentType, fmt.Sprintf(`attachment; filename="differences-%s.csv"`, result.From.Format(time.DateOnly)), file.Bytes()}, err
+		return download("differences-"+result.From.Format(time.DateOnly), result.WriteCSV)
 	})
 }
 

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
-	"github.com/boomgate/boomgate/cloud/internal/sheet"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
@@ -19,11 +17,10 @@ import (
 func (a *API) reportRoutes() {
 	report := operation("get-report", "GET /reports", "Get the books of one lot or all, by day, month or period")
 	export := operation("export-report", "GET /reports/export", "Get a report's rows as CSV")
-	export.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
 	// A misspelt lot must not give the books of all.
 	report.RejectUnknownQueryParameters, export.RejectUnknownQueryParameters = true, true
 	admin(a, report, a.getReport)
-	admin(a, export, a.exportReport)
+	admin(a, answersCSV(export), a.exportReport)
 	admin(a, operation("list-debts", "GET /lots/{lot}/debts", "List the stays that have ended and still owe"), a.listDebts)
 }
 
@@ -67,14 +64,12 @@ func (a *API) getReport(ctx context.Context, in *reportQuery) (*body[booksReport
 	return answer(booksReport(report), err)
 }
 
-func (a *API) exportReport(ctx context.Context, in *reportQuery) (*exportedList, error) {
+func (a *API) exportReport(ctx context.Context, in *reportQuery) (*csvFile, error) {
 	report, err := a.report(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	var file bytes.Buffer
-	err = report.WriteCSV(&file)
-	return &exportedList{sheet.ContentType, fmt.Sprintf(`attachment; filename="%s-%s-%s.csv"`, cmp.Or(in.Lot, "all"), in.From, in.days().To), file.Bytes()}, err
+	return download(fmt.Sprintf("%s-%s-%s", cmp.Or(in.Lot, "all"), in.From, in.days().To), report.WriteCSV)
 }
 
 type debtQuery struct {

@@ -45,9 +45,6 @@ func (a *API) stay(ctx context.Context, text string) (ledger.Stay, error) {
 	return a.Ledger.Stay(ctx, id)
 }
 
-// pricedElsewhere reports whether only the lot's provider knows what the stay owes.
-func pricedElsewhere(s ledger.Stay) bool { return s.Provider != "" && s.Exit == nil }
-
 type ofStay struct {
 	Stay string `path:"stay"`
 }
@@ -57,7 +54,7 @@ func (a *API) getQuote(ctx context.Context, in *ofStay) (*body[tariff.Quote], er
 	if err != nil {
 		return nil, err
 	}
-	if pricedElsewhere(s) {
+	if s.PricedElsewhere() {
 		return answer(a.Providers.Quote(ctx, s))
 	}
 	quote, err := s.Quote(time.Now())
@@ -76,7 +73,7 @@ func (a *API) postOrder(ctx context.Context, in *body[orderRequest]) (*body[orde
 	if err != nil {
 		return nil, err
 	}
-	if pricedElsewhere(s) {
+	if s.PricedElsewhere() {
 		return answer(a.Providers.Order(ctx, s))
 	}
 	return answer(a.Ledger.OrderFor(ctx, s.ID))

@@ -48,11 +48,11 @@ func (a *API) listValidations(ctx context.Context, in *InLot) (*body[offerList],
 	}
 	list := offerList{[]offerUse{}}
 	for _, offer := range lot.Offers {
-		usage, err := a.Ledger.Usage(ctx, ledger.Shop{Lot: lot, Offer: offer})
+		used, err := a.Ledger.Used(ctx, ledger.Shop{Lot: lot, Offer: offer})
 		if err != nil {
 			return nil, err
 		}
-		list.Validations = append(list.Validations, offerUse{offer.Offer, offer.Name, offer.Quota, offer.Per, usage.Used})
+		list.Validations = append(list.Validations, offerUse{offer.Offer, offer.Name, offer.Quota, offer.Per, used})
 	}
 	return answer(list, nil)
 }

@@ -127,6 +127,9 @@ func (l *Ledger) used(ctx context.Context, from source, shop Shop) (int, error) 
 	return *n, nil
 }
 
+// Used counts the stays that have had a shop's validation since its quota began.
+func (l *Ledger) Used(ctx context.Context, shop Shop) (int, error) { return l.used(ctx, l.db, shop) }
+
 // Usage is what a shop has given since its quota began.
 type Usage struct {
 	// Used can pass the quota, where gates gave some while they were offline.
@@ -138,7 +141,7 @@ type Usage struct {
 const recentValidations = 50
 
 func (l *Ledger) Usage(ctx context.Context, shop Shop) (Usage, error) {
-	used, usedErr := l.used(ctx, l.db, shop)
+	used, usedErr := l.Used(ctx, shop)
 	recent, err := queryAll(ctx, l.db, scanStay, selectStays+` JOIN validations v ON v.stay = s.id WHERE v.lot = $1 AND v.offer = $2 AND v.at >= $3 ORDER BY v.at DESC LIMIT $4`,
 		shop.Lot.ID, shop.Offer.Offer, shop.Offer.Since(l.now()).UnixNano(), recentValidations)
 	return Usage{used, recent}, errors.Join(usedErr, err)

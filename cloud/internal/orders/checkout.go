@@ -63,7 +63,7 @@ func (c Checkout) Holds(s stay.Stay, now time.Time) bool {
 		return false
 	}
 	quote, err := s.Quote(now)
-	return err != nil || s.Provider != "" && s.Exit == nil || quote.Amount >= c.Order.Amount
+	return err != nil || s.PricedElsewhere() || quote.Amount >= c.Order.Amount
 }
 
 // Awaited reports whether a car stands at an exit for want of this payment.

@@ -23,16 +23,13 @@ type fee struct {
 	standing *note
 }
 
-// pricedElsewhere reports whether only the lot's provider knows what the stay owes.
-func pricedElsewhere(s stay.Stay) bool { return s.Provider != "" && s.Exit == nil }
-
 // feeOf gives the amount that an order would now have, and makes none.
 func (v *visit) feeOf(s ledger.Stay) (fee, error) {
 	last, err := v.Ledger.LastOrder(v.ctx, s.ID)
 	if err != nil {
 		return fee{}, err
 	}
-	if pricedElsewhere(s.Stay) {
+	if s.PricedElsewhere() {
 		return v.providersFee(s, last)
 	}
 	bill, err := s.Bill(v.now)
@@ -93,7 +90,7 @@ func (v *visit) providersFee(s ledger.Stay, last *orders.Order) (fee, error) {
 
 // tellingProvider reports whether the stay has a payment that its provider has yet to take.
 func (v *visit) tellingProvider(s stay.Stay) (bool, error) {
-	if !pricedElsewhere(s) {
+	if !s.PricedElsewhere() {
 		return false, nil
 	}
 	owed, err := v.Ledger.OwedAbout(v.ctx, s.ID.String())

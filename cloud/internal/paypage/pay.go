@@ -58,7 +58,7 @@ func (v *visit) pay() error {
 
 func (v *visit) begin(s ledger.Stay, shown money.Amount) (address string, err error) {
 	var order orders.Order
-	if pricedElsewhere(s.Stay) {
+	if s.PricedElsewhere() {
 		order, err = v.Providers.Order(v.ctx, s)
 	} else {
 		order, err = v.Ledger.OrderFor(v.ctx, s.ID)

@@ -7,7 +7,6 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
-	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
 const (
@@ -162,12 +161,8 @@ func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 
 // taxName words the tax in the reader's language. The payment's own English stands where the lot's tax has changed since.
 func (v *visit) taxName(s stay.Stay, p stay.Payment) string {
-	tax := tariff.TaxOf(&v.lot.Lot)
-	if s.Rules != nil {
-		tax = s.Rules.Tax
-	}
 	name := p.TaxName
-	if tax != nil && tax.In(p.Amount).Text == name {
+	if tax := v.lot.TaxFor(s); tax != nil && tax.In(p.Amount).Text == name {
 		name = v.taxRate(tax)
 	}
 	return v.say("receipt_tax", "Tax", name)

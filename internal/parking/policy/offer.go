@@ -54,14 +54,18 @@ func (o Offer) Since(now time.Time) time.Time {
 // Spent reports whether a quota allows no more, given how many stays have had the offer since it began.
 func (o Offer) Spent(used int) bool { return o.Quota > 0 && used >= o.Quota }
 
+// TaxFor is the tax of the tariff that a stay entered under or, where it has none, the lot's. It may be nil.
+func (p *Policy) TaxFor(s stay.Stay) *tariff.Tax {
+	if s.Rules != nil {
+		return s.Rules.Tax
+	}
+	return tariff.TaxOf(&p.Lot)
+}
+
 // Payment returns the paid flag for an amount that a stay pays at now.
 func (p *Policy) Payment(s stay.Stay, reference string, method fact.Method, amount money.Amount, now time.Time) fact.Paid {
 	paid := fact.Paid{Reference: reference, Method: method, Amount: amount, Currency: s.Currency, LeaveBy: now.Add(p.LeaveWithin).UTC()}
-	tax := tariff.TaxOf(&p.Lot)
-	if s.Rules != nil {
-		tax = s.Rules.Tax
-	}
-	if line := tax.In(amount); line != nil {
+	if line := p.TaxFor(s).In(amount); line != nil {
 		paid.Tax, paid.TaxName = line.Amount, line.Text
 	}
 	return paid

@@ -115,3 +115,6 @@ func (s Stay) Rebill() (fact.Rebilled, bool) {
 	charged := min(exit.Charged, b.Fee)
 	return fact.Rebilled{Of: exit.Fact, Charged: charged, Waived: b.Fee - charged, Rights: b.Rights}, true
 }
+
+// PricedElsewhere reports whether only the lot's provider knows what the stay owes.
+func (s Stay) PricedElsewhere() bool { return s.Provider != "" && s.Exit == nil }
