@@ -3,7 +3,6 @@ package station
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/config"
-	"github.com/boomgate/boomgate/internal/credentials"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/web"
 )
@@ -30,15 +28,10 @@ func Check(gate *config.Gate) error {
 		return nil
 	}
 	_, err := readTokens(gate.Stations)
-	if _, tlsErr := readCertificate(gate.StationAPI); tlsErr != nil {
+	if _, tlsErr := web.Certificate(gate.StationAPI.CertFile, gate.StationAPI.KeyFile); tlsErr != nil {
 		err = errors.Join(err, fmt.Errorf("station_api.%w", tlsErr))
 	}
 	return err
-}
-
-func readCertificate(api *config.StationAPI) (*tls.Config, error) {
-	settings, _, err := credentials.Load(config.Credentials{CertFile: api.CertFile, KeyFile: api.KeyFile})
-	return settings, err
 }
 
 // Run serves until ctx ends. The lanes must work without it, so what it lacks raises an alarm and is tried again.
@@ -68,15 +61,8 @@ func (a API) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if api.CertFile != "" {
-		// It is read for each connection, so that it can be renewed while the gate runs.
-		listener = tls.NewListener(listener, &tls.Config{
-			MinVersion:         tls.VersionTLS12,
-			GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return readCertificate(api) },
-		})
-	}
 	a.report("listen", nil)
-	return web.Serve(ctx, listener, a.Handler())
+	return web.Serve(ctx, web.Secure(listener, api.CertFile, api.KeyFile), a.Handler())
 }
 
 func (a API) report(subject string, trouble error) {

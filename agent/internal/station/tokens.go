@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/secret"
@@ -54,9 +53,9 @@ func (a API) signedIn(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		id := ""
-		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		if token := web.Bearer(r.Header.Get("Authorization")); token != "" {
 			known, _ := readTokens(a.Gate.Stations) // Run raises the alarm.
-			id = known[sha256.Sum256([]byte(strings.TrimSpace(token)))]
+			id = known[sha256.Sum256([]byte(token))]
 		}
 		if id == "" {
 			w.Header().Set("WWW-Authenticate", "Bearer")

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -100,6 +101,11 @@ func admin[In, Out any](a *API, op huma.Operation, handle func(context.Context, 
 	public(a, op, handle)
 }
 
+// allow adds a route for those who have a role in the lot that its path names.
+func allow[In, Out any](a *API, _ access.Role, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	admin(a, op, handle)
+}
+
 // public adds a route whose handler decides who may use it.
 func public[In, Out any](a *API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	huma.Register(a.routes, op, func(ctx context.Context, in *In) (*Out, error) {
@@ -112,10 +118,10 @@ func public[In, Out any](a *API, op huma.Operation, handle func(context.Context,
 }
 
 func (a *API) requireAdmin(ctx huma.Context, next func(huma.Context)) {
-	scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(a.AdminToken))
-	if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 {
-		next(ctx)
+	token := web.Bearer(ctx.Header("Authorization"))
+	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.AdminToken))
+	if token != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 {
+		next(huma.WithContext(ctx, access.With(ctx.Context(), access.Actor{Name: "admin", Role: access.Admin, Scope: access.Scope{AllLots: true}})))
 		return
 	}
 	ctx.SetHeader("WWW-Authenticate", "Bearer")

@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/web"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 type posterView struct {
@@ -40,7 +41,7 @@ func (v *visit) poster(view posterView) (err error) {
 	if v.lot.PayURL == "" {
 		return v.tell(http.StatusConflict, v.note(caution, "no_pay_url"))
 	}
-	view.Languages, view.Address = []config.Language{v.lot.Language, otherLanguage(v.lot.Language)}, v.lot.PayURL+view.Address
+	view.Languages, view.Address = []config.Language{v.lot.Language, words.Other(v.lot.Language)}, v.lot.PayURL+view.Address
 	if view.Code, err = web.QR(view.Address); err != nil {
 		return err
 	}

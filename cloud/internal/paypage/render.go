@@ -10,6 +10,7 @@ import (
 	"net/url"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 )
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"translate": translate,
+	"translate": catalogue.Say,
 	"style":     func() template.CSS { return template.CSS(style) },
 	"script":    func() template.JS { return template.JS(script) },
 }).ParseFS(files, "page/*.html"))
@@ -78,12 +79,12 @@ type frame[View any] struct {
 }
 
 func (f frame[View]) Say(m message, values ...string) string {
-	return translate(f.Language, m, values...)
+	return catalogue.Say(f.Language, m, values...)
 }
 
 func render[View any](v *visit, status int, name string, view View) error {
 	f := frame[View]{Language: v.language(), Home: v.home, Test: v.testing(), View: view}
-	f.Other = otherLanguage(f.Language)
+	f.Other = words.Other(f.Language)
 	query := v.r.URL.Query()
 	if query.Has("lang") {
 		v.remember(languageCookie, string(f.Language))

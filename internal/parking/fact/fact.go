@@ -39,6 +39,8 @@ type Personal struct {
 	Read string `json:"read,omitempty"`
 	// Note is what staff typed.
 	Note string `json:"note,omitempty"`
+	// By names the person who did it, at a booth or from the console.
+	By string `json:"by,omitempty"`
 	// Plates and Holder are those of a pass.
 	Plates []plate.Plate `json:"plates,omitempty"`
 	Holder string        `json:"holder,omitempty"`
