@@ -52,6 +52,8 @@ type Lot struct {
 	WaiveTopUpBelow Price        `toml:"waive_top_up_below"`
 	Passback        Passback     `toml:"passback"`
 	Validations     []Validation `toml:"validation"`
+	// Staff may sign in at the booths. With none, a booth page has no sign-in and is served to loopback only.
+	Staff []Staff `toml:"staff"`
 
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
@@ -128,6 +130,7 @@ func (l *Lot) check(r *report) {
 	l.checkOptionalPrice(r, "review_over", l.ReviewOver)
 	l.checkRemedies(r)
 	l.checkRights(r)
+	l.checkStaff(r)
 	l.checkPaying(r)
 	between(r, "capacity", l.Capacity, 0, 1_000_000)
 	between(r, "stale_after", l.StaleAfter, time.Second, maxPeriod)

@@ -42,7 +42,7 @@ func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.Handle("POST /api/v1/stays/{stay}/plate", onStay(b.correct))
 	mux.HandleFunc("PUT /api/v1/stays/{stay}/validations/{offer}", b.putValidation)
 	mux.Handle("POST /api/v1/lanes/{lane}/open", action(func(r *http.Request, body openBody) error {
-		return b.Open(r.Context(), r.PathValue("lane"), lane.Open(body))
+		return b.Open(r.Context(), r.PathValue("lane"), lane.Open{Reason: body.Reason, Turn: body.Turn, Test: body.Test})
 	}))
 	mux.Handle("POST /api/v1/lanes/{lane}/identify", action(b.identify))
 	mux.Handle("POST /api/v1/lanes/{lane}/acknowledge", action(func(r *http.Request, _ struct{}) error {

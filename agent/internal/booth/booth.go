@@ -11,7 +11,7 @@ import (
 	"github.com/boomgate/boomgate/internal/web"
 )
 
-//go:embed page
+//go:embed page words
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{"parts": alarmParts}).ParseFS(files, "page/booth.html", "page/dialogs.html", "page/lane.html"))
@@ -28,9 +28,7 @@ func (b *Booth) Handler() http.Handler {
 	local := http.NewServeMux()
 	local.Handle("GET /{$}", web.LivePage[pageView]{Templates: templates, View: b.view, Changed: b.Shown})
 	local.Handle("GET /assets/{file}", web.Assets())
-	local.Handle("GET /page/booth.css", http.FileServerFS(files))
-	local.Handle("GET /page/booth.js", http.FileServerFS(files))
-	local.Handle("GET /page/display.css", http.FileServerFS(files))
+	local.Handle("GET /page/{file}", http.FileServerFS(files))
 	local.HandleFunc("GET /display/{lane}", b.getDisplay)
 	local.HandleFunc("GET /api/v1/status", b.getStatus)
 	local.HandleFunc("GET /api/v1/stays", b.getStays)

@@ -206,7 +206,7 @@ func (s *step) chargeFlatFee() {
 // leave ends the car's stay, or records that it had none, and lifts the arm.
 func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, note string) {
 	if s.Car.Plate == "" {
-		s.record(fact.Opened{Lane: s.ID, Reason: reason}, note)
+		s.record(fact.Opened{Lane: s.ID, Reason: reason, Command: s.command}, note)
 		s.lift(why, claim{})
 		return
 	}
@@ -221,6 +221,6 @@ func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, 
 			exited.Pass, exited.Revision = cover.ID, cover.Revision
 		}
 	}
-	exited.Unseen, exited.Watched = !s.seen(), s.watched()
+	exited.Unseen, exited.Watched, exited.Command = !s.seen(), s.watched(), s.command
 	s.lift(why, claim{passage: s.record(exited, note)})
 }

@@ -16,6 +16,9 @@ type Open struct {
 	Reason string
 	Turn   *uint64
 	Test   bool
+	// By names the person who asked, and Command their remote command, if it is one.
+	By      string
+	Command uuid.UUID
 }
 
 // Identify says which plate or stay code the car at the arm has. No near match is tried for it.
@@ -39,8 +42,9 @@ func (open Open) apply(s *step) {
 	if s.outdated(open.Turn) {
 		return
 	}
+	s.by, s.command = open.By, open.Command
 	if open.Test {
-		s.recordFor(uuid.Nil, fact.Opened{Lane: s.ID, Reason: fact.ReasonTest}, fact.Personal{Note: open.Reason})
+		s.recordFor(uuid.Nil, fact.Opened{Lane: s.ID, Reason: fact.ReasonTest, Command: s.command}, fact.Personal{Note: open.Reason})
 		s.pulse(0)
 		s.IfRecorded, s.trial = true, true
 		return
@@ -58,7 +62,7 @@ func (open Open) apply(s *step) {
 	if s.Car.Waiting() {
 		c = s.enterByStaff()
 	}
-	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonStaff}, open.Reason)
+	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonStaff, Command: s.command}, open.Reason)
 	s.lift(verdict.ByStaff, c)
 }
 

@@ -33,6 +33,9 @@ type step struct {
 	Actions
 	// sighted says that this very step has the word of a camera, a button or staff that the car is there.
 	sighted bool
+	// by is the person whose word this step carries out, and command their remote command.
+	by      string
+	command uuid.UUID
 }
 
 // Look says that time has passed or facts have landed.
@@ -170,6 +173,7 @@ func (s *step) recordFor(stayID uuid.UUID, body fact.Body, personal fact.Persona
 	if body.Kind() != fact.KindEntered {
 		id = s.NewID()
 	}
+	personal.By = s.by
 	s.Record = append(s.Record, Draft{ID: id, Stay: stayID, Body: body, Personal: personal})
 	return id
 }

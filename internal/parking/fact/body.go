@@ -161,6 +161,8 @@ type Exited struct {
 	Match Match `json:"match,omitempty"`
 	// Review is the unbilled fee of a missed exit, where that is large enough for a person to look at.
 	Review money.Amount `json:"review,omitempty"`
+	// Command is as for Opened.
+	Command uuid.UUID `json:"command,omitzero"`
 }
 
 // Match is a way of finding a stay other than by its exact plate.
@@ -180,6 +182,8 @@ type Joined struct {
 type Opened struct {
 	Lane   string `json:"lane"`
 	Reason Reason `json:"reason"`
+	// Command is the remote command that asked for the opening, if one did.
+	Command uuid.UUID `json:"command,omitzero"`
 }
 
 // Unknown is a kind from a later version. It is kept and passed on.
