@@ -38,7 +38,7 @@ type LivePage[View any] struct {
 // ServeHTTP answers with the page or, to its script, with the stream of updates.
 func (p LivePage[View]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Accept") == "text/event-stream" {
-		p.stream(w, r)
+		Stream(w, r, p.Changed, func() (string, error) { return p.render("live", r) })
 		return
 	}
 	page, err := p.render("page", r)
@@ -56,13 +56,14 @@ func (p LivePage[View]) render(name string, r *http.Request) (string, error) {
 	return html.String(), err
 }
 
-func (p LivePage[View]) stream(w http.ResponseWriter, r *http.Request) {
-	changed, stop := p.Changed.Listen()
+// Stream sends a page's script what render gives, whenever that changes. It ends when render fails.
+func Stream(w http.ResponseWriter, r *http.Request, bells *wake.Bells, render func() (string, error)) {
+	changed, stop := bells.Listen()
 	defer stop()
 	w.Header().Set("Content-Type", "text/event-stream")
 	control := http.NewResponseController(w)
 	for last := ""; ; {
-		html, err := p.render("live", r)
+		html, err := render()
 		if err != nil {
 			return
 		}

@@ -1,0 +1,90 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/boomgate/boomgate/cloud/internal/access"
+)
+
+// pages lists every page. One whose path names a {lot} is only for those who have that lot.
+func pages() []page {
+	return []page{
+		show("/sign-in", "sign_in", anybody, signInView),
+		show("/{$}", "fleet", access.Viewer, nothing),
+	}
+}
+
+// The menus name pages. Each shows those that the visitor may open.
+var (
+	mainMenu = []string{"fleet", "alerts", "notify", "people", "audit"}
+	lotMenu  = []string{"lanes", "stays", "payments", "passes", "reports", "config", "gates", "privacy"}
+)
+
+// anybody is the role of a page that needs no sign-in.
+const anybody access.Role = ""
+
+type page struct {
+	method, path, name string
+	role               access.Role
+	// everyLot says that the page is about the cloud itself, and so needs every lot in scope.
+	everyLot bool
+	// section is the menu's entry that the page lies under.
+	section string
+	// view gives the dot of the page's templates.
+	view func(*visit) (any, error)
+}
+
+// show makes a page for those who have a role. The path is a pattern of [http.ServeMux], without /console.
+func show[View any](path, name string, role access.Role, view func(*visit) (View, error)) page {
+	return page{method: http.MethodGet, path: path, name: name, role: role, section: name, view: func(v *visit) (any, error) { return view(v) }}
+}
+
+// reply makes a part of a page, with no frame or title, for a form with data-into to post to.
+func reply[View any](path, name string, role access.Role, view func(*visit) (View, error)) page {
+	p := show(path, name, role, view)
+	p.method = http.MethodPost
+	return p
+}
+
+func (p page) under(section string) page {
+	p.section = section
+	return p
+}
+
+func (p page) forEveryLot() page {
+	p.everyLot = true
+	return p
+}
+
+func (p page) isPart() bool { return p.method == http.MethodPost }
+
+func (p page) admits(a access.Actor) bool {
+	return a.Role.Includes(p.role) && (a.AllLots || !p.everyLot)
+}
+
+// nothing is the view of a page that needs no data.
+func nothing(*visit) (struct{}, error) { return struct{}{}, nil }
+
+func noSuchPage() page {
+	return show("/", "failure", access.Viewer, func(*visit) (struct{}, error) { return struct{}{}, refusal{Status: http.StatusNotFound} })
+}
+
+// link is an entry of a menu.
+type link struct {
+	Path, Title string
+	Current     bool
+}
+
+func (v *visit) menu(names []string) (links []link) {
+	all := pages()
+	for _, name := range names {
+		for _, p := range all {
+			if p.name == name && p.admits(v.actor) {
+				path := strings.NewReplacer("{$}", "", "{lot}", v.lot.ID).Replace(p.path)
+				links = append(links, link{root + path, v.say("title_" + message(name)), name == v.page.section})
+			}
+		}
+	}
+	return links
+}

@@ -1,0 +1,1 @@
+import "../assets/live.js";
