@@ -51,7 +51,8 @@ func Run(ctx context.Context, options Options) (err error) {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.api.Log, c.alarms = c.Logger, alarm.NewSet(alarmlog.To(c.Logger))
 	c.registry, c.api.Metrics = web.Metrics()
-	listener, err := web.Listen(c.Cloud.Listen)
+	c.api.PrivateMetrics = c.Cloud.PrivateMetrics
+	listener, url, err := listen(c.Cloud.Listen, c.Cloud.HTTPS)
 	if err != nil {
 		return err
 	}
@@ -71,11 +72,12 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	c.addresses.API = listener.Addr()
 	handler := c.api.Handler()
-	c.Logger.Info("cloud running", "api", "http://"+listener.Addr().String(), "broker", c.addresses.Broker)
+	c.Logger.Info("cloud running", "api", url, "broker", c.addresses.Broker)
+	c.warnOfPlainHTTP()
 	if c.Ready != nil {
 		c.Ready(c.addresses)
 	}
-	return web.Serve(ctx, listener, handler)
+	return c.serve(ctx, listener, handler)
 }
 
 // cloud is the parts of a running cloud.

@@ -10,6 +10,11 @@ type Cloud struct {
 	DataDir string `toml:"data_dir"`
 	// Listen is the HTTP API's address.
 	Listen string `toml:"listen"`
+	HTTPS
+	// TrustedProxies are the reverse proxies whose X-Forwarded-For and X-Forwarded-Proto are believed.
+	TrustedProxies []Network `toml:"trusted_proxies"`
+	// PrivateMetrics keeps /metrics to those who may view all lots.
+	PrivateMetrics bool `toml:"private_metrics"`
 	// AdminTokenFile is made on first start if it is missing.
 	AdminTokenFile string   `toml:"admin_token_file"`
 	MQTT           MQTT     `toml:"mqtt"`
@@ -18,6 +23,9 @@ type Cloud struct {
 	Notify         Notify   `toml:"notify"`
 	Checkout       Checkout `toml:"checkout"`
 	PayPage        PayPage  `toml:"pay_page"`
+	// Enrollment is nil for a cloud that issues no certificates.
+	Enrollment *Enrollment `toml:"enrollment"`
+	Alerts     Alerts      `toml:"alerts"`
 }
 
 // MQTT names an outside broker or, where Broker.URL is empty, the embedded one's address.
@@ -49,19 +57,26 @@ func (c *Cloud) setDefaults() {
 	c.MQTT.Listen = "127.0.0.1:1883"
 	c.Notices.SecretFile = "notices.secret"
 	c.Notify.DrainWithin = 10 * time.Second
+	c.Alerts = defaultAlerts
 	c.PayPage = PayPage{RequestsPerMinute: 600, SearchesPerMinute: 30}
 }
 
 func (c *Cloud) check(r *report) {
 	r.requiredPath("data_dir", &c.DataDir)
 	r.check("listen", checkAddress(c.Listen))
+	c.HTTPS.check(r, "")
+	checkProxies(r, "trusted_proxies", c.TrustedProxies)
 	r.requiredPath("admin_token_file", &c.AdminTokenFile)
 	r.requiredPath("notices.secret_file", &c.Notices.SecretFile)
-	c.MQTT.check(r, "mqtt")
+	c.MQTT.check(r, "mqtt", c.Enrollment != nil)
+	if c.Enrollment != nil {
+		c.Enrollment.check(r, "enrollment", c.MQTT)
+	}
 	if c.Notices.Kafka != nil {
 		c.Notices.Kafka.check(r, "notices.kafka")
 	}
 	c.Notify.check(r, "notify")
+	c.Alerts.check(r, "alerts")
 	c.Checkout.check(r, "checkout")
 	c.PayPage.check(r, "pay_page")
 	if url := c.Database.URL; url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
@@ -69,7 +84,7 @@ func (c *Cloud) check(r *report) {
 	}
 }
 
-func (m *MQTT) check(r *report, at key) {
+func (m *MQTT) check(r *report, at key, enrolling bool) {
 	if m.Broker != (Broker{}) {
 		m.Broker.check(r, at)
 		if r.has(at.dot("listen")) {
@@ -78,7 +93,10 @@ func (m *MQTT) check(r *report, at key) {
 		return
 	}
 	r.check(at.dot("listen"), checkAddress(m.Listen))
-	if !isLoopback(m.Listen) {
-		r.add(at.dot("listen"), "must be a loopback address, since the embedded broker has no TLS; gates on other computers need an outside broker")
+	switch {
+	case enrolling && !r.has(at.dot("listen")):
+		m.Listen = ":8883"
+	case !enrolling && !isLoopback(m.Listen):
+		r.add(at.dot("listen"), "must be a loopback address, since the embedded broker has no TLS without an [enrollment] table; add one for gates on other computers")
 	}
 }

@@ -37,6 +37,9 @@ func TestACloudFileHasDefaultsAndPathsRelativeToItself(t *testing.T) {
 		DataDir: "/srv/cloud-data", Listen: "127.0.0.1:8090", AdminTokenFile: "/srv/admin.token",
 		MQTT: config.MQTT{Listen: "127.0.0.1:1883"}, Database: config.Database{URL: "postgres://db/boomgate"},
 		Notify: config.Notify{Min: 8, DrainWithin: 10 * time.Second}, PayPage: config.PayPage{RequestsPerMinute: 600, SearchesPerMinute: 30},
+		Alerts: config.Alerts{
+			GateSilentAfter: 2 * time.Minute, ClockSkew: 30 * time.Second, ClockUnsynchronisedAfter: time.Hour, NoticesLateAfter: 10 * time.Second, LowDiskMB: 1000,
+		},
 		Notices: config.Notices{SecretFile: "/srv/notices.secret", Kafka: &config.Kafka{
 			Brokers: []string{"kafka:9093"}, Topic: "payments", Group: "boomgate", TLS: true, SASL: config.SASLPlain,
 			Credentials: config.Credentials{Username: "boomgate", PasswordFile: "/srv/kafka.password", CAFile: "/srv/ca.pem"},
@@ -72,9 +75,12 @@ func TestCloudFileFaults(t *testing.T) {
 		{"min = 8", "drain_within = '1h'", "f:15: notify.drain_within: "},
 		{"min = 8", "amplifier = nan", "f:15: notify.amplifier: "},
 		{"[database]", "[pay_page]\nlisten = '8091'\n[database]", `f:17: pay_page.listen: "8091" is not a host and a port`},
-		{"[database]", "[pay_page]\ntrusted_proxies = ['nginx']\n[database]", `f:17: pay_page.trusted_proxies[1]: "nginx" is not an IP address`},
-		{"[database]", "[pay_page]\ntrusted_proxies = ['::1', '0.0.0.0/0']\n[database]", "f:17: pay_page.trusted_proxies[2]: would believe anyone"},
+		{"[mqtt]", "trusted_proxies = ['nginx']\n[mqtt]", `f:1: trusted_proxies[1]: "nginx" is not an IP address`},
+		{"[mqtt]", "trusted_proxies = ['::1', '0.0.0.0/0']\n[mqtt]", "f:1: trusted_proxies[2]: would believe anyone"},
+		{"[mqtt]", "cert_file = 'cloud.pem'\n[mqtt]", "key_file: is required with cert_file"},
+		{"[database]", "[pay_page]\ncert_file = 'a'\nkey_file = 'b'\n[database]", "f:17: pay_page.cert_file: is for pay_page.listen"},
 		{"[database]", "[pay_page]\nsearches_per_minute = 0\n[database]", "f:17: pay_page.searches_per_minute: 0 is out of range"},
+		{"[database]", "[alerts]\nclock_skew = '1s'\n[database]", "alerts.clock_skew: "},
 		{"postgres:", "mysql:", "f:17: database.url: must start with"},
 	})
 }

@@ -16,7 +16,7 @@ type site struct {
 	backEnd
 	dir string
 	lot rig.Lot
-	// tables are more lines for the cloud file, read at each start.
+	// tables are more lines for the cloud file, read at each start. They come first, so they may begin with top-level keys.
 	tables string
 }
 
@@ -38,7 +38,7 @@ func startSite(t *testing.T, lot rig.Lot) *site {
 // start runs the cloud, for the first time or again.
 func (s *site) start() {
 	s.t.Helper()
-	file, err := rig.WriteCloudFile(s.dir, s.cloudTables()+s.tables)
+	file, err := rig.WriteCloudFile(s.dir, s.tables+"\n"+s.cloudTables())
 	must(s.t, err)
 	s.CloudProcess, err = rig.StartCloud(s.t.Context(), program("boomgate-cloud"), file)
 	must(s.t, err)

@@ -141,7 +141,7 @@ func TestThePayPageAsksAProviderAndSaysWhenItCannot(t *testing.T) {
 func TestThePagesOwnAddressServesNothingElseAndCountsPhonesBehindAProxy(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.tables = fmt.Sprintf("[pay_page]\nlisten = %q\ntrusted_proxies = [\"127.0.0.1\"]\nsearches_per_minute = 1\n", rig.AnyPort)
+	s.tables = fmt.Sprintf("trusted_proxies = [\"127.0.0.1\"]\n[pay_page]\nlisten = %q\nsearches_per_minute = 1\n", rig.AnyPort)
 	s.start()
 	s.putLot(rig.Lot{})
 	address, err := s.AwaitLog(t.Context(), regexp.MustCompile(`pages for phones.*(http://[0-9.:]+)`))

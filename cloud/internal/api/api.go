@@ -3,12 +3,11 @@ package api
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -39,17 +38,18 @@ type API struct {
 	Payments
 	Rights
 
-	AdminToken   string
-	NoticeSecret signing.Secret
+	AdminToken     string
+	NoticeSecret   signing.Secret
+	PrivateMetrics bool
 
-	routes huma.API
+	routes              huma.API
+	guesses             *access.Guesses
+	warnOfClearPassword sync.Once
 }
-
-const adminScheme = "admin"
 
 func (a *API) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", a.Metrics)
+	mux.HandleFunc("GET /metrics", a.metrics)
 	mux.Handle("/pay/", a.PhonePages)
 	mux.Handle("/shop/", a.PhonePages)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
@@ -63,13 +63,15 @@ func (a *API) Handler() http.Handler {
 	settings := huma.DefaultConfig("Boomgate cloud", "1")
 	// The built-in viewer loads from a CDN, and the hooks add a field to every answer.
 	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
-	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{adminScheme: {Type: "http", Scheme: "bearer"}}
+	settings.Components.SecuritySchemes = securitySchemes
+	settings.Transformers = []huma.Transformer{withoutEcho}
 	// curl -d labels any body as a form.
 	settings.Formats = map[string]huma.Format{
 		"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
 		"application/x-www-form-urlencoded": huma.DefaultJSONFormat,
 	}
 	a.routes = humago.New(mux, settings)
+	a.accessRoutes()
 	a.lotRoutes()
 	a.stayRoutes()
 	a.noticeRoutes()
@@ -94,41 +96,18 @@ func operation(id, route, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: method, Path: "/api/v1" + path, Summary: summary}
 }
 
-// admin adds a route that needs the admin token, which is checked before the body is read.
-func admin[In, Out any](a *API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	op.Security = []map[string][]string{{adminScheme: {}}}
-	op.Middlewares = huma.Middlewares{a.requireAdmin}
-	public(a, op, handle)
-}
-
-// allow adds a route for those who have a role in the lot that its path names.
-func allow[In, Out any](a *API, _ access.Role, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	admin(a, op, handle)
-}
-
 // public adds a route whose handler decides who may use it.
 func public[In, Out any](a *API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	huma.Register(a.routes, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
-		if err != nil {
-			return nil, a.problem(op, err)
+		if _, answered := errors.AsType[huma.StatusError](err); err != nil && !answered {
+			err = a.problem(op, err)
 		}
-		return out, nil
+		return out, err
 	})
 }
 
-func (a *API) requireAdmin(ctx huma.Context, next func(huma.Context)) {
-	token := web.Bearer(ctx.Header("Authorization"))
-	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.AdminToken))
-	if token != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 {
-		next(huma.WithContext(ctx, access.With(ctx.Context(), access.Actor{Name: "admin", Role: access.Admin, Scope: access.Scope{AllLots: true}})))
-		return
-	}
-	ctx.SetHeader("WWW-Authenticate", "Bearer")
-	_ = huma.WriteErr(a.routes, ctx, http.StatusUnauthorized, `send the admin token as "Authorization: Bearer TOKEN"`) // It fails only if the client has gone.
-}
-
-func (a *API) problem(op huma.Operation, err error) error {
+func (a *API) problem(op huma.Operation, err error) huma.StatusError {
 	if status, ok := errors.AsType[huma.StatusError](err); ok {
 		return status
 	}
@@ -157,6 +136,6 @@ type Paging struct {
 
 // page fetches one item too many, to learn whether there are more.
 func page[T any](ctx context.Context, p *Paging, list func(context.Context, ledger.Page) ([]T, error)) (items []T, more bool, err error) {
-	items, err = list(ctx, ledger.Page{Before: p.Before, Limit: p.Limit + 1})
+	items, err = list(ctx, ledger.Page{Before: p.Before, Limit: p.Limit + 1, Scope: new(access.Of(ctx).Scope)})
 	return items[:min(len(items), p.Limit)], len(items) > p.Limit, err
 }

@@ -5,15 +5,16 @@ import (
 	"context"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
 func (a *API) blocklistRoutes() {
-	admin(a, operation("list-blocklist", "GET /lots/{lot}/blocklist", "List or search the plates that may not enter"), ofLot(a, a.listBlocked))
-	admin(a, operation("put-blocked", "PUT /lots/{lot}/blocklist/{plate}", "Refuse a plate entry; a car that is inside can still leave"), ofLot(a, a.putBlocked))
-	admin(a, operation("delete-blocked", "DELETE /lots/{lot}/blocklist/{plate}", "Take a plate off the blocklist"), ofLot(a, a.deleteBlocked))
+	allow(a, access.Viewer, operation("list-blocklist", "GET /lots/{lot}/blocklist", "List or search the plates that may not enter"), ofLot(a, a.listBlocked))
+	allow(a, access.Manager, operation("put-blocked", "PUT /lots/{lot}/blocklist/{plate}", "Refuse a plate entry; a car that is inside can still leave"), ofLot(a, a.putBlocked))
+	allow(a, access.Manager, operation("delete-blocked", "DELETE /lots/{lot}/blocklist/{plate}", "Take a plate off the blocklist"), ofLot(a, a.deleteBlocked))
 }
 
 type blockedPlate struct {

@@ -3,15 +3,16 @@ package api
 import (
 	"context"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/monitor"
 )
 
 func (a *API) deliveryRoutes() {
-	admin(a, operation("get-notify", "GET /notify", "Show the notify pool, its destinations and the Kafka lag"), a.getNotify)
-	admin(a, operation("list-deliveries", "GET /deliveries", "List the deliveries that have failed, or those still owed"), a.listDeliveries)
-	admin(a, operation("retry-delivery", "POST /deliveries/{n}/retry", "Try a failed delivery again, under a new number"), a.retryDelivery)
-	admin(a, operation("dismiss-delivery", "DELETE /deliveries/{n}", "Give a failed delivery up"), a.dismissDelivery)
+	allow(a, access.Viewer, operation("get-notify", "GET /notify", "Show the notify pool, its destinations and the Kafka lag"), a.getNotify)
+	allow(a, access.Manager, operation("list-deliveries", "GET /deliveries", "List the deliveries that have failed, or those still owed"), a.listDeliveries)
+	allow(a, access.Manager, operation("retry-delivery", "POST /deliveries/{n}/retry", "Try a failed delivery again, under a new number"), a.retryDelivery)
+	allow(a, access.Manager, operation("dismiss-delivery", "DELETE /deliveries/{n}", "Give a failed delivery up"), a.dismissDelivery)
 }
 
 func (a *API) getNotify(ctx context.Context, _ *struct{}) (*body[monitor.View], error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/outbound"
@@ -16,13 +17,13 @@ import (
 )
 
 func (a *API) destinationRoutes() {
-	admin(a, operation("put-provider", "PUT /providers/{id}", "Set up a provider, or change its address"), a.putProvider)
-	admin(a, operation("list-providers", "GET /providers", "List the providers"), a.listProviders)
-	admin(a, operation("delete-provider", "DELETE /providers/{id}", "Remove a provider that has no lot and is owed nothing"), a.deleteBy(ledger.ProviderName))
+	allow(a, access.Admin, operation("put-provider", "PUT /providers/{id}", "Set up a provider, or change its address"), a.putProvider)
+	allow(a, access.Admin, operation("list-providers", "GET /providers", "List the providers"), a.listProviders)
+	allow(a, access.Admin, operation("delete-provider", "DELETE /providers/{id}", "Remove a provider that has no lot and is owed nothing"), a.deleteBy(ledger.ProviderName))
 	signed[provider.Report](a, operation("post-provider-event", "POST /providers/{id}/events", "Say that a car entered, waits at an exit, or left"), a.postReport)
-	admin(a, operation("put-webhook", "PUT /webhooks/{id}", "Set up a webhook, or change it"), a.putWebhook)
-	admin(a, operation("list-webhooks", "GET /webhooks", "List the webhooks"), a.listWebhooks)
-	admin(a, operation("delete-webhook", "DELETE /webhooks/{id}", "Remove a webhook, with all that it is owed"), a.deleteBy(ledger.WebhookName))
+	allow(a, access.Admin, operation("put-webhook", "PUT /webhooks/{id}", "Set up a webhook, or change it"), a.putWebhook)
+	allow(a, access.Admin, operation("list-webhooks", "GET /webhooks", "List the webhooks"), a.listWebhooks)
+	allow(a, access.Admin, operation("delete-webhook", "DELETE /webhooks/{id}", "Remove a webhook, with all that it is owed"), a.deleteBy(ledger.WebhookName))
 }
 
 // Named is the path of a provider or a webhook.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/cloud/internal/sheet"
@@ -82,7 +83,7 @@ func (a *API) importRoute(list, summary string, merge func(*ledger.Rights, conte
 	op := operation("import-"+list, "POST /lots/{lot}/"+list+"/import", summary)
 	// A misspelt dry_run must not become a real one.
 	op.MaxBodyBytes, op.BodyReadTimeout, op.RejectUnknownQueryParameters = sheet.MaxBytes, uploadWithin, true
-	admin(a, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, in *importRequest) (*body[importReport], error) {
+	allow(a, access.Manager, op, ofLot(a, func(ctx context.Context, lot *policy.Policy, in *importRequest) (*body[importReport], error) {
 		file, err := uploadedFile(in.ContentType, in.RawBody)
 		if err != nil {
 			return nil, huma.Error400BadRequest("the form holds no whole file")
@@ -110,7 +111,7 @@ func fileProblem(outcome string, err error) error {
 
 func (a *API) exportRoute(list, summary string, export func(context.Context, *policy.Policy, io.Writer) error) {
 	op := operation("export-"+list, "GET /lots/{lot}/"+list+"/export", summary)
-	admin(a, answersCSV(op), ofLot(a, func(ctx context.Context, lot *policy.Policy, _ *InLot) (*csvFile, error) {
+	allow(a, access.Manager, answersCSV(op), ofLot(a, func(ctx context.Context, lot *policy.Policy, _ *InLot) (*csvFile, error) {
 		return download(lot.ID+"-"+list, func(to io.Writer) error { return export(ctx, lot, to) })
 	}))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/config"
@@ -15,12 +16,12 @@ import (
 func (a *API) lotRoutes() {
 	put := operation("put-lot-config", "PUT /lots/{lot}/config", "Store a lot file and send it to the lot's gates")
 	put.MaxBodyBytes = config.MaxFileSize + 1
-	admin(a, put, a.putConfig)
-	admin(a, operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force"), a.getConfig)
-	admin(a, operation("list-lots", "GET /lots", "List the lots"), a.listLots)
-	admin(a, operation("put-gate", "PUT /lots/{lot}/gates/{gate}", "Register a gate"), a.putGate)
-	admin(a, operation("delete-gate", "DELETE /lots/{lot}/gates/{gate}", "Shut a gate out"), a.deleteGate)
-	admin(a, operation("list-gates", "GET /lots/{lot}/gates", "List a lot's gates and their status"), a.listGates)
+	allow(a, access.Manager, put, a.putConfig)
+	allow(a, access.Manager, operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force"), a.getConfig)
+	allowInScope(a, access.Viewer, operation("list-lots", "GET /lots", "List the lots"), a.listLots)
+	allow(a, access.Manager, operation("put-gate", "PUT /lots/{lot}/gates/{gate}", "Register a gate"), a.putGate)
+	allow(a, access.Manager, operation("delete-gate", "DELETE /lots/{lot}/gates/{gate}", "Shut a gate out"), a.deleteGate)
+	allow(a, access.Viewer, operation("list-gates", "GET /lots/{lot}/gates", "List a lot's gates and their status"), a.listGates)
 }
 
 // InLot is the path of a lot.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -14,13 +15,13 @@ import (
 )
 
 func (a *API) passRoutes() {
-	admin(a, operation("list-passes", "GET /lots/{lot}/passes", "List or search a lot's passes"), ofLot(a, a.listPasses))
-	admin(a, operation("post-pass", "POST /lots/{lot}/passes", "Make a pass; asking again gives the same one"), ofLot(a, a.postPass))
-	admin(a, operation("get-pass", "GET /lots/{lot}/passes/{pass}", "Get a pass"), ofLot(a, a.getPass))
-	admin(a, operation("patch-pass", "PATCH /lots/{lot}/passes/{pass}", "Change the fields of a pass that are given"), ofLot(a, a.patchPass))
-	admin(a, operation("renew-pass", "POST /lots/{lot}/passes/{pass}/renew", "Make a pass run longer"), ofLot(a, a.renewPass))
-	admin(a, operation("cancel-pass", "POST /lots/{lot}/passes/{pass}/cancel", "End a pass now, or after a date"), ofLot(a, a.cancelPass))
-	admin(a, operation("reset-passback", "POST /lots/{lot}/passes/{pass}/reset-passback", "End the open stays of a pass's cars as missed exits"), ofLot(a, a.resetPassback))
+	allow(a, access.Viewer, operation("list-passes", "GET /lots/{lot}/passes", "List or search a lot's passes"), ofLot(a, a.listPasses))
+	allow(a, access.Manager, operation("post-pass", "POST /lots/{lot}/passes", "Make a pass; asking again gives the same one"), ofLot(a, a.postPass))
+	allow(a, access.Viewer, operation("get-pass", "GET /lots/{lot}/passes/{pass}", "Get a pass"), ofLot(a, a.getPass))
+	allow(a, access.Manager, operation("patch-pass", "PATCH /lots/{lot}/passes/{pass}", "Change the fields of a pass that are given"), ofLot(a, a.patchPass))
+	allow(a, access.Manager, operation("renew-pass", "POST /lots/{lot}/passes/{pass}/renew", "Make a pass run longer"), ofLot(a, a.renewPass))
+	allow(a, access.Manager, operation("cancel-pass", "POST /lots/{lot}/passes/{pass}/cancel", "End a pass now, or after a date"), ofLot(a, a.cancelPass))
+	allow(a, access.Operator, operation("reset-passback", "POST /lots/{lot}/passes/{pass}/reset-passback", "End the open stays of a pass's cars as missed exits"), ofLot(a, a.resetPassback))
 }
 
 type passView struct {

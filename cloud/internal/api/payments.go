@@ -8,8 +8,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/reconcile"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 )
 
 // Payments is what the routes for checkout, refunds and reconciliation work on.
@@ -24,7 +27,7 @@ type Payments struct {
 const maxEventSize = 1 << 20
 
 func (a *API) paymentRoutes() {
-	admin(a, operation("post-checkout", "POST /orders/{order}/checkout", "Get the page on which an order is paid; asking again gives the same page"), a.postCheckout)
+	allowInScope(a, access.Operator, routine(operation("post-checkout", "POST /orders/{order}/checkout", "Get the page on which an order is paid; asking again gives the same page")), a.postCheckout)
 	event := operation("post-stripe-event", "POST /notices/stripe", "Take an event that Stripe has signed; 2xx once any payment in it is stored")
 	event.MaxBodyBytes, event.SkipValidateBody = maxEventSize, true
 	public(a, event, a.postStripeEvent)
@@ -39,7 +42,7 @@ func paymentStatus(err error) int {
 		return http.StatusUnauthorized
 	case errors.Is(err, checkout.ErrOver), errors.Is(err, checkout.ErrUnsupported), errors.Is(err, checkout.ErrNone), errors.Is(err, reconcile.ErrNotOver):
 		return http.StatusConflict
-	case errors.Is(err, checkout.ErrAmount), errors.Is(err, checkout.ErrLongStatement):
+	case errors.Is(err, checkout.ErrAmount), errors.Is(err, orders.ErrAmount), errors.Is(err, checkout.ErrLongStatement):
 		return http.StatusUnprocessableEntity
 	case errors.Is(err, checkout.ErrUnavailable):
 		return http.StatusBadGateway
@@ -61,6 +64,9 @@ type checkoutPage struct {
 }
 
 func (a *API) postCheckout(ctx context.Context, in *checkoutRequest) (*body[checkoutPage], error) {
+	if err := a.reach(ctx, ledger.AnOrder, in.Order); err != nil {
+		return nil, err
+	}
 	if a.Checkout == nil {
 		return nil, checkout.ErrNone
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/reconcile"
@@ -25,20 +26,20 @@ func (a *API) reconciliationRoutes() {
 	comparison(a, upload, a.reconcileStatement)
 	takeIn := operation("take-in-payments", "POST /reconciliation/take-in", "Store the payments that only the checkout lists, and compare again")
 	takeIn.RejectUnknownQueryParameters = true
-	admin(a, takeIn, a.takeIn)
-	admin(a, operation("list-reconciled-days", "GET /reconciliation/days", "List what the daily comparison found"), a.listReconciled)
-	admin(a, operation("check-day", "POST /reconciliation/days/{day}/check", "Compare a UTC day again now, and bring its alarm up to date"), a.checkDay)
-	admin(a, operation("accept-day", "POST /reconciliation/days/{day}/accept", "Say why a day's differences need no more attention"), a.acceptDay)
+	allow(a, access.Manager, takeIn, a.takeIn)
+	allow(a, access.Viewer, operation("list-reconciled-days", "GET /reconciliation/days", "List what the daily comparison found"), a.listReconciled)
+	allow(a, access.Manager, operation("check-day", "POST /reconciliation/days/{day}/check", "Compare a UTC day again now, and bring its alarm up to date"), a.checkDay)
+	allow(a, access.Manager, operation("accept-day", "POST /reconciliation/days/{day}/accept", "Say why a day's differences need no more attention"), a.acceptDay)
 }
 
 // comparison adds a route that answers in JSON, and its twin under /export that answers in CSV.
 func comparison[In any](a *API, op huma.Operation, compare func(context.Context, *In) (reconcile.Result, error)) {
 	// A misspelt parameter would make differences, or hide them.
 	op.RejectUnknownQueryParameters = true
-	admin(a, op, func(ctx context.Context, in *In) (*body[reconcile.Result], error) { return answer(compare(ctx, in)) })
+	allow(a, access.Manager, op, func(ctx context.Context, in *In) (*body[reconcile.Result], error) { return answer(compare(ctx, in)) })
 
 	op.OperationID, op.Path, op.Summary = op.OperationID+"-export", op.Path+"/export", op.Summary+", and get the differences as CSV"
-	admin(a, answersCSV(op), func(ctx context.Context, in *In) (*csvFile, error) {
+	allow(a, access.Manager, answersCSV(op), func(ctx context.Context, in *In) (*csvFile, error) {
 		result, err := compare(ctx, in)
 		if err != nil {
 			return nil, err

@@ -1,28 +1,25 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
-	"github.com/boomgate/boomgate/internal/parking/fact"
-	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
 func (a *API) refundRoutes() {
-	admin(a, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
-	admin(a, operation("dismiss-exception", "POST /exceptions/{key}/dismiss", "Close an exception with no refund"), a.dismissException)
-	admin(a, operation("list-payments", "GET /stays/{stay}/payments", "List a stay's payments, and what has been given back"), a.listPayments)
-	admin(a, operation("post-refund", "POST /refunds", "Give money back, or record that it has been; the same key gives the same refund"), a.postRefund)
-	admin(a, operation("list-refunds", "GET /refunds", "List refunds"), a.listRefunds)
-	admin(a, operation("get-refund", "GET /refunds/{refund}", "Get a refund"), a.getRefund)
-	admin(a, operation("resolve-refund", "POST /refunds/{refund}/resolve", "Say how a pending refund has ended, where its payment system cannot"), a.resolveRefund)
-	admin(a, operation("dismiss-refund", "POST /refunds/{refund}/dismiss", "Say why a refund's failure needs no more attention"), a.dismissRefund)
+	allowInScope(a, access.Viewer, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
+	allowInScope(a, access.Manager, operation("dismiss-exception", "POST /exceptions/{key}/dismiss", "Close an exception with no refund"), a.dismissException)
+	allowInScope(a, access.Viewer, operation("list-payments", "GET /stays/{stay}/payments", "List a stay's payments, and what has been given back"), a.listPayments)
+	allowInScope(a, access.Manager, operation("post-refund", "POST /refunds", "Give money back, or record that it has been; the same key gives the same refund"), a.postRefund)
+	allowInScope(a, access.Viewer, operation("list-refunds", "GET /refunds", "List refunds"), a.listRefunds)
+	allowInScope(a, access.Viewer, operation("get-refund", "GET /refunds/{refund}", "Get a refund"), a.getRefund)
+	allowInScope(a, access.Manager, operation("resolve-refund", "POST /refunds/{refund}/resolve", "Say how a pending refund has ended, where its payment system cannot"), a.resolveRefund)
+	allowInScope(a, access.Manager, operation("dismiss-refund", "POST /refunds/{refund}/dismiss", "Say why a refund's failure needs no more attention"), a.dismissRefund)
 }
 
 // Noted is a request that closes a matter, and says why.
@@ -58,39 +55,42 @@ type exceptionDismissal struct {
 }
 
 func (a *API) dismissException(ctx context.Context, in *exceptionDismissal) (*body[ledger.Received], error) {
+	if err := a.reach(ctx, ledger.AnException, in.Key); err != nil {
+		return nil, err
+	}
 	return answer(a.Ledger.DismissException(ctx, in.Key, in.Body.Note))
 }
 
-type stayPayment struct {
-	Reference string         `json:"reference"`
-	Method    fact.Method    `json:"method"`
-	Amount    money.Amount   `json:"amount"`
-	Refunded  money.Amount   `json:"refunded"`
-	Currency  money.Currency `json:"currency"`
-	At        time.Time      `json:"at"`
-}
-
-type paymentList struct {
-	Payments []stayPayment `json:"payments" nullable:"false"`
-}
-
-func (a *API) listPayments(ctx context.Context, in *ofStay) (*body[paymentList], error) {
+func (a *API) listPayments(ctx context.Context, in *ofStay) (*body[PaymentPage], error) {
 	s, err := a.stay(ctx, in.Stay)
-	list := paymentList{[]stayPayment{}}
-	for _, p := range s.Payments {
-		list.Payments = append(list.Payments, stayPayment{p.Reference, p.Method, p.Amount, p.Amount - p.Kept(), cmp.Or(p.Currency, s.Currency), p.At})
-	}
-	return answer(list, err)
+	return answer(PaymentPage{Payments: paymentsOf(s.Stay)}, err)
 }
 
 func (a *API) postRefund(ctx context.Context, in *body[orders.RefundRequest]) (*body[orders.Refund], error) {
 	if err := in.Body.Check(); err != nil {
 		return nil, huma.Error422UnprocessableEntity(err.Error())
 	}
-	if a.Checkout == nil {
-		return answer(a.Ledger.RequestRefund(ctx, in.Body, ledger.Refunder{}))
+	thing, id := ledger.APayment, in.Body.Payment
+	if in.Body.Exception != "" {
+		thing, id = ledger.AnException, in.Body.Exception
+	} else if in.Body.Stay != "" {
+		thing, id = ledger.AStay, strings.ToLower(in.Body.Stay)
 	}
-	return answer(a.Checkout.Refund(ctx, in.Body))
+	if err := a.reach(ctx, thing, id); err != nil {
+		return nil, err
+	}
+	in.Body.Scope = new(access.Of(ctx).Scope)
+	var refund orders.Refund
+	var err error
+	if a.Checkout == nil {
+		refund, err = a.Ledger.RequestRefund(ctx, in.Body, ledger.Refunder{})
+	} else {
+		refund, err = a.Checkout.Refund(ctx, in.Body)
+	}
+	if err == nil {
+		noteInTrail(ctx, "refund "+refund.ID+", "+refund.Currency.Format(refund.Amount))
+	}
+	return answer(refund, err)
 }
 
 type refundQuery struct {
@@ -116,6 +116,9 @@ type OfRefund struct {
 }
 
 func (a *API) getRefund(ctx context.Context, in *OfRefund) (*body[orders.Refund], error) {
+	if err := a.reach(ctx, ledger.ARefund, in.Refund); err != nil {
+		return nil, err
+	}
 	return answer(a.Ledger.Refund(ctx, in.Refund))
 }
 
@@ -129,6 +132,9 @@ type refundResolution struct {
 }
 
 func (a *API) resolveRefund(ctx context.Context, in *refundResolution) (*body[orders.Refund], error) {
+	if err := a.reach(ctx, ledger.ARefund, in.Refund); err != nil {
+		return nil, err
+	}
 	outcome := orders.Outcome(in.Body)
 	if err := orders.CheckOptionalName("their_id", outcome.TheirID); err != nil {
 		return nil, huma.Error422UnprocessableEntity(err.Error())
@@ -148,5 +154,8 @@ type refundDismissal struct {
 }
 
 func (a *API) dismissRefund(ctx context.Context, in *refundDismissal) (*body[orders.Refund], error) {
+	if err := a.reach(ctx, ledger.ARefund, in.Refund); err != nil {
+		return nil, err
+	}
 	return answer(a.Ledger.DismissRefund(ctx, in.Refund, in.Body.Note))
 }

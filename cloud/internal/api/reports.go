@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -19,13 +21,13 @@ func (a *API) reportRoutes() {
 	export := operation("export-report", "GET /reports/export", "Get a report's rows as CSV")
 	// A misspelt lot must not give the books of all.
 	report.RejectUnknownQueryParameters, export.RejectUnknownQueryParameters = true, true
-	admin(a, report, a.getReport)
-	admin(a, answersCSV(export), a.exportReport)
-	admin(a, operation("list-debts", "GET /lots/{lot}/debts", "List the stays that have ended and still owe"), a.listDebts)
+	allowInScope(a, access.Viewer, report, a.getReport)
+	allowInScope(a, access.Viewer, answersCSV(export), a.exportReport)
+	allow(a, access.Viewer, operation("list-debts", "GET /lots/{lot}/debts", "List the stays that have ended and still owe"), a.listDebts)
 }
 
 type reportQuery struct {
-	Lot  string         `query:"lot" pattern:"^[a-z0-9_-]{1,64}$" patternDescription:"a lot's id" doc:"Leave it out for all lots"`
+	Lot  string         `query:"lot" pattern:"^[a-z0-9_-]{1,64}$" patternDescription:"a lot's id" doc:"Leave it out for all of your lots"`
 	From books.Date     `query:"from" required:"true" example:"2026-10-01" doc:"The first day, in each lot's own time zone"`
 	To   books.Date     `query:"to" example:"2026-10-31" doc:"The last day. It defaults to from"`
 	By   books.Grouping `query:"by" enum:"day,month,period" default:"day"`
@@ -35,14 +37,19 @@ func (in *reportQuery) days() books.Query {
 	return books.Query{From: in.From, To: cmp.Or(in.To, in.From), By: in.By}
 }
 
-// reported returns one lot, or all of them and the money that names none.
+// reported returns one lot, or all of the asker's. The money that names no lot is only in the scope of all lots.
 func (a *API) reported(ctx context.Context, id string) ([]*policy.Policy, error) {
+	scope := access.Of(ctx).Scope
 	if id != "" {
+		if !scope.Covers(id) {
+			return nil, notYourLot(id)
+		}
+		visitOf(ctx).entry.Lot = id
 		lot, err := a.Ledger.Lot(ctx, id)
 		return []*policy.Policy{lot}, err
 	}
 	lots, err := a.Ledger.Lots(ctx)
-	return append(lots, policy.None()), err
+	return slices.DeleteFunc(append(lots, policy.None()), func(lot *policy.Policy) bool { return !scope.Covers(lot.ID) }), err
 }
 
 func (a *API) report(ctx context.Context, in *reportQuery) (books.Report, error) {

@@ -8,33 +8,18 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
-	"github.com/boomgate/boomgate/internal/parking/plate"
-	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
 func (a *API) stayRoutes() {
-	admin(a, operation("list-stays", "GET /lots/{lot}/stays", "Find a lot's stays"), a.listStays)
-	admin(a, operation("get-quote", "GET /stays/{stay}/quote", "Say what a stay owes now, line by line"), a.getQuote)
-	admin(a, operation("post-order", "POST /orders", "Hold a stay's fee for 15 minutes; asking again gives the same open order"), a.postOrder)
-	admin(a, operation("get-order", "GET /orders/{order}", "Get an order"), a.getOrder)
-}
-
-type staySearch struct {
-	InLot
-	Plate string `query:"plate" doc:"A plate in any spelling. If no stay has it, plates that contain it or are near it match"`
-	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"1000"`
-}
-
-func (a *API) listStays(ctx context.Context, in *staySearch) (*body[stay.List], error) {
-	wanted, err := plate.ParseSearch(in.Plate)
-	if err != nil {
-		return nil, huma.Error422UnprocessableEntity("plate: " + err.Error())
-	}
-	stays, err := a.Ledger.Search(ctx, in.Lot, wanted, in.Limit+1)
-	return answer(stay.ListOf(stays, in.Limit, time.Now()), err)
+	allow(a, access.Viewer, operation("list-stays", "GET /lots/{lot}/stays", "Find a lot's stays"), ofLot(a, a.listStays))
+	a.historyRoutes()
+	allowInScope(a, access.Viewer, operation("get-quote", "GET /stays/{stay}/quote", "Say what a stay owes now, line by line"), a.getQuote)
+	allowInScope(a, access.Operator, routine(operation("post-order", "POST /orders", "Hold a stay's fee for 15 minutes; asking again gives the same open order")), a.postOrder)
+	allowInScope(a, access.Viewer, operation("get-order", "GET /orders/{order}", "Get an order"), a.getOrder)
 }
 
 func (a *API) stay(ctx context.Context, text string) (ledger.Stay, error) {
@@ -42,7 +27,9 @@ func (a *API) stay(ctx context.Context, text string) (ledger.Stay, error) {
 	if err != nil {
 		return ledger.Stay{}, huma.Error404NotFound(fmt.Sprintf("there is no stay %.70q", text))
 	}
-	return a.Ledger.Stay(ctx, id)
+	s, err := a.Ledger.StayWithin(ctx, access.Of(ctx).Scope, id)
+	visitOf(ctx).entry.Lot = s.Lot
+	return s, err
 }
 
 type ofStay struct {
@@ -84,5 +71,8 @@ type ofOrder struct {
 }
 
 func (a *API) getOrder(ctx context.Context, in *ofOrder) (*body[orders.Order], error) {
+	if err := a.reach(ctx, ledger.AnOrder, in.Order); err != nil {
+		return nil, err
+	}
 	return answer(a.Ledger.Order(ctx, in.Order))
 }

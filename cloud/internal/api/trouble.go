@@ -4,15 +4,16 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
 func (a *API) troubleRoutes() {
-	admin(a, operation("list-set-aside", "GET /set-aside", "List the records that could not be used"), a.listAside)
-	admin(a, operation("replay-set-aside", "POST /set-aside/{key}/replay", "Take a set-aside notice in again, as it came or as the body corrects it"), a.replay)
-	admin(a, operation("dismiss-set-aside", "DELETE /set-aside/{key}", "Take a record off the list"), a.dismissAside)
-	admin(a, operation("list-alarms", "GET /alarms", "List the alarms that stand, in the cloud and at its gates"), a.listAlarms)
+	allow(a, access.Manager, operation("list-set-aside", "GET /set-aside", "List the records that could not be used"), a.listAside)
+	allow(a, access.Admin, operation("replay-set-aside", "POST /set-aside/{key}/replay", "Take a set-aside notice in again, as it came or as the body corrects it"), a.replay)
+	allow(a, access.Manager, operation("dismiss-set-aside", "DELETE /set-aside/{key}", "Take a record off the list"), a.dismissAside)
+	allowInScope(a, access.Viewer, operation("list-alarms", "GET /alarms", "List the alarms that stand, in the cloud and at its gates"), a.listAlarms)
 }
 
 type asideList struct {

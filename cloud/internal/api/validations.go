@@ -5,18 +5,19 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
 func (a *API) validationRoutes() {
-	admin(a, operation("list-validations", "GET /lots/{lot}/validations", "List a lot's validations, and how much of each quota is used"), a.listValidations)
-	admin(a, operation("post-shop-link", "POST /lots/{lot}/validations/{offer}/link", "Make the secret link to a shop's page, and end its last"), a.postShopLink)
+	allow(a, access.Viewer, operation("list-validations", "GET /lots/{lot}/validations", "List a lot's validations, and how much of each quota is used"), a.listValidations)
+	allow(a, access.Manager, operation("post-shop-link", "POST /lots/{lot}/validations/{offer}/link", "Make the secret link to a shop's page, and end its last"), a.postShopLink)
 	revoke := operation("delete-shop-link", "DELETE /lots/{lot}/validations/{offer}/link", "End a shop's link")
 	revoke.DefaultStatus = http.StatusNoContent
-	admin(a, revoke, a.deleteShopLink)
-	admin(a, operation("put-validation", "PUT /stays/{stay}/validations/{offer}", "Give a stay a validation; giving it again changes nothing"), a.putValidation)
+	allow(a, access.Manager, revoke, a.deleteShopLink)
+	allowInScope(a, access.Operator, operation("put-validation", "PUT /stays/{stay}/validations/{offer}", "Give a stay a validation; giving it again changes nothing"), a.putValidation)
 }
 
 // OfOffer names one of the lot file's validations.

@@ -96,8 +96,9 @@ func (l *Ledger) Exceptions(ctx context.Context, state ExceptionState, page Page
 	if err := l.ReviewPayments(ctx); err != nil {
 		return nil, err
 	}
-	return queryAll(ctx, l.db, scanNotice, selectExceptions+` WHERE key < $1
-		AND $3 IN ('', `+exceptionState+`) ORDER BY key DESC LIMIT $2`, page.before(), page.Limit, string(state))
+	inScope, args := within(page.Scope, `(SELECT s.lot FROM stays s WHERE s.id = e.stay)`, page.before(), page.Limit, string(state))
+	return queryAll(ctx, l.db, scanNotice, selectExceptions+` WHERE key < $1 AND `+inScope+`
+		AND $3 IN ('', `+exceptionState+`) ORDER BY key DESC LIMIT $2`, args...)
 }
 
 // DismissException closes an exception with no refund. Doing so again changes only the note.

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"sync"
 	"time"
+
+	"github.com/boomgate/boomgate/cloud/internal/access"
 )
 
 // source is the database, for reading, or the writer's transaction.
@@ -96,6 +98,8 @@ type Page struct {
 	// Before is the key of the last item already seen, or empty.
 	Before string
 	Limit  int
+	// Scope holds a list that spans lots to some of them. It is nil where the cloud itself asks.
+	Scope *access.Scope
 }
 
 // before is later than every key where the page is the first.

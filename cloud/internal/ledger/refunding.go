@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -36,7 +36,7 @@ func (l *Ledger) RequestRefund(ctx context.Context, request orders.RefundRequest
 		return orders.Refund{}, err
 	}
 	return writeFor(ctx, l, func(t *tx) (r orders.Refund, err error) {
-		if earlier, err := t.earlierRefund(request.Key, terms); err != nil {
+		if earlier, err := t.earlierRefund(request, terms); err != nil {
 			return r, err
 		} else if earlier != nil {
 			return *earlier, nil
@@ -46,7 +46,12 @@ func (l *Ledger) RequestRefund(ctx context.Context, request orders.RefundRequest
 			return r, err
 		}
 		r = p.Refund
-		r.ID, r.Key, r.Amount, r.Reason = ids.New().String(), request.Key, cmp.Or(request.Amount, p.usual), prose(request.Reason)
+		asked, err := request.AmountIn(r.Currency)
+		if err != nil {
+			return r, refusal{orders.ErrAmount, err.Error()}
+		}
+		r.ID, r.Key, r.Amount, r.Reason = ids.New().String(), request.Key, cmp.Or(asked, p.usual), prose(request.Reason)
+		r.By = access.Of(ctx).Name
 		switch {
 		case p.left <= 0:
 			return r, conflict(errors.New("all of the payment has been refunded, or is being"))
@@ -73,15 +78,17 @@ func (l *Ledger) RequestRefund(ctx context.Context, request orders.RefundRequest
 	})
 }
 
-func (t *tx) earlierRefund(key string, terms []byte) (*orders.Refund, error) {
-	stored, err := queryOne(t.ctx, t, column[[]byte], `SELECT terms FROM refunds WHERE caller_key = $1`, key)
-	if stored == nil {
-		return nil, err
+// earlierRefund sees only the asker's lots, so another lot's keys are neither in the way nor given away.
+func (t *tx) earlierRefund(request orders.RefundRequest, terms []byte) (*orders.Refund, error) {
+	same, err := queryOne(t.ctx, t, scanRefund, selectRefunds+` WHERE caller_key = $1 AND terms = $2`, request.Key, terms)
+	if same != nil || err != nil {
+		return same, err
 	}
-	if !bytes.Equal(*stored, terms) {
-		return nil, conflict(fmt.Errorf("key: %.70q has been used for a refund on other terms", key))
+	lots, err := queryAll(t.ctx, t, column[string], `SELECT lot FROM refunds WHERE caller_key = $1`, request.Key)
+	if len(lots) > 0 && (request.Scope == nil || slices.ContainsFunc(lots, request.Scope.Covers)) {
+		return nil, conflict(fmt.Errorf("key: %.70q has been used for a refund on other terms", request.Key))
 	}
-	return queryOne(t.ctx, t, scanRefund, selectRefunds+` WHERE caller_key = $1`, key)
+	return nil, err
 }
 
 // checkUnrecorded keeps one of the payment system's refunds from counting twice.
@@ -172,8 +179,8 @@ func (t *tx) refundableException(key string) (p refundable, err error) {
 }
 
 func (t *tx) storeRefund(r orders.Refund, terms []byte) error {
-	err := t.exec(`INSERT INTO refunds VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', 'pending', '', $13, 0, '')`,
-		r.ID, r.Key, terms, r.Notice, r.Payment, r.Order, r.Lot, r.Stay.String(), int64(r.Amount), string(r.Currency), r.Reason, r.Driver, nanos(t.now()))
+	err := t.exec(`INSERT INTO refunds VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', 'pending', '', $13, 0, '', $14)`,
+		r.ID, r.Key, terms, r.Notice, r.Payment, r.Order, r.Lot, r.Stay.String(), int64(r.Amount), string(r.Currency), r.Reason, r.Driver, nanos(t.now()), r.By)
 	if err != nil || r.Notice == "" {
 		return err
 	}

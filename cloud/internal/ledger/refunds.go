@@ -9,11 +9,11 @@ import (
 )
 
 const selectRefunds = `SELECT id, caller_key, notice, payment, order_id, lot, stay, amount, currency, reason, driver,
-	their_id, state, failure, requested_at, ended_at, note FROM refunds`
+	their_id, state, failure, requested_at, ended_at, note, requested_by FROM refunds`
 
 func scanRefund(rows *sql.Rows) (r orders.Refund, err error) {
 	err = rows.Scan(&r.ID, &r.Key, &r.Notice, &r.Payment, &r.Order, &r.Lot, &r.Stay, &r.Amount, &r.Currency, &r.Reason, &r.Driver,
-		&r.TheirID, &r.State, &r.Failure, instant{&r.RequestedAt}, instant{&r.EndedAt}, &r.Note)
+		&r.TheirID, &r.State, &r.Failure, instant{&r.RequestedAt}, instant{&r.EndedAt}, &r.Note, &r.By)
 	return r, err
 }
 
@@ -31,7 +31,8 @@ func (l *Ledger) Refund(ctx context.Context, id string) (orders.Refund, error) {
 
 // Refunds lists those in one state or, if that is empty, in any.
 func (l *Ledger) Refunds(ctx context.Context, state orders.RefundState, page Page) ([]orders.Refund, error) {
-	return queryAll(ctx, l.db, scanRefund, selectRefunds+` WHERE $3 IN ('', state) AND id < $1 ORDER BY id DESC LIMIT $2`, page.before(), page.Limit, string(state))
+	inScope, args := within(page.Scope, "lot", page.before(), page.Limit, string(state))
+	return queryAll(ctx, l.db, scanRefund, selectRefunds+` WHERE $3 IN ('', state) AND id < $1 AND `+inScope+` ORDER BY id DESC LIMIT $2`, args...)
 }
 
 // UnsettledRefunds returns those that are pending, and the failures that nobody has dealt with.

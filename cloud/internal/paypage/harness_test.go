@@ -28,6 +28,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -102,9 +103,7 @@ func (p *place) setCheckout(driver config.CheckoutDriver, system checkout.System
 }
 
 func (p *place) restart() {
-	var err error
-	p.pages, err = paypage.New(p.options)
-	p.must(err)
+	p.pages = web.Behind([]config.Network{"10.0.0.0/8"}, p.options.Log, paypage.New(p.options))
 }
 
 // bank is a payment system that opens checkouts as a test says.

@@ -40,15 +40,11 @@ type pages struct {
 }
 
 // New returns the handler of /pay/ and /shop/.
-func New(options Options) (http.Handler, error) {
-	limits, err := newLimits(options.Settings, options.Log)
-	if err != nil {
-		return nil, err
-	}
+func New(options Options) http.Handler {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	p := &pages{Options: options, limits: limits, key: []byte(rand.Text())}
+	p := &pages{Options: options, limits: newLimits(options.Settings), key: []byte(rand.Text())}
 	mux := http.NewServeMux()
 	for route, handle := range map[string]func(*visit) error{
 		"GET /pay/{lot}":                           inLot((*visit).search),
@@ -66,7 +62,7 @@ func New(options Options) (http.Handler, error) {
 	} {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, handle) })
 	}
-	return mux, nil
+	return mux
 }
 
 // leaf tells a lot's poster from the test checkout. Their patterns overlap, since a lot may be called "test".

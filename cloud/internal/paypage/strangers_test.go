@@ -121,7 +121,7 @@ func TestTextStaysTextUnderAPolicyThatAllowsOnlyThePagesOwn(t *testing.T) {
 
 func TestSearchesAreLimitedForEachClientAndPayingGoesOn(t *testing.T) {
 	p := newPlace(t)
-	p.options.Settings = config.PayPage{RequestsPerMinute: 20, SearchesPerMinute: 1, TrustedProxies: []config.Network{"10.0.0.0/8"}}
+	p.options.Settings = config.PayPage{RequestsPerMinute: 20, SearchesPerMinute: 1}
 	p.restart()
 	from := func(address, forwarded string) *phone {
 		ph := p.phone("en")

@@ -8,8 +8,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/go-chi/httprate"
+
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/web"
 )
 
 const (
@@ -37,7 +40,7 @@ func (p *pages) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 	for name, value := range headers {
 		w.Header().Set(name, value)
 	}
-	v := &visit{pages: p, w: w, r: r, ctx: r.Context(), now: p.Now(), client: p.limits.client(r)}
+	v := &visit{pages: p, w: w, r: r, ctx: r.Context(), now: p.Now(), client: httprate.CanonicalizeIP(web.Client(r).String())}
 	v.typed = v.recall(plateCookie)
 	return v
 }

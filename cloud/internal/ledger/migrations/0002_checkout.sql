@@ -51,7 +51,7 @@ CREATE INDEX checkouts_followed ON checkouts (driver) WHERE stage <> 'done';
 -- The notice is empty for money that a gate took, and the driver for a refund that was made outside.
 CREATE TABLE refunds (
     id           TEXT PRIMARY KEY,
-    caller_key   TEXT NOT NULL UNIQUE,
+    caller_key   TEXT NOT NULL,
     terms        BYTEA NOT NULL,
     notice       TEXT NOT NULL,
     payment      TEXT NOT NULL,
@@ -70,6 +70,7 @@ CREATE TABLE refunds (
     -- Why its failure needs nobody's attention any more.
     note         TEXT NOT NULL
 );
+CREATE UNIQUE INDEX refunds_by_key ON refunds (caller_key, lot);
 CREATE INDEX refunds_by_payment ON refunds (payment);
 CREATE INDEX refunds_by_their_id ON refunds (their_id);
 CREATE INDEX refunds_unsettled ON refunds (id) WHERE state <> 'succeeded' AND note = '';
