@@ -29,26 +29,6 @@ type Noted struct {
 	}
 }
 
-type exceptionQuery struct {
-	Paging
-	State ledger.ExceptionState `query:"state" enum:"open,refunded,dismissed,lapsed,all" default:"open"`
-}
-
-type exceptionList struct {
-	Exceptions []ledger.Received `json:"exceptions" nullable:"false"`
-	More       bool              `json:"more"`
-}
-
-func (a *API) listExceptions(ctx context.Context, in *exceptionQuery) (*body[exceptionList], error) {
-	if in.State == "all" {
-		in.State = ""
-	}
-	items, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]ledger.Received, error) {
-		return a.Ledger.Exceptions(ctx, in.State, p)
-	})
-	return answer(exceptionList{items, more}, err)
-}
-
 type exceptionDismissal struct {
 	Keyed
 	Noted
@@ -91,23 +71,6 @@ func (a *API) postRefund(ctx context.Context, in *body[orders.RefundRequest]) (*
 		noteInTrail(ctx, "refund "+refund.ID+", "+refund.Currency.Format(refund.Amount))
 	}
 	return answer(refund, err)
-}
-
-type refundQuery struct {
-	Paging
-	State orders.RefundState `query:"state" enum:"pending,succeeded,failed,returned"`
-}
-
-type refundList struct {
-	Refunds []orders.Refund `json:"refunds" nullable:"false"`
-	More    bool            `json:"more"`
-}
-
-func (a *API) listRefunds(ctx context.Context, in *refundQuery) (*body[refundList], error) {
-	items, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]orders.Refund, error) {
-		return a.Ledger.Refunds(ctx, in.State, p)
-	})
-	return answer(refundList{items, more}, err)
 }
 
 // OfRefund is the path of a refund.

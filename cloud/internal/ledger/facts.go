@@ -33,6 +33,9 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	case fact.Tariff:
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}
+	if err := t.noteOpening(lot, f, from); err != nil {
+		return err
+	}
 	if e, moves := books.OfFact(f); moves {
 		t.book(lot, e)
 	}
@@ -48,6 +51,9 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	s := stay.Fold(f.Stay, history)
 	t.rebook(lot, before, s)
 	if err := t.saveStay(lot, s); err != nil {
+		return err
+	}
+	if err := t.listPayments(lot, before, s); err != nil {
 		return err
 	}
 	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling {
@@ -82,9 +88,14 @@ func (t *tx) author(lot *heldLot, s stay.Stay, at time.Time, gate string, body f
 	return t.authorAs(lot, fact.Header{Stay: s.ID, At: at, Gate: gate}, body, fact.Personal{Plate: s.Plate})
 }
 
+// authorFor is author for what a person has asked for.
+func (t *tx) authorFor(by string, lot *heldLot, s stay.Stay, at time.Time, body fact.Body) error {
+	return t.authorAs(lot, fact.Header{Stay: s.ID, At: at}, body, fact.Personal{Plate: s.Plate, By: by})
+}
+
 // authorAs is author for any fact. It completes the header.
 func (t *tx) authorAs(lot *heldLot, header fact.Header, body fact.Body, personal fact.Personal) error {
-	header.ID, header.Lot, header.ClockTrusted = ids.New(), lot.ID, true
+	header.ID, header.Lot, header.ClockTrusted = t.key.Reserve(ids.New()), lot.ID, true
 	f, err := fact.New(header, body, personal)
 	if err == nil {
 		f, err = t.key.Seal(f)
@@ -107,9 +118,16 @@ func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 	} else if s.State() != stay.Unlisted {
 		owed = s.Due(s.Exit.At)
 	}
+	row := []any{s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid)}
+	// SQLite rewrites the indexes of every column that is set. A notice changes none that the lists go by.
+	if s.Exit == nil && len(s.Payments) > 0 {
+		if done, err := t.change(`UPDATE stays SET tariff = $6, folded = $7, waiting = $8, owed = $9, paid = $10
+			WHERE id = $1 AND lot = $2 AND plate = $3 AND state = $4 AND began = $5`, row...); done || err != nil {
+			return err
+		}
+	}
 	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate, paid = excluded.paid,
-		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting, owed = excluded.owed`,
-		s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid))
+		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting, owed = excluded.owed`, row...)
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

@@ -23,7 +23,7 @@ const (
 
 // Payable returns what can be paid for a plate, newest first: its latest stay if the car is inside, and its debts.
 func (l *Ledger) Payable(ctx context.Context, lot string, p plate.Plate) ([]stay.Stay, error) {
-	latest, err := l.newestStays(ctx, 1, `s.lot = $1 AND s.plate = $2`, lot, string(p))
+	latest, err := l.newestStays(ctx, 1, `s.lot = $1 AND s.plate = $2 AND s.state <> 'unlisted'`, lot, string(p))
 	if err != nil {
 		return nil, err
 	}

@@ -81,5 +81,5 @@ func (t *tx) giveBack(r orders.Refund) (err error) {
 	if err != nil {
 		return err
 	}
-	return t.author(lot, s.Stay, t.now(), "", fact.Refunded{Reference: "refund:" + r.ID, Payment: reference, Amount: r.Amount})
+	return t.authorFor(r.By, lot, s.Stay, t.now(), fact.Refunded{Reference: "refund:" + r.ID, Payment: reference, Amount: r.Amount})
 }

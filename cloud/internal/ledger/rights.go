@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -171,13 +172,13 @@ func (r *Rights) ResetPassback(ctx context.Context, lot *policy.Policy, name str
 		// The earliest goes first, so that none is priced as if it had been crowded out by one that was not there.
 		slices.SortFunc(ended, func(a, b uuid.UUID) int { return slices.Compare(a[:], b[:]) })
 		for i := 0; err == nil && i < len(ended); i++ {
-			err = t.endMissed(lot, ended[i], now)
+			err = t.endMissed(access.Of(ctx).Name, lot, ended[i], now)
 		}
 		return ended, err
 	})
 }
 
-func (t *tx) endMissed(lot *heldLot, id uuid.UUID, now time.Time) error {
+func (t *tx) endMissed(by string, lot *heldLot, id uuid.UUID, now time.Time) error {
 	s, err := stayByID(t.ctx, t, id)
 	if err != nil {
 		return err
@@ -186,5 +187,5 @@ func (t *tx) endMissed(lot *heldLot, id uuid.UUID, now time.Time) error {
 	if due := s.Due(now); lot.NeedsReview(due) {
 		exited.Review = due
 	}
-	return t.author(lot, s.Stay, now, "", exited)
+	return t.authorFor(by, lot, s.Stay, now, exited)
 }

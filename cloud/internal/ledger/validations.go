@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -105,7 +106,7 @@ func (l *Ledger) Validate(ctx context.Context, shop Shop, id uuid.UUID) (Stay, e
 		if shop.Offer.Spent(used) {
 			return s, refusal{ErrQuotaSpent, fmt.Sprintf("the quota of %d a %s is spent", shop.Offer.Quota, shop.Offer.Per)}
 		}
-		if err := t.author(t.lots[s.Lot], s.Stay, now, "", shop.Offer.Validated); err != nil {
+		if err := t.authorFor(access.Of(ctx).Name, t.lots[s.Lot], s.Stay, now, shop.Offer.Validated); err != nil {
 			return s, err
 		}
 		return stayByID(t.ctx, t, id)

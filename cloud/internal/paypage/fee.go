@@ -137,7 +137,7 @@ func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
 	}
 	view.Car, view.Lines = v.car(s.Stay), f.lines
 	if f.parked > 0 {
-		view.Car.Parked = v.say("parked_for", "Length", v.span(f.parked))
+		view.Car.Parked = v.say("parked_for", "Length", v.fees().Span(f.parked))
 	}
 	if f.standing != nil {
 		view.Notes = append(view.Notes, *f.standing)

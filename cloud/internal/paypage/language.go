@@ -2,10 +2,9 @@ package paypage
 
 import (
 	"embed"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/feewords"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/words"
 )
@@ -29,26 +28,7 @@ func (v *visit) language() config.Language {
 	return words.Choose(v.r, v.recall(languageCookie), otherwise)
 }
 
-// span words a length of time. Up to two days it is in hours, as price boards have it.
-func (v *visit) span(d time.Duration) string {
-	const day = 24 * time.Hour
-	var words []string
-	take := func(m message, unit time.Duration) {
-		if d >= unit {
-			words, d = append(words, v.say(m, "Number", strconv.FormatInt(int64(d/unit), 10))), d%unit
-		}
-	}
-	if d > 2*day {
-		take("days", day)
-	}
-	take("hours", time.Hour)
-	take("minutes", time.Minute)
-	take("seconds", time.Second)
-	if len(words) == 0 {
-		return v.say("minutes", "Number", "0")
-	}
-	return strings.Join(words, " ")
-}
+func (v *visit) fees() feewords.Reader { return feewords.Reader(v.language()) }
 
 // These forms read the same in every language. Times are on the lot's clock, and seconds are cut off, so "leave by" is never late.
 

@@ -163,7 +163,7 @@ func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 func (v *visit) taxName(s stay.Stay, p stay.Payment) string {
 	name := p.TaxName
 	if tax := v.lot.TaxFor(s); tax != nil && tax.In(p.Amount).Text == name {
-		name = v.taxRate(tax)
+		name = v.fees().TaxRate(tax)
 	}
 	return v.say("receipt_tax", "Tax", name)
 }

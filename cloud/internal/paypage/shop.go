@@ -110,7 +110,7 @@ func validatedAt(s stay.Stay, offer policy.Offer) time.Time {
 func (v *visit) gives(offer policy.Offer) string {
 	switch {
 	case offer.Time > 0:
-		return v.say("gives_time", "Length", v.span(offer.Time))
+		return v.say("gives_time", "Length", v.fees().Span(offer.Time))
 	case offer.Percent > 0:
 		return v.say("gives_percent", "Number", offer.Percent.String())
 	}

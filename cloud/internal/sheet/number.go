@@ -42,19 +42,22 @@ func (r Row) Whole(column string, low, high int) (int, bool) {
 
 // Amount reads an amount in major units, as Cell does. It may be negative, and may carry the currency's code or symbol.
 func (r Row) Amount(column string, in money.Currency) (money.Amount, bool) {
-	return Cell(r, column, func(text string) (money.Amount, error) {
-		decimals, known := currency.GetDigits(string(in))
-		n, unit, err := parseNumber(text, int(decimals), r.table.options.Decimal)
-		switch {
-		case !known:
-			return 0, fmt.Errorf("%.20q is not an ISO 4217 code", in)
-		case err != nil:
-			return 0, fmt.Errorf("%.50q %w", text, err)
-		case !standsFor(unit, in):
-			return 0, fmt.Errorf("%.50q is not an amount in %s", text, in)
-		}
-		return money.Amount(n), nil
-	})
+	return Cell(r, column, func(text string) (money.Amount, error) { return ParseAmount(text, in, r.table.options.Decimal) })
+}
+
+// ParseAmount is Row.Amount for text that is in no file.
+func ParseAmount(text string, in money.Currency, mark DecimalMark) (money.Amount, error) {
+	decimals, known := currency.GetDigits(string(in))
+	n, unit, err := parseNumber(text, int(decimals), mark)
+	switch {
+	case !known:
+		return 0, fmt.Errorf("%.20q is not an ISO 4217 code", in)
+	case err != nil:
+		return 0, fmt.Errorf("%.50q %w", text, err)
+	case !standsFor(unit, in):
+		return 0, fmt.Errorf("%.50q is not an amount in %s", text, in)
+	}
+	return money.Amount(n), nil
 }
 
 func standsFor(unit string, in money.Currency) bool {

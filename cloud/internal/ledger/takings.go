@@ -1,0 +1,65 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/stay"
+)
+
+// listPayments keeps the index of payments in step with a stay. A fact that comes late can put its payment before others.
+func (t *tx) listPayments(lot *heldLot, before, after stay.Stay) (err error) {
+	was, is, id := before.Payments, after.Payments, after.ID.String()
+	same := 0
+	for same < min(len(was), len(is)) && was[same].At.Equal(is[same].At) && was[same].Method == is[same].Method {
+		same++
+	}
+	for n := same; err == nil && n < len(was); n++ {
+		err = t.exec(`DELETE FROM payments WHERE lot = $1 AND at = $2 AND stay = $3 AND n = $4`, lot.ID, nanos(was[n].At), id, n)
+	}
+	for n := same; err == nil && n < len(is); n++ {
+		err = t.exec(`INSERT INTO payments VALUES ($1, $2, $3, $4, $5)`, lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
+	}
+	return err
+}
+
+// Taking is a payment, and the stay that it was for.
+type Taking struct {
+	stay.Payment
+	Stay stay.Stay
+
+	place Cursor
+}
+
+// Takings returns a page of the payments of a lot's stays, by one method or, if that is empty, by any.
+func (l *Ledger) Takings(ctx context.Context, lot string, method fact.Method, page Stretch) (found []Taking, next Cursor, err error) {
+	end := page.end()
+	where := terms{}.and(`p.lot = ? AND p.at >= ? AND (p.at, p.stay, p.n) < (?, ?, ?)`, lot, nanos(page.From), end.at, end.stay, end.n)
+	if method != "" {
+		where = where.and(`p.method = ?`, string(method))
+	}
+	found, err = queryAll(ctx, l.db, scanTaking, fmt.Sprintf(`SELECT p.at, p.stay, p.n, s.folded FROM payments p JOIN stays s ON s.id = p.stay
+		WHERE %s ORDER BY p.at DESC, p.stay DESC, p.n DESC LIMIT %d`, where, page.Limit+1), where.args...)
+	if len(found) > page.Limit {
+		return found[:page.Limit], found[page.Limit-1].place, err
+	}
+	return found, next, err
+}
+
+func scanTaking(rows *sql.Rows) (t Taking, err error) {
+	var folded []byte
+	if err := rows.Scan(&t.place.at, &t.place.stay, &t.place.n, &folded); err != nil {
+		return t, err
+	}
+	if err := json.Unmarshal(folded, &t.Stay); err != nil {
+		return t, err
+	}
+	if t.place.n >= len(t.Stay.Payments) {
+		return t, fmt.Errorf("stay %s lacks a payment that is listed for it", t.place.stay)
+	}
+	t.Payment = t.Stay.Payments[t.place.n]
+	return t, nil
+}
