@@ -16,8 +16,10 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/health"
+	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/remote"
 	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
@@ -85,9 +87,11 @@ type gate struct {
 	landed, shown wake.Bells
 	alarms        *alarm.Set
 	clock         *clock.Clock
+	disk          *health.Disk
 	journal       *journal.Journal
 	lotFile       *lotfile.Keeper
 	uplink        *uplink.Uplink
+	identity      *identity.Keeper
 }
 
 func (g *gate) assemble(stored *store.Store) {
@@ -104,8 +108,12 @@ func (g *gate) assemble(stored *store.Store) {
 	g.journal = journal.New(journal.Options{Store: stored, Commit: stored.Commit, Alarms: g.alarms, Changed: changed})
 	g.lotFile = &lotfile.Keeper{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Alarms: g.alarms, Log: g.Logger, Changed: changed}
 	up := uplink.Options{Gate: g.Gate.ID, Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown}
+	g.disk = &health.Disk{Dir: g.Gate.DataDir, LowMB: g.Gate.LowDiskMB, Alarms: g.alarms}
+	g.disk.Measure()
+	up.Space = g.disk.Space
+	g.identity = identity.NewKeeper(g.Gate, g.alarms, g.Logger)
 	if cloud := g.Gate.Cloud; cloud != nil {
-		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.New(cloud.Broker)), cloud.Sync
+		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.NewWith(g.identity.Access)), cloud.Sync
 	}
 	g.uplink = uplink.New(up)
 }
@@ -137,8 +145,11 @@ func (g *gate) serve(ctx context.Context) error {
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
 	parts.Go(func() { g.uplink.Run(ctx) })
+	parts.Go(func() { g.identity.Run(ctx) })
+	parts.Go(func() { remote.New(lanes, g.uplink.Send).Run(ctx, g.uplink.Requests()) })
 	parts.Go(func() { station.API{Control: lanes}.Run(ctx) })
 	parts.Go(func() { monitor.Run(ctx) })
+	parts.Go(func() { g.disk.Run(ctx) })
 	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", "http://"+listener.Addr().String())
 	if g.Ready != nil {
 		g.Ready(listener.Addr())

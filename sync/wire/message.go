@@ -19,6 +19,18 @@ type Message struct {
 	Facts  *Facts  `json:"facts,omitempty"`
 	Urgent *Urgent `json:"urgent,omitempty"`
 	Stored *Stored `json:"stored,omitempty"`
+
+	// These go down, and ask something of the gate's lanes.
+	Watch   *Watch   `json:"watch,omitempty"`
+	Prepare *Prepare `json:"prepare,omitempty"`
+	Command *Command `json:"command,omitempty"`
+	Fetch   *Fetch   `json:"fetch,omitempty"`
+
+	// These go up, and answer them.
+	Live  *LiveLanes `json:"live,omitempty"`
+	Ready *Ready     `json:"ready,omitempty"`
+	Done  *Done      `json:"done,omitempty"`
+	Chunk *Chunk     `json:"chunk,omitempty"`
 }
 
 // Have tells the other side how much of its feed is safely stored. It is always answered with [Facts].

@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
 	"github.com/boomgate/boomgate/agent/internal/store"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/wake"
@@ -38,6 +39,8 @@ type Options struct {
 	LotFile *lotfile.Keeper
 	Alarms  *alarm.Set
 	Log     *slog.Logger
+	// Space, unless it is nil, gives the room on the disk.
+	Space func() disk.Space
 	// Landed rings when the feed may have grown. Shown is rung when the status changes.
 	Landed, Shown *wake.Bells
 }
@@ -49,6 +52,8 @@ type Uplink struct {
 	peer    *replica.Peer
 	// events runs, on the uplink's own goroutine, what the link and the lanes report.
 	events chan func(context.Context)
+	// requests is what the cloud asks of the lanes. It repeats what overflows.
+	requests chan wire.Message
 
 	greeted   time.Time
 	published published
@@ -56,11 +61,14 @@ type Uplink struct {
 
 func New(options Options) *Uplink {
 	options.Sync = options.Sync && options.Link != nil
-	u := &Uplink{Options: options, events: make(chan func(context.Context), inboxSize)}
+	u := &Uplink{Options: options, events: make(chan func(context.Context), inboxSize), requests: make(chan wire.Message, inboxSize)}
 	u.contact.begin(time.Now(), options.Sync)
 	u.peer = replica.New(feed{u})
 	return u
 }
+
+// Requests gives the messages that ask something of the lanes. None of them was retained.
+func (u *Uplink) Requests() <-chan wire.Message { return u.requests }
 
 // Online reports whether the cloud is answering or, where there is only a broker, whether that is connected.
 func (u *Uplink) Online() bool {
@@ -86,7 +94,7 @@ func (u *Uplink) Hasten(facts []fact.Fact) {
 	}
 	if u.Sync && len(urgent.Records) > 0 {
 		u.offer(func(ctx context.Context) {
-			u.send(wire.Message{Urgent: &urgent})
+			u.Send(wire.Message{Urgent: &urgent})
 			// A driver is waiting, so find out now whether the cloud is there.
 			u.greet(ctx)
 		})
@@ -192,6 +200,12 @@ func (u *Uplink) receive(ctx context.Context, payload []byte) {
 	}
 	wasOnline := u.Online()
 	u.contact.heard()
+	if m.Watch != nil || m.Prepare != nil || m.Command != nil || m.Fetch != nil {
+		select {
+		case u.requests <- m:
+		default:
+		}
+	}
 	u.follow(u.peer.Receive(ctx, m))
 	if !wasOnline {
 		u.review()
@@ -211,11 +225,12 @@ func (u *Uplink) follow(outcome replica.Outcome, err error) {
 		u.Shown.Ring()
 	}
 	for _, m := range outcome.Send {
-		u.send(m)
+		u.Send(m)
 	}
 }
 
-func (u *Uplink) send(m wire.Message) {
+// Send gives the cloud a message, which may be lost. It never blocks.
+func (u *Uplink) Send(m wire.Message) {
 	payload, err := m.Encode()
 	if err != nil {
 		u.Log.Error("cannot encode a message", "error", err)

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,8 +14,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/revision"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -34,6 +35,9 @@ type Options struct {
 // Fleet is safe for concurrent use.
 type Fleet struct {
 	Options
+	// Changed rings when a gate's status, alarms, lanes or commands may look different.
+	Changed *wake.Bells
+
 	// alive outlasts the request that registers a gate.
 	alive       context.Context
 	end         context.CancelFunc
@@ -41,6 +45,9 @@ type Fleet struct {
 	sessions    sync.WaitGroup
 	tickets     atomic.Uint64
 	flags       chan flag
+	sets        chan revision.Proposal
+	// keptBytes is the size of the pictures in all galleries.
+	keptBytes atomic.Int64
 
 	// membership keeps the ledger's gates and the sessions in step.
 	membership sync.Mutex
@@ -55,7 +62,14 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{Options: options, flags: make(chan flag, flagBacklog), byGate: map[string]*session{}, byLot: map[string][]*session{}}
+	reports, err := options.Ledger.GateReports(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fleet{
+		Options: options, Changed: &wake.Bells{}, flags: make(chan flag, flagBacklog), sets: make(chan revision.Proposal, setBacklog),
+		byGate: map[string]*session{}, byLot: map[string][]*session{},
+	}
 	f.alive, f.end = context.WithCancel(context.Background())
 	// An answer meant for an earlier run must not pass for one to this.
 	f.tickets.Store(uint64(time.Now().UnixMicro()))
@@ -63,6 +77,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	for _, gate := range gates {
 		f.open(gate)
 	}
+	f.recall(reports)
 	f.Ledger.Watch(f.spread)
 	return f, nil
 }
@@ -70,9 +85,10 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 // Run works until ctx ends.
 func (f *Fleet) Run(ctx context.Context) {
 	f.sessions.Go(func() { f.submitFlags(ctx) })
+	f.sessions.Go(func() { f.takeSets(ctx) })
 	f.Link.Run(ctx, link.Session{
 		ClientID: "boomgate-cloud",
-		Topics:   []string{wire.Up.Topic(wire.AnyGate), wire.Status.Topic(wire.AnyGate)},
+		Topics:   []string{wire.Up.Topic(wire.AnyGate), wire.Status.Topic(wire.AnyGate), wire.ConfigSet.Topic(wire.AnyLot)},
 		Up:       f.linkUp, Down: f.linkDown, Receive: f.receive,
 	})
 	f.end()
@@ -104,6 +120,7 @@ func (f *Fleet) Register(ctx context.Context, gate ledger.Gate) error {
 		s := f.open(gate)
 		s.sendConfig.Ring()
 		s.greet.Ring()
+		f.Changed.Ring()
 	}
 	return nil
 }
@@ -123,32 +140,8 @@ func (f *Fleet) Unregister(ctx context.Context, gate ledger.Gate) error {
 		f.byLot[gate.Lot] = slices.DeleteFunc(slices.Clone(f.byLot[gate.Lot]), func(other *session) bool { return other == s })
 	}
 	f.Link.Send(link.Message{Topic: wire.Config.Topic(gate.ID), Retain: true})
+	f.Changed.Ring()
 	return nil
-}
-
-// SendConfig sends a lot's stored file to its gates.
-func (f *Fleet) SendConfig(lot string) {
-	for _, s := range f.sessionsOf(lot) {
-		s.sendConfig.Ring()
-	}
-}
-
-// GateView is what the cloud knows of a gate now.
-type GateView struct {
-	ID     string           `json:"id"`
-	Lot    string           `json:"lot"`
-	Online bool             `json:"online"`
-	Status *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
-}
-
-// Gates lists the registered gates by id.
-func (f *Fleet) Gates() []GateView {
-	views := []GateView{}
-	for _, s := range f.all() {
-		views = append(views, GateView{ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), Status: s.status.Load()})
-	}
-	slices.SortFunc(views, func(a, b GateView) int { return strings.Compare(a.ID, b.ID) })
-	return views
 }
 
 func (f *Fleet) open(gate ledger.Gate) *session {
@@ -197,13 +190,17 @@ func (f *Fleet) linkDown(cause error) {
 
 // receive takes a gate's identity from the topic, which the broker's access rules tie to it.
 func (f *Fleet) receive(m link.Message) {
+	if lot, channel := wire.SplitLotTopic(m.Topic); channel == wire.ConfigSet {
+		f.offerSet(lot, m.Payload)
+		return
+	}
 	gate, channel := wire.SplitTopic(m.Topic)
 	s := f.session(gate)
 	switch {
 	case s == nil:
 		f.Log.Debug("ignored a gate that is not registered", "gate", gate)
 	case channel == wire.Status:
-		s.receiveStatus(m.Payload)
+		s.receiveStatus(m)
 	case channel == wire.Up && !m.Retain:
 		s.receive(m.Payload)
 	}

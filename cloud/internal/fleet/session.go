@@ -2,13 +2,12 @@ package fleet
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -18,14 +17,8 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-const (
-	// inboxSize is ample, since only one batch is ever in flight. The feed repairs what overflows.
-	inboxSize = 32
-	// silentAfter is three of a gate's greetings.
-	silentAfter = 16 * time.Second
-	// maxAlarms is more than a gate with every device broken raises.
-	maxAlarms = 256
-)
+// inboxSize is ample, since only one batch is ever in flight. The feed repairs what overflows.
+const inboxSize = 32
 
 // session is the conversation with one gate. It has its own goroutine, so no gate's backlog delays another's flag.
 type session struct {
@@ -36,11 +29,16 @@ type session struct {
 
 	inbox   chan wire.Message
 	waiting chan uuid.UUID
+	late    chan wire.Done
 	// These ask the goroutine for one thing each.
-	greet, grown, sendConfig, reviewStatus wake.Bell
+	greet, grown, sendConfig, reviewStatus, saveStatus wake.Bell
 
+	// present holds from each word of the gate's until it goes, or silence fires.
+	present atomic.Bool
+	silence *time.Timer
 	heardAt atomic.Pointer[time.Time]
 	status  atomic.Pointer[wire.GateStatus]
+	skew    atomic.Pointer[float64]
 	// configSent keeps a file that the gate refuses from being sent again on every status.
 	configSent atomic.Bool
 	// alarms are those last stored. They are nil before the first status.
@@ -48,26 +46,23 @@ type session struct {
 
 	callsMu sync.Mutex
 	calls   map[uint64]wake.Bell
+
+	questions  questions
+	commanding singleflight.Group
+	watch      laneWatch
+	gallery    gallery
 }
 
 func newSession(f *Fleet, gate ledger.Gate, stop context.CancelFunc) *session {
-	return &session{
+	s := &session{
 		Fleet: f, gate: gate, stop: stop, peer: replica.New(f.Ledger.Feed(gate)),
 		inbox: make(chan wire.Message, inboxSize), waiting: make(chan uuid.UUID, inboxSize), calls: map[uint64]wake.Bell{},
-		greet: wake.NewBell(), grown: wake.NewBell(), sendConfig: wake.NewBell(), reviewStatus: wake.NewBell(),
+		greet: wake.NewBell(), grown: wake.NewBell(), sendConfig: wake.NewBell(), reviewStatus: wake.NewBell(), saveStatus: wake.NewBell(),
+		late: make(chan wire.Done, inboxSize), gallery: gallery{pictures: map[wire.Picture]*transfer{}},
 	}
-}
-
-func (s *session) online() bool {
-	heard := s.heardAt.Load()
-	return heard != nil && time.Since(*heard) < silentAfter
-}
-
-// gone frees the slots that calls to this gate hold.
-func (s *session) gone() {
-	s.heardAt.Store(nil)
-	s.configSent.Store(false)
-	s.Pool.Drop(s.destination())
+	s.heardAt.Store(&time.Time{})
+	s.silence = time.AfterFunc(silentAfter, s.fellSilent)
+	return s
 }
 
 // receive runs on the link's goroutine, so an answer to a flag never waits behind a batch.
@@ -77,27 +72,24 @@ func (s *session) receive(payload []byte) {
 		s.Log.Warn("ignored a message", "gate", s.gate.ID, "error", err)
 		return
 	}
-	s.heardAt.Store(new(time.Now()))
-	if m.Stored != nil {
+	s.heard()
+	switch {
+	case m.Stored != nil:
 		s.answered(m.Stored.Ticket)
-		return
-	}
-	select {
-	case s.inbox <- m:
+	case m.Live != nil:
+		s.watch.hear(m.Live.Lanes)
+		s.Changed.Ring()
+	case m.Ready != nil:
+		s.questions.answer(m.Ready.Command, m)
+	case m.Chunk != nil:
+		s.questions.answer(m.Chunk.Request, m)
+	case m.Done != nil:
+		s.receiveDone(m)
 	default:
-	}
-}
-
-func (s *session) receiveStatus(payload []byte) {
-	var status wire.GateStatus
-	if len(payload) > wire.MaxMessageSize || json.Unmarshal(payload, &status) != nil {
-		return
-	}
-	s.status.Store(&status)
-	if status.Online {
-		s.reviewStatus.Ring()
-	} else {
-		s.gone()
+		select {
+		case s.inbox <- m:
+		default:
+		}
 	}
 }
 
@@ -119,6 +111,10 @@ func (s *session) run(ctx context.Context) {
 			err = s.publishConfig(work, 0)
 		case <-s.reviewStatus:
 			err = s.review(work, *s.status.Load())
+		case <-s.saveStatus:
+			err = s.save(work)
+		case done := <-s.late:
+			err = s.settle(work, done)
 		case <-ctx.Done():
 			return
 		}
@@ -142,40 +138,6 @@ func (s *session) send(m wire.Message) error {
 	payload, err := m.Encode()
 	if err == nil {
 		s.Link.Send(link.Message{Topic: wire.Down.Topic(s.gate.ID), Payload: payload})
-	}
-	return err
-}
-
-// publishConfig sends the lot file, if it is later than the version that the gate has.
-func (s *session) publishConfig(ctx context.Context, has int64) error {
-	lot, err := s.Ledger.Lot(ctx, s.gate.Lot)
-	if err == nil && lot.Version > has {
-		s.Link.Send(link.Message{Topic: wire.Config.Topic(s.gate.ID), Payload: lot.Text, Retain: true})
-	}
-	return err
-}
-
-func (s *session) review(ctx context.Context, status wire.GateStatus) error {
-	// A broker may have lost the retained file.
-	if !s.configSent.Swap(true) {
-		if err := s.publishConfig(ctx, status.ConfigVersion); err != nil {
-			s.configSent.Store(false)
-			return err
-		}
-	}
-	alarms := []alarm.Alarm{}
-	for _, a := range status.Alarms[:min(len(status.Alarms), maxAlarms)] {
-		// A gate that can say so is no longer offline.
-		if code := alarm.Code(a.Code); code != alarm.Offline {
-			alarms = append(alarms, alarm.Alarm{Code: code, Subject: a.Subject, Severity: alarm.Severity(a.Severity), Text: a.Text})
-		}
-	}
-	if s.alarms != nil && slices.Equal(alarms, s.alarms) {
-		return nil
-	}
-	err := s.Ledger.SetAlarms(ctx, s.gate, alarms)
-	if err == nil {
-		s.alarms = alarms
 	}
 	return err
 }

@@ -68,43 +68,9 @@ func (l *Ledger) parseLot(id string, file []byte) (*policy.Policy, error) {
 	return parsed, err
 }
 
-// PutLot stores a lot file, and creates its lot if that is new.
+// PutLot is Publish with no author.
 func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
-	return l.write(ctx, func(t *tx) error {
-		if err := t.checkProvider(next); err != nil {
-			return err
-		}
-		var start wire.Position
-		created, err := t.change(`INSERT INTO lots VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING`, next.ID, next.Text, start.Hash[:])
-		if err != nil || created {
-			return err
-		}
-		lot, err := t.lot(next.ID)
-		if err != nil {
-			return err
-		}
-		if err := lot.CheckNext(next); err != nil {
-			return conflict(err)
-		}
-		lot.Policy = next
-		return t.exec(`UPDATE lots SET file = $2 WHERE id = $1`, next.ID, next.Text)
-	})
-}
-
-// checkProvider keeps a lot from having both a provider and gates.
-func (t *tx) checkProvider(next *policy.Policy) error {
-	if next.Provider == "" {
-		return nil
-	}
-	if _, err := destinationByName(t.ctx, t, ProviderName(next.Provider)); errors.Is(err, ErrNotFound) {
-		return conflict(fmt.Errorf("provider: %q is not set up yet", next.Provider))
-	} else if err != nil {
-		return err
-	}
-	gate, err := queryOne(t.ctx, t, column[string], `SELECT id FROM gates WHERE lot = $1 LIMIT 1`, next.ID)
-	if gate != nil {
-		return conflict(fmt.Errorf("provider: the lot has gates of its own, such as %q", *gate))
-	}
+	_, err := l.Publish(ctx, Edit{File: next})
 	return err
 }
 
@@ -144,9 +110,10 @@ func (l *Ledger) Register(ctx context.Context, gate Gate) error {
 		switch {
 		case errors.Is(err, ErrNotFound):
 			var start wire.Position
+			t.changes.Members = true
 			return t.exec(`INSERT INTO gates VALUES ($1, $2, 0, $3)`, gate.ID, gate.Lot, start.Hash[:])
 		case err == nil && lot != gate.Lot:
-			return conflict(fmt.Errorf("gate %q belongs to lot %q; a gate's id is unique in the fleet", gate.ID, lot))
+			return conflict(fmt.Errorf("gate %q belongs to another lot; a gate's id is unique in the fleet", gate.ID))
 		}
 		return err
 	})
@@ -155,6 +122,9 @@ func (l *Ledger) Register(ctx context.Context, gate Gate) error {
 // Unregister shuts a gate out. The facts that it delivered stay.
 func (l *Ledger) Unregister(ctx context.Context, gate Gate) error {
 	return l.write(ctx, func(t *tx) error {
+		if err := t.revokeGate(gate); err != nil {
+			return err
+		}
 		removed, err := t.change(`DELETE FROM gates WHERE id = $1 AND lot = $2`, gate.ID, gate.Lot)
 		if !removed {
 			return orNotFound(err, "gate", gate.ID)

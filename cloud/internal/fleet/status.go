@@ -1,0 +1,145 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/sync/link"
+	"github.com/boomgate/boomgate/sync/wire"
+)
+
+const (
+	// silentAfter is three of a gate's greetings.
+	silentAfter = 16 * time.Second
+	// maxAlarms is more than a gate with every device broken raises.
+	maxAlarms = 256
+)
+
+// GateView is what the cloud knows of a gate now.
+type GateView struct {
+	ID      string           `json:"id"`
+	Lot     string           `json:"lot"`
+	Online  bool             `json:"online"`
+	HeardAt time.Time        `json:"heard_at,omitzero" doc:"When the gate last spoke. Absent if it never has"`
+	Status  *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
+	// ClockSkew is nil until a status has come straight from the gate.
+	ClockSkew *float64 `json:"clock_skew,omitempty" doc:"Seconds by which the gate's clock is ahead of the cloud's"`
+}
+
+// Gates lists the registered gates by id.
+func (f *Fleet) Gates() []GateView { return viewsOf(f.all()) }
+
+// GatesOf lists one lot's.
+func (f *Fleet) GatesOf(lot string) []GateView { return viewsOf(f.sessionsOf(lot)) }
+
+func viewsOf(sessions []*session) []GateView {
+	views := []GateView{}
+	for _, s := range sessions {
+		views = append(views, GateView{
+			ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), HeardAt: s.heardAt.Load().UTC(), Status: s.status.Load(), ClockSkew: s.skew.Load(),
+		})
+	}
+	slices.SortFunc(views, func(a, b GateView) int { return strings.Compare(a.ID, b.ID) })
+	return views
+}
+
+// recall gives the sessions what their gates said before this run.
+func (f *Fleet) recall(reports []ledger.GateReport) {
+	for _, r := range reports {
+		if s := f.session(r.Gate); s != nil {
+			r.Status.Online = false
+			s.status.Store(&r.Status)
+			s.heardAt.Store(&r.HeardAt)
+		}
+	}
+}
+
+func (s *session) online() bool { return s.present.Load() }
+
+func (s *session) heard() {
+	s.heardAt.Store(new(time.Now()))
+	s.silence.Reset(silentAfter)
+	if !s.present.Swap(true) {
+		s.Changed.Ring()
+	}
+}
+
+func (s *session) fellSilent() {
+	s.watch.forget()
+	if s.present.Swap(false) {
+		s.saveStatus.Ring()
+		s.Changed.Ring()
+	}
+}
+
+// gone frees the slots that calls to this gate hold.
+func (s *session) gone() {
+	s.fellSilent()
+	s.configSent.Store(false)
+	s.Pool.Drop(s.destination())
+}
+
+func (s *session) receiveStatus(m link.Message) {
+	var next wire.GateStatus
+	if len(m.Payload) > wire.MaxMessageSize || json.Unmarshal(m.Payload, &next) != nil {
+		return
+	}
+	// The broker vouches for the topic, and for nothing that is in the message.
+	next.Gate, next.Lot = s.gate.ID, s.gate.Lot
+	s.compareClocks(next, m.Retain)
+	last := s.status.Load()
+	if !next.Online && last != nil && last.ConfigVersion >= next.ConfigVersion {
+		// A will tells of when its gate connected, and the last status of later.
+		next = *last
+		next.Online = false
+	}
+	s.status.Store(&next)
+	if last == nil || last.ConfigVersion != next.ConfigVersion || last.ConfigError != next.ConfigError {
+		s.saveStatus.Ring()
+	}
+	if next.Online {
+		s.reviewStatus.Ring()
+	} else {
+		s.gone()
+	}
+	s.Changed.Ring()
+}
+
+func (s *session) save(ctx context.Context) error {
+	last := s.status.Load()
+	if last == nil {
+		return nil
+	}
+	return s.Ledger.SaveGateReport(ctx, ledger.GateReport{Gate: s.gate.ID, Status: *last, HeardAt: *s.heardAt.Load()})
+}
+
+func (s *session) review(ctx context.Context, status wire.GateStatus) error {
+	// A broker may have lost the retained file.
+	if !s.configSent.Swap(true) {
+		if err := s.publishConfig(ctx, status.ConfigVersion); err != nil {
+			s.configSent.Store(false)
+			return err
+		}
+	}
+	alarms := []alarm.Alarm{}
+	for _, a := range status.Alarms[:min(len(status.Alarms), maxAlarms)] {
+		// A gate that can say so is no longer offline.
+		if code := alarm.Code(a.Code); code != alarm.Offline {
+			alarms = append(alarms, alarm.Alarm{Code: code, Subject: a.Subject, Severity: alarm.Severity(a.Severity), Text: a.Text})
+		}
+	}
+	if s.alarms != nil && slices.Equal(alarms, s.alarms) {
+		return nil
+	}
+	err := s.Ledger.SetAlarms(ctx, s.gate, alarms)
+	if err == nil {
+		s.alarms = alarms
+		s.Changed.Ring()
+	}
+	return err
+}
