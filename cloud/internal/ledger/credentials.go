@@ -81,7 +81,7 @@ type Issued struct {
 	Secret string `json:"token" doc:"Shown only now"`
 }
 
-func (t *tx) issue(kind CredentialKind, owner string, actor access.Actor, life time.Duration) (Issued, error) {
+func (t *tx) storeCredential(kind CredentialKind, owner string, actor access.Actor, life time.Duration) (Issued, error) {
 	now := t.now().UTC().Truncate(time.Second)
 	// The prefix lets a scanner find a secret that has strayed into a repository.
 	issued := Issued{
@@ -106,7 +106,7 @@ func (l *Ledger) BeginSession(ctx context.Context, proved Account) (Issued, erro
 		if err := t.exec(`DELETE`+owned+` AND id NOT IN (SELECT id`+owned+` ORDER BY id DESC LIMIT $2)`, proved.Name, maxSessions-1); err != nil {
 			return Issued{}, err
 		}
-		return t.issue(SessionCredential, proved.Name, proved.Actor, sessionLife)
+		return t.storeCredential(SessionCredential, proved.Name, proved.Actor, sessionLife)
 	})
 }
 
@@ -128,7 +128,7 @@ func (l *Ledger) MakeToken(ctx context.Context, owner string, token access.Actor
 		if *owned >= maxTokens {
 			return Issued{}, conflict(fmt.Errorf("%s has reached the limit of %d tokens; revoke some", owner, maxTokens))
 		}
-		return t.issue(TokenCredential, owner, token, life)
+		return t.storeCredential(TokenCredential, owner, token, life)
 	})
 }
 
