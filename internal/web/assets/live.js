@@ -27,8 +27,13 @@ function holdUpdates(duration) {
   }, duration);
 }
 
-function connect() {
+export function disconnect() {
+  clearTimeout(silence);
   source?.close();
+}
+
+export function connect() {
+  disconnect();
   source = new EventSource(location.href);
   source.onmessage = (event) => {
     document.body.classList.remove("disconnected");
