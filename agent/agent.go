@@ -23,6 +23,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
+	"github.com/boomgate/boomgate/agent/internal/warden"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/alarmlog"
@@ -149,6 +150,8 @@ func (g *gate) serve(ctx context.Context) error {
 	parts.Go(func() { remote.New(lanes, g.uplink.Send).Run(ctx, g.uplink.Requests()) })
 	parts.Go(func() { station.API{Control: lanes}.Run(ctx) })
 	parts.Go(func() { monitor.Run(ctx) })
+	privacy := warden.Warden{Gate: g.Gate.ID, Journal: g.journal, Pictures: pictures, Policy: g.lotFile.Policy, Clock: g.clock.Now, Alarms: g.alarms, Landed: &g.landed}
+	parts.Go(func() { privacy.Run(ctx) })
 	parts.Go(func() { g.disk.Run(ctx) })
 	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", "http://"+listener.Addr().String())
 	if g.Ready != nil {

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/parking/policy"
-	"github.com/boomgate/boomgate/sync/mqttlink"
 )
 
 // Check reports every fault in what the gate file refers to: its drivers, its
@@ -31,7 +31,7 @@ func Check(options Options) error {
 		}
 	}
 	if gate != nil && gate.Cloud != nil && options.Link == nil {
-		if err := mqttlink.Check(gate.Cloud.Broker); err != nil {
+		if _, _, err := identity.Access(gate); err != nil {
 			faults = append(faults, fmt.Errorf("cloud.%w", err))
 		}
 	}

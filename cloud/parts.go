@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"path/filepath"
 
-	"github.com/boomgate/boomgate/cloud/internal/broker"
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -16,7 +14,6 @@ import (
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/internal/secret"
 	"github.com/boomgate/boomgate/internal/signing"
-	"github.com/boomgate/boomgate/sync/mqttlink"
 )
 
 func (c *cloud) loadSecrets(context.Context) (err error) {
@@ -38,23 +35,6 @@ func (c *cloud) openLedger(ctx context.Context) (err error) {
 		c.onStop(c.api.Ledger.Close)
 	}
 	return err
-}
-
-func (c *cloud) startBroker(context.Context) error {
-	if c.Link != nil {
-		return nil
-	}
-	settings := c.Cloud.MQTT.Broker
-	if settings.URL == "" {
-		embedded, err := broker.Start(c.Cloud.MQTT.Listen, filepath.Join(c.Cloud.DataDir, "broker"), c.Logger)
-		if err != nil {
-			return err
-		}
-		c.onStop(func() error { embedded.Stop(); return nil })
-		settings.URL = "tcp://" + embedded.Address
-	}
-	c.Link, c.addresses.Broker = mqttlink.New(settings), settings.URL
-	return nil
 }
 
 func (c *cloud) startDelivering(ctx context.Context) (err error) {
@@ -108,6 +88,7 @@ func (c *cloud) startIntake(ctx context.Context) (err error) {
 
 func (c *cloud) startMonitor(ctx context.Context) error {
 	c.api.Monitor = &monitor.Monitor{Ledger: c.api.Ledger, Pool: c.pool, Outbox: c.api.Outbox, Kafka: c.kafka, Alarms: c.alarms, Log: c.Logger}
+	c.api.Monitor.Gates, c.api.Monitor.Limits, c.api.Monitor.DataDir = c.api.Fleet.Gates, c.Cloud.Alerts, c.Cloud.DataDir
 	c.background(ctx, c.api.Monitor.Run)
 	return c.registry.Register(c.api.Monitor)
 }

@@ -17,6 +17,12 @@ var (
 	tlsSchemes   = []string{"tls", "ssl", "mqtts"}
 )
 
+// Secure reports whether the URL asks for TLS.
+func (b *Broker) Secure() bool {
+	address, err := url.Parse(b.URL)
+	return err == nil && slices.Contains(tlsSchemes, address.Scheme)
+}
+
 func (b *Broker) check(r *report, at key) {
 	// The URL is never quoted back, since it may hold a password.
 	address, err := url.Parse(b.URL)

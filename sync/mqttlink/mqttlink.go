@@ -37,7 +37,7 @@ const (
 )
 
 type mqttLink struct {
-	broker config.Broker
+	access func() (Access, error)
 	// outbox belongs to one connection, and is nil between connections.
 	outbox atomic.Pointer[chan link.Message]
 }
@@ -45,7 +45,12 @@ type mqttLink struct {
 // New returns a link to a broker. The password and certificates are read at
 // each attempt to connect, so they can be replaced while it runs.
 func New(broker config.Broker) link.Link {
-	return &mqttLink{broker: broker}
+	return NewWith(func() (Access, error) { return Load(broker) })
+}
+
+// NewWith returns a link that asks, at each attempt to connect, which broker to reach and how.
+func NewWith(access func() (Access, error)) link.Link {
+	return &mqttLink{access: access}
 }
 
 func (l *mqttLink) Send(m link.Message) {
@@ -67,7 +72,7 @@ func (l *mqttLink) Run(ctx context.Context, session link.Session) {
 		if ctx.Err() != nil {
 			return
 		}
-		session.Down(fmt.Errorf("broker %s: %w", l.broker.URL, err))
+		session.Down(err)
 		lasted := time.Since(began)
 		if wasUp && lasted > steady {
 			retry.Reset()
@@ -87,10 +92,16 @@ func (l *mqttLink) Run(ctx context.Context, session link.Session) {
 // connection runs one client from connect to loss. paho's own reconnection has
 // no jitter and does not resubscribe, and a client is not safe to reuse.
 func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp bool, err error) {
-	options, err := clientOptions(l.broker, session)
+	access, err := l.access()
+	defer func() {
+		if access.URL != "" {
+			err = fmt.Errorf("broker %s: %w", access.URL, err)
+		}
+	}()
 	if err != nil {
 		return false, err
 	}
+	options := clientOptions(access, session)
 	alive, lose := context.WithCancelCause(ctx)
 	defer lose(nil)
 	options.SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(fmt.Errorf("connection lost: %w", explain(err))) })

@@ -139,7 +139,7 @@ func TestCheckNamesTheKey(t *testing.T) {
 		"holds no PEM certificate": {CAFile: junk},
 		"cert_file and key_file":   {CertFile: junk, KeyFile: junk},
 	} {
-		if err := mqttlink.Check(config.Broker{Credentials: credentials}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mqttlink.Load(config.Broker{Credentials: credentials}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -1,6 +1,8 @@
 package mqttlink
 
 import (
+	"crypto/tls"
+
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/boomgate/boomgate/config"
@@ -12,23 +14,27 @@ import (
 // the connection, and a retained one would do so for ever.
 const maxPacketSize = 4 << 20
 
-// Check reports whether the password and certificates of a broker can be read. It does not connect.
-func Check(broker config.Broker) error {
-	_, err := clientOptions(broker, link.Session{})
-	return err
+// Access is what one attempt to connect needs.
+type Access struct {
+	// URL is as in [config.Broker]. TLS is used only where that asks for it.
+	URL                string
+	TLS                *tls.Config
+	Username, Password string
 }
 
-func clientOptions(broker config.Broker, session link.Session) (*mqtt.ClientOptions, error) {
-	tlsConfig, password, err := credentials.Load(broker.Credentials)
-	if err != nil {
-		return nil, err
-	}
+// Load reads the password and certificates of a broker. Its errors begin with the key at fault.
+func Load(broker config.Broker) (Access, error) {
+	settings, password, err := credentials.Load(broker.Credentials)
+	return Access{URL: broker.URL, TLS: settings, Username: broker.Username, Password: password}, err
+}
+
+func clientOptions(access Access, session link.Session) *mqtt.ClientOptions {
 	options := mqtt.NewClientOptions().
-		AddBroker(broker.URL).
-		SetTLSConfig(tlsConfig).
+		AddBroker(access.URL).
+		SetTLSConfig(access.TLS).
 		SetClientID(session.ClientID).
-		SetUsername(broker.Username).
-		SetPassword(password).
+		SetUsername(access.Username).
+		SetPassword(access.Password).
 		SetProtocolVersion(4).
 		SetAutoReconnect(false).
 		SetConnectTimeout(connectTimeout).
@@ -42,5 +48,5 @@ func clientOptions(broker config.Broker, session link.Session) (*mqtt.ClientOpti
 		will := session.Will()
 		options.SetBinaryWill(will.Topic, will.Payload, 0, will.Retain)
 	}
-	return options, nil
+	return options
 }

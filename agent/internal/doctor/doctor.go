@@ -45,7 +45,7 @@ func Examine(ctx context.Context, gateFile string, checkFiles func(*config.Gate)
 	report.add(checkClock(clock.System(), lastWritten(gate.DataDir), system)...)
 	report.add(checkDisk(gate.DataDir)...)
 	if gate.Cloud != nil {
-		report.add(checkBroker(ctx, gate))
+		report.add(checkCloud(ctx, gate, stopped)...)
 	}
 	return report
 }

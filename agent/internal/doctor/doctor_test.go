@@ -166,5 +166,5 @@ func TestABrokerWithAnUnknownAuthorityIsExplained(t *testing.T) {
 	server := httptest.NewTLSServer(nil)
 	defer server.Close()
 	gate := &config.Gate{ID: "north", Cloud: &config.Uplink{Broker: config.Broker{URL: "tls://" + server.Listener.Addr().String()}}}
-	expect(t, []Finding{checkBroker(t.Context(), gate)}, "failed set ca_file")
+	expect(t, checkCloud(t.Context(), gate, true), "failed set ca_file")
 }

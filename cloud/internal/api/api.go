@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/enroll"
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -33,8 +34,11 @@ type API struct {
 	Monitor   *monitor.Monitor
 	Metrics   http.Handler
 	Log       *slog.Logger
+	// Office is nil for a cloud that issues no certificates.
+	Office *enroll.Office
 	// PhonePages serves /pay/ and /shop/.
 	PhonePages http.Handler
+	Eraser     *ledger.Eraser
 	Payments
 	Rights
 
@@ -73,6 +77,7 @@ func (a *API) Handler() http.Handler {
 	a.routes = humago.New(mux, settings)
 	a.accessRoutes()
 	a.lotRoutes()
+	a.enrollmentRoutes()
 	a.stayRoutes()
 	a.noticeRoutes()
 	a.paymentRoutes()
@@ -82,6 +87,7 @@ func (a *API) Handler() http.Handler {
 	a.destinationRoutes()
 	a.deliveryRoutes()
 	a.troubleRoutes()
+	a.privacyRoutes()
 	return web.Routes(mux)
 }
 

@@ -17,12 +17,13 @@ const startWithin = 30 * time.Second
 // Broker is a NATS server with only its MQTT listener open.
 type Broker struct {
 	server *server.Server
+	door   *door
 	// Address is the host and port that it listens on.
 	Address string
 }
 
-// Start listens on address, and keeps retained messages in dir.
-func Start(address, dir string, log *slog.Logger) (*Broker, error) {
+// Start listens on address, and keeps retained messages in dir. Without security it lets anybody do anything.
+func Start(address, dir string, security *Security, log *slog.Logger) (*Broker, error) {
 	listen, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err
@@ -30,18 +31,27 @@ func Start(address, dir string, log *slog.Logger) (*Broker, error) {
 	if listen.Port == 0 {
 		listen.Port = server.RANDOM_PORT
 	}
-	s, err := server.NewServer(&server.Options{
+	options := &server.Options{
 		ServerName: "boomgate", DontListen: true, NoSigs: true,
 		JetStream: true, StoreDir: dir,
-		MQTT: server.MQTTOpts{Host: listen.IP.String(), Port: listen.Port},
-	})
-	if err != nil {
-		return nil, err
+		MQTT: server.MQTTOpts{Host: "0.0.0.0", Port: listen.Port},
+	}
+	if listen.IP != nil {
+		options.MQTT.Host = listen.IP.String()
 	}
 	logs := logger{log: log.With("part", "broker"), fatal: make(chan error, 1)}
-	s.SetLogger(logs, false, false)
-	s.Start()
-	b := &Broker{server: s}
+	b := &Broker{}
+	if security != nil {
+		b.door = security.fit(options, logs.log)
+	}
+	if b.server, err = server.NewServer(options); err != nil {
+		return nil, err
+	}
+	if b.door != nil {
+		b.door.server = b.server
+	}
+	b.server.SetLogger(logs, false, false)
+	b.server.Start()
 	if err := b.await(logs.fatal); err != nil {
 		b.Stop()
 		return nil, fmt.Errorf("cannot start the embedded broker on %s: %w", address, err)

@@ -20,8 +20,12 @@ import (
 
 // add puts a new fact at the head of a lot's feed, and brings the rows that follow from it up to date.
 func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
+	f, err := t.withoutErased(lot, f)
+	if err != nil {
+		return err
+	}
 	lot.head = lot.head.Next(f.ID)
-	err := t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+	err = t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		lot.ID, lot.head.N, lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
 	if err != nil {
 		return err
@@ -30,6 +34,10 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	switch body := f.Body.(type) {
 	case fact.Pass, fact.Blocked:
 		return t.saveRight(lot, f, from)
+	case fact.Erased:
+		return t.carryOut(lot, f, body)
+	case fact.Wiped:
+		return t.noteWiped(lot, f, body)
 	case fact.Tariff:
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
@@ -112,18 +111,8 @@ func (t *tx) receive(lot *heldLot, f fact.Fact, gate string) (fault, err error) 
 	if known, err := t.knows(lot, f); known || err != nil {
 		return nil, err
 	}
-	if fault := t.key.Check(f); fault != nil {
-		return fault, nil
-	}
-	if entered, ok := f.Body.(fact.Entered); ok && gate != "" && entered.Provider != "" {
-		return errors.New("it names a provider, which no gate does"), nil
-	}
-	owner, err := queryOne(t.ctx, t, column[string], `SELECT lot FROM stays WHERE id = $1`, f.Stay.String())
-	if err != nil {
-		return nil, err
-	}
-	if owner != nil && *owner != lot.ID {
-		return fmt.Errorf("its stay belongs to another lot than %q", lot.ID), nil
+	if fault, err := t.overreach(lot, f, gate); fault != nil || err != nil {
+		return fault, err
 	}
 	return nil, t.add(lot, f, gate)
 }

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -52,6 +53,9 @@ type Ledger struct {
 	now       func() time.Time
 	key       fact.Key
 
+	// unscrubbed says that SQLite's log may hold what has since been blanked.
+	unscrubbed atomic.Bool
+
 	writes           chan *write
 	closing, stopped chan struct{}
 
@@ -83,6 +87,7 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 		db.Close()
 		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
+	l.unscrubbed.Store(true)
 	go l.runWriter()
 	return l, nil
 }
@@ -90,8 +95,11 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 func connect(options Options) (*sql.DB, goose.Dialect, error) {
 	if options.URL != "" {
 		settings, err := pgx.ParseConfig(options.URL)
-		if err != nil {
-			return nil, "", err
+		if unread, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, "", fmt.Errorf("database.url: %w", unread)
+		} else if err != nil {
+			// The driver's error can quote the password.
+			return nil, "", errors.New(`database.url must look like "postgres://user:password@host:5432/name?sslmode=require", with options that PostgreSQL knows, and %-escapes for signs in the password`)
 		}
 		if settings.ConnectTimeout == 0 {
 			settings.ConnectTimeout = connectTimeout
@@ -106,7 +114,7 @@ func connect(options Options) (*sql.DB, goose.Dialect, error) {
 		return nil, "", err
 	}
 	address := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout), "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", address.String())
@@ -134,12 +142,18 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 }
 
 // loadKey keeps the sealing key in the ledger, so that every backup holds the key for its facts.
-func (l *Ledger) loadKey(ctx context.Context) error {
-	fresh := []byte(rand.Text() + rand.Text())
-	if _, err := l.db.ExecContext(ctx, `INSERT INTO settings VALUES ('seal', $1) ON CONFLICT DO NOTHING`, fresh); err != nil {
-		return err
+func (l *Ledger) loadKey(ctx context.Context) (err error) {
+	l.key, err = l.setting(ctx, "seal", []byte(rand.Text()+rand.Text()))
+	return err
+}
+
+// setting returns a stored value, which is fresh if there was none.
+func (l *Ledger) setting(ctx context.Context, name string, fresh []byte) (value []byte, err error) {
+	if _, err := l.db.ExecContext(ctx, `INSERT INTO settings VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fresh); err != nil {
+		return nil, err
 	}
-	return l.db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = 'seal'`).Scan((*[]byte)(&l.key))
+	err = l.db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = $1`, name).Scan(&value)
+	return value, err
 }
 
 // Close lets the running transaction finish. Later writes fail.

@@ -28,6 +28,8 @@ type Changes struct {
 	Facts []Landed
 	// Owed are the new deliveries, in order.
 	Owed []Delivery
+	// Members says that the gates, the MQTT users or their keys may have changed.
+	Members bool
 }
 
 // Landed is a fact that has just been committed.

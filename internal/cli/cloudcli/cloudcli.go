@@ -21,6 +21,10 @@ func Command() *cobra.Command {
 		return cloud.Run(command.Context(), cloud.Options{Cloud: settings})
 	}
 	root := &cobra.Command{Use: "boomgate-cloud", Short: "Take payments and keep the books for a fleet of gates"}
+	root.AddCommand(accountCommand(), tokenCommand(), auditCommand())
+	root.AddCommand(gateCommand(), mqttCommand())
+	root.AddCommand(plateCommand())
 	root.AddCommand(run)
+	root.AddCommand(configCommand())
 	return root
 }

@@ -22,6 +22,7 @@ func Command() *cobra.Command {
 		onGate("release", "Drive every output inactive, after the agent was killed", func(command *cobra.Command, options agent.Options) error {
 			return agent.ReleaseOutputs(command.Context(), options)
 		}),
+		enrollCommand(),
 		doctorCommand(),
 		captureCommand(),
 		pulseCommand(),

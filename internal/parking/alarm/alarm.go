@@ -40,7 +40,13 @@ const (
 	TestCheckout  Code = "test_checkout"
 	Checkout      Code = "checkout"
 	Refund        Code = "refund"
+	Certificate   Code = "certificate"
 	Unreconciled  Code = "unreconciled"
+	Privacy       Code = "privacy"
+	Disk          Code = "disk"
+	GateSilent    Code = "gate_silent"
+	Clock         Code = "clock"
+	Exceptions    Code = "exceptions"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.

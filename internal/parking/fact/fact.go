@@ -44,6 +44,8 @@ type Personal struct {
 	// Plates and Holder are those of a pass.
 	Plates []plate.Plate `json:"plates,omitempty"`
 	Holder string        `json:"holder,omitempty"`
+	// Mark is the cloud's seal on the cars of a pass or a block. It is blanked with them, since a plate could be guessed from it.
+	Mark string `json:"mark,omitempty"`
 }
 
 // Fact is one thing that happened. Make one with New or Decode, and do not change it.
@@ -144,5 +146,5 @@ func (f Fact) CheckLot(lot string) error {
 // should also go ahead of the feed.
 func (f Fact) Urgent() bool {
 	kind := f.Body.Kind()
-	return kind == KindPaid || kind == KindValidated || kind == KindWaiting
+	return kind == KindPaid || kind == KindValidated || kind == KindWaived || kind == KindExtended || kind == KindWaiting
 }

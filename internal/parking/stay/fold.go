@@ -20,7 +20,9 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 		f.foresee(next)
 	}
 	for _, next := range facts {
-		if !slices.Contains(f.voided, next.ID) {
+		// Only a passage can be taken back. A gate could otherwise strike a payment from the books.
+		kind := next.Body.Kind()
+		if kind != fact.KindEntered && kind != fact.KindExited || !slices.Contains(f.voided, next.ID) {
 			f.apply(next)
 		}
 	}
@@ -58,7 +60,11 @@ func (f *folder) apply(next fact.Fact) {
 	switch body := next.Body.(type) {
 	case fact.Entered:
 		if f.Entry == nil {
-			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil || body.Imported))
+			f.Backdated = !body.Since.IsZero()
+			f.Entry = new(f.passage(next, body.Lane, body.Watched, body.Flat != nil || body.Imported || f.Backdated))
+			if f.Backdated {
+				f.Entry.At = body.Since.UTC()
+			}
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
 			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
 			f.StaleAfter = body.StaleAfter
@@ -73,6 +79,10 @@ func (f *folder) apply(next fact.Fact) {
 		if !f.Validated(body.Offer) {
 			f.Validations = append(f.Validations, Validation{body, next.At})
 		}
+	case fact.Waived:
+		f.waive(next, body.Amount, body.LeaveBy)
+	case fact.Extended:
+		f.waive(next, 0, body.LeaveBy)
 	case fact.Exited:
 		f.exit(next, body)
 	case fact.Joined:
@@ -101,7 +111,7 @@ func (f *folder) exit(next fact.Fact, body fact.Exited) {
 	}
 	f.Exit = &Exit{
 		Passage: f.passage(next, body.Lane, body.Watched, missed), Reason: body.Reason, Charged: body.Charged, Waived: body.Waived, Rights: body.Rights,
-		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review,
+		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review, Waivers: body.Waivers,
 	}
 	if body.Match != "" {
 		f.Exit.Read = next.Personal.Read

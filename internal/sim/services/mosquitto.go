@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
@@ -21,6 +22,8 @@ type MosquittoOptions struct {
 	CertFile, KeyFile string
 	// ClientCAFile has every client show a certificate from that authority.
 	ClientCAFile string
+	// IncludeDir holds settings that take the place of all the above. They name the listener, so URL is empty.
+	IncludeDir string
 }
 
 // Mosquitto is a broker of its own. It keeps its port through restarts, and nothing else.
@@ -49,6 +52,9 @@ func StartMosquitto(ctx context.Context, options MosquittoOptions) (*Mosquitto, 
 }
 
 func (m *Mosquitto) configure(options MosquittoOptions) error {
+	if options.IncludeDir != "" {
+		return os.WriteFile(m.Path("mosquitto.conf"), []byte("user root\ninclude_dir "+options.IncludeDir+"\n"), 0o600)
+	}
 	address, err := rig.FixedAddress()
 	if err != nil {
 		return err
@@ -117,6 +123,16 @@ func (m *Mosquitto) Restart(ctx context.Context) error {
 	}
 	m.runs = append(m.runs, run)
 	_, err = run.AwaitLog(ctx, mosquittoReady)
+	return err
+}
+
+// Reload has the broker read its files again. It does so before it serves anybody who comes after this returns.
+func (m *Mosquitto) Reload(ctx context.Context) error {
+	run := m.runs[len(m.runs)-1]
+	const reloading = "Reloading config"
+	next := regexp.MustCompile(fmt.Sprintf("(?s)(%s.*){%d}", reloading, strings.Count(run.Log(), reloading)+1))
+	run.Signal(syscall.SIGHUP)
+	_, err := run.AwaitLog(ctx, next)
 	return err
 }
 
