@@ -24,6 +24,14 @@ type Board interface {
 	Pulse(ctx context.Context, output config.Output) error
 }
 
+// Holder is a Board that can keep a contact closed. Supervisors can hold a lane open only on such a board.
+type Holder interface {
+	// Hold closes a wired output's contact until it is told otherwise, or opens it. Unlike a
+	// pulse it may be repeated. The contact also opens whenever the board's outputs are made
+	// inactive, and does not close again by itself. Errors are as for Pulse.
+	Hold(ctx context.Context, output config.Output, closed bool) error
+}
+
 // ErrNotPulsed marks a failed pulse that is known not to have reached the barrier.
 var ErrNotPulsed = errors.New("the relay was not pulsed")
 

@@ -84,6 +84,14 @@ func (b *board) hold(ctx context.Context, chip chip, wiring drivers.Wiring, even
 }
 
 func (b *board) Pulse(ctx context.Context, output config.Output) error {
+	return b.drive(ctx, output, func(r *relays) error { return r.pulse(output) })
+}
+
+func (b *board) Hold(ctx context.Context, output config.Output, closed bool) error {
+	return b.drive(ctx, output, func(r *relays) error { return r.hold(output.Line, closed) })
+}
+
+func (b *board) drive(ctx context.Context, output config.Output, change func(*relays) error) error {
 	relays := b.held.Load()
 	switch {
 	case ctx.Err() != nil:
@@ -91,7 +99,7 @@ func (b *board) Pulse(ctx context.Context, output config.Output) error {
 	case relays == nil:
 		return device.NotPulsed(errClosed)
 	}
-	return relays.pulse(output)
+	return relays.drive(output.Line, change)
 }
 
 var errClosed = errors.New("the GPIO chip is not open")

@@ -38,15 +38,26 @@ func (r *relays) claim(chip chip, outputs []config.Output) error {
 	return first
 }
 
-func (r *relays) pulse(output config.Output) error {
+// drive makes a change to a wired line, under the lock.
+func (r *relays) drive(offset int, change func(*relays) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case r.stopping:
 		return device.NotPulsed(errClosed)
-	case r.lines[output.Line] == nil:
-		return device.NotPulsed(fmt.Errorf("output %d is not wired", output.Line))
+	case r.lines[offset] == nil:
+		return device.NotPulsed(fmt.Errorf("output %d is not wired", offset))
 	}
+	return change(r)
+}
+
+func (r *relays) hold(offset int, closed bool) error {
+	// The timer of a pulse that is still running must not end the hold.
+	delete(r.ends, offset)
+	return r.set(offset, closed)
+}
+
+func (r *relays) pulse(output config.Output) error {
 	if err := r.set(output.Line, true); err != nil {
 		// An expander may have switched before its bus failed.
 		return err
@@ -60,7 +71,7 @@ func (r *relays) endPulse(offset int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A later pulse on the same line has a timer of its own.
-	if r.lines[offset] != nil && !r.ends.Running(offset) {
+	if _, pulsed := r.ends[offset]; pulsed && r.lines[offset] != nil && !r.ends.Running(offset) {
 		_ = r.set(offset, false)
 	}
 }

@@ -40,7 +40,7 @@ func (b *board) Run(ctx context.Context, wiring drivers.Wiring, events drivers.B
 			loops:  newLoops(wiring.Inputs, events.Input),
 			health: health,
 			ends:   ends,
-			pulses: make(chan pulse),
+			orders: make(chan order),
 			closed: make(chan struct{}),
 		}
 		b.open.Store(s)
@@ -52,6 +52,15 @@ func (b *board) Run(ctx context.Context, wiring drivers.Wiring, events drivers.B
 // Pulse is tried whenever the port is open, even on a board that has stopped
 // answering: it may still hear, and a car is waiting.
 func (b *board) Pulse(ctx context.Context, output config.Output) error {
+	return b.ask(ctx, output, func(s *session, result chan<- error) error { return s.pulse(output, result) })
+}
+
+func (b *board) Hold(ctx context.Context, output config.Output, closed bool) error {
+	return b.ask(ctx, output, func(s *session, result chan<- error) error { return s.hold(output.Line, closed, result) })
+}
+
+// ask has the session's goroutine work an output, ahead of its polling.
+func (b *board) ask(ctx context.Context, output config.Output, work func(*session, chan<- error) error) error {
 	s := b.open.Load()
 	switch {
 	case ctx.Err() != nil:
@@ -63,7 +72,7 @@ func (b *board) Pulse(ctx context.Context, output config.Output) error {
 	}
 	result := make(chan error, 1)
 	select {
-	case s.pulses <- pulse{output: output, result: result}:
+	case s.orders <- func() error { return work(s, result) }:
 		// The answer is at most two timeouts away, and says more than ctx could.
 		return <-result
 	case <-s.closed:

@@ -174,9 +174,9 @@ func TestWaitingPulsesGoAheadOfAPoll(t *testing.T) {
 	contract.Must(t, err)
 	defer port.Close()
 	const lanes = 20
-	s := &session{bus: &bus{port: port, settings: settings}, ends: map[int]time.Time{}, pulses: make(chan pulse, lanes)}
+	s := &session{bus: &bus{port: port, settings: settings}, ends: map[int]time.Time{}, orders: make(chan order, lanes)}
 	for range lanes {
-		s.pulses <- pulse{output: arm, result: make(chan error, 1)}
+		s.orders <- func() error { return s.pulse(arm, make(chan error, 1)) }
 	}
 	device.OnPulse(func(int) {
 		if device.Requests(hardware.ReadInputs) > 0 {

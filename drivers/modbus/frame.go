@@ -40,6 +40,7 @@ func pulseRequest(line int, length time.Duration) request {
 	return request{writeCoil, pulseAddress + line, int(length / pulseStep)}
 }
 
+func onRequest(line int) request  { return request{writeCoil, line, 0xFF00} }
 func offRequest(line int) request { return request{writeCoil, line, 0} }
 
 // readRequest reads from line 0, so that a reply's bits are numbered like the lines.

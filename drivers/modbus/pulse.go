@@ -10,29 +10,43 @@ import (
 	"github.com/boomgate/boomgate/drivers/internal/device"
 )
 
-// pulse is a caller waiting in Pulse.
-type pulse struct {
-	output config.Output
-	result chan<- error
-}
+// order answers a caller of Pulse or Hold. It returns an error if the port failed or the board has fallen silent.
+type order func() error
 
-// serve sends a pulse, once, and answers its caller. It returns an error if the
-// port failed or the board has fallen silent.
-func (s *session) serve(p pulse) error {
+// pulse sends a pulse, once.
+func (s *session) pulse(output config.Output, result chan<- error) error {
 	sentAt := time.Now()
-	_, err := s.exchange(pulseRequest(p.output.Line, p.output.Pulse))
-	endsAt := time.Now().Add(p.output.Pulse)
+	_, err := s.exchange(pulseRequest(output.Line, output.Pulse))
+	endsAt := time.Now().Add(output.Pulse)
 	if errors.Is(err, errNoReply) && s.readsCoils {
-		err = s.confirm(p.output, sentAt)
+		err = s.confirm(output, sentAt)
 	}
-	subject := fmt.Sprintf("the pulse on output %d", p.output.Line)
+	subject := fmt.Sprintf("the pulse on output %d", output.Line)
 	outcome := s.outcome(err, subject)
-	p.result <- outcome
+	result <- outcome
 
 	s.pulseConfirmed = outcome == nil
 	if !errors.Is(outcome, drivers.ErrNotPulsed) {
-		s.ends[p.output.Line] = endsAt
+		s.ends[output.Line] = endsAt
 	}
+	return fatal(err, subject)
+}
+
+func (s *session) hold(line int, closed bool, result chan<- error) error {
+	request, subject := offRequest(line), fmt.Sprintf("the hold of output %d", line)
+	if closed {
+		request = onRequest(line)
+	}
+	_, err := s.exchange(request)
+	if err == nil {
+		delete(s.ends, line)
+	}
+	result <- s.outcome(err, subject)
+	return fatal(err, subject)
+}
+
+// fatal leaves out the errors of a board that is still answering.
+func fatal(err error, subject string) error {
 	if errors.Is(err, errNoReply) || errors.As(err, new(portError)) {
 		return describe(err, subject)
 	}

@@ -25,7 +25,7 @@ type session struct {
 	loops  *loops
 	health *device.Health
 	ends   device.PulseEnds
-	pulses chan pulse
+	orders chan order
 	closed chan struct{}
 	// readsCoils is false for a board that takes commands but cannot be asked about them.
 	readsCoils bool
@@ -161,25 +161,25 @@ func (s *session) giveWay(ctx context.Context) error { return s.idle(ctx, s.fram
 
 func (s *session) frameGap() time.Duration { return max(s.wireTime(4), 2*time.Millisecond) }
 
-// idle sends pulses until the time is up and none is waiting.
+// idle serves orders until the time is up and none is waiting.
 func (s *session) idle(ctx context.Context, length time.Duration) error {
 	timer := time.NewTimer(length)
 	defer timer.Stop()
 	for {
-		var p pulse
+		var serve order
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case p = <-s.pulses:
+		case serve = <-s.orders:
 		case <-timer.C:
 			select {
-			case p = <-s.pulses:
+			case serve = <-s.orders:
 				timer.Reset(0)
 			default:
 				return s.checkPort()
 			}
 		}
-		if err := s.serve(p); err != nil {
+		if err := serve(); err != nil {
 			return err
 		}
 	}

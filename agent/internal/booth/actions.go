@@ -1,6 +1,7 @@
 package booth
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -38,7 +39,7 @@ type (
 func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.Handle("POST /api/v1/stays/{stay}/cash", withAmount(b.TakeCash))
 	mux.Handle("POST /api/v1/stays/{stay}/review", withAmount(b.Review))
-	mux.Handle("POST /api/v1/stays/{stay}/unmatch", onStay(func(id uuid.UUID, _ struct{}) (stay.Summary, error) { return b.Unmatch(id) }))
+	mux.Handle("POST /api/v1/stays/{stay}/unmatch", onStay(func(ctx context.Context, id uuid.UUID, _ struct{}) (stay.Summary, error) { return b.Unmatch(ctx, id) }))
 	mux.Handle("POST /api/v1/stays/{stay}/plate", onStay(b.correct))
 	mux.HandleFunc("PUT /api/v1/stays/{stay}/validations/{offer}", b.putValidation)
 	mux.Handle("POST /api/v1/lanes/{lane}/open", action(func(r *http.Request, body openBody) error {
@@ -48,20 +49,20 @@ func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.Handle("POST /api/v1/lanes/{lane}/acknowledge", action(func(r *http.Request, _ struct{}) error {
 		return b.Command(r.Context(), r.PathValue("lane"), lane.Acknowledge{})
 	}))
-	mux.Handle("POST /api/v1/count", action(func(_ *http.Request, body countBody) error {
+	mux.Handle("POST /api/v1/count", action(func(r *http.Request, body countBody) error {
 		if body.Cars == nil {
 			return invalid{errors.New("cars: give the number of cars in the lot")}
 		}
-		return b.Count(*body.Cars)
+		return b.Count(r.Context(), *body.Cars)
 	}))
 }
 
-func (b *Booth) correct(id uuid.UUID, body plateBody) (stay.Summary, error) {
+func (b *Booth) correct(ctx context.Context, id uuid.UUID, body plateBody) (stay.Summary, error) {
 	right, err := plate.Parse(body.Plate)
 	if err != nil {
 		return stay.Summary{}, invalid{err}
 	}
-	return b.Correct(id, right)
+	return b.Correct(ctx, id, right)
 }
 
 func (b *Booth) identify(r *http.Request, body identifyBody) error {
@@ -92,7 +93,7 @@ func action[Body any](do func(*http.Request, Body) error) http.HandlerFunc {
 }
 
 // onStay answers with the stay as it then is.
-func onStay[Body any](do func(uuid.UUID, Body) (stay.Summary, error)) http.HandlerFunc {
+func onStay[Body any](do func(context.Context, uuid.UUID, Body) (stay.Summary, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		id, err := uuid.Parse(r.PathValue("stay"))
 		if err != nil {
@@ -103,7 +104,7 @@ func onStay[Body any](do func(uuid.UUID, Body) (stay.Summary, error)) http.Handl
 		if !ok {
 			return
 		}
-		summary, err := do(id, body)
+		summary, err := do(r.Context(), id, body)
 		if err != nil {
 			refuse(w, err)
 			return
@@ -113,12 +114,12 @@ func onStay[Body any](do func(uuid.UUID, Body) (stay.Summary, error)) http.Handl
 }
 
 // withAmount does not take a missing amount for 0, which would waive a fee.
-func withAmount(do func(uuid.UUID, money.Amount) (stay.Summary, error)) http.HandlerFunc {
-	return onStay(func(id uuid.UUID, body amountBody) (stay.Summary, error) {
+func withAmount(do func(context.Context, uuid.UUID, money.Amount) (stay.Summary, error)) http.HandlerFunc {
+	return onStay(func(ctx context.Context, id uuid.UUID, body amountBody) (stay.Summary, error) {
 		if body.Amount == nil {
 			return stay.Summary{}, invalid{errors.New("amount: give one, in minor units")}
 		}
-		return do(id, *body.Amount)
+		return do(ctx, id, *body.Amount)
 	})
 }
 

@@ -71,7 +71,7 @@ func (b *Booth) getValidations(w http.ResponseWriter, _ *http.Request) {
 
 func (b *Booth) putValidation(w http.ResponseWriter, r *http.Request) {
 	id, _ := uuid.Parse(r.PathValue("stay")) // No stay has the nil id.
-	summary, err := b.Validate(id, r.PathValue("offer"))
+	summary, err := b.Validate(r.Context(), id, r.PathValue("offer"))
 	if err != nil {
 		refuse(w, err)
 		return

@@ -116,7 +116,7 @@ func TestWithABadDiskCarsLeaveButDoNotEnter(t *testing.T) {
 				g.read(exit, "A1")
 				time.Sleep(journal.Patience)
 				g.expect(entry, verdict.Unrecorded, lane.Down, 0)
-				gatetest.Must(g.lanes.TakeCash(g.car.ID, 1000))
+				gatetest.Must(g.lanes.TakeCash(t.Context(), g.car.ID, 1000))
 				g.expect(exit, verdict.Paid, lane.Lifted, 1)
 				g.ExpectAlarms(t, alarm.Store)
 
@@ -134,12 +134,12 @@ func TestWithABadDiskCarsLeaveButDoNotEnter(t *testing.T) {
 
 func TestCashIsTakenOnce(t *testing.T) {
 	run(t, func(t *testing.T, g *gate) {
-		if _, err := g.lanes.TakeCash(g.car.ID, 500); !errors.Is(err, control.ErrNotDue) || !strings.Contains(err.Error(), "10.00 CNY") {
+		if _, err := g.lanes.TakeCash(t.Context(), g.car.ID, 500); !errors.Is(err, control.ErrNotDue) || !strings.Contains(err.Error(), "10.00 CNY") {
 			t.Errorf("an old fee gave %v", err)
 		}
 		var taps sync.WaitGroup
 		for range 5 {
-			taps.Go(func() { _, _ = g.lanes.TakeCash(g.car.ID, 1000) })
+			taps.Go(func() { _, _ = g.lanes.TakeCash(t.Context(), g.car.ID, 1000) })
 		}
 		taps.Wait()
 		if s := g.Journal.Latest("A1"); s.Paid != 1000 || !s.LeaveBy.Equal(time.Now().Add(15*time.Minute)) || g.urgent.Load() != 1 {

@@ -2,7 +2,7 @@ package control
 
 import (
 	"context"
-	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,8 +12,12 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
-// maxCars is the most that a lot can be said to hold.
-const maxCars = 1_000_000
+const (
+	// maxCars is the most that a lot can be said to hold.
+	maxCars = 1_000_000
+	// recount is how long the same number is taken for a repeat of the last count.
+	recount = 10 * time.Second
+)
 
 // free is nil for a lot with no capacity.
 func (c *Control) free(p *policy.Policy, now time.Time) *int {
@@ -21,13 +25,18 @@ func (c *Control) free(p *policy.Policy, now time.Time) *int {
 }
 
 // Count records how many cars staff found in the lot.
-func (c *Control) Count(cars int) error {
+func (c *Control) Count(ctx context.Context, cars int) error {
 	if cars < 0 || cars > maxCars {
-		return fmt.Errorf("%w: a count runs from 0 to %d", ErrInvalid, maxCars)
+		return ErrInvalid.because("count_range", "Max", strconv.Itoa(maxCars))
 	}
-	p := c.Policy()
-	author := c.author(p)
-	return c.write(author, draft{body: c.Journal.Store.Square(cars, p.FreshSince(author.Clock.Wall))})
+	c.till.Lock()
+	defer c.till.Unlock()
+	author := c.authorFor(ctx)
+	fresh, last := c.Policy().FreshSince(author.Clock.Wall), c.Journal.Store.Tally().Count
+	if last.Cars == cars && author.Clock.Wall.Sub(last.At).Abs() < recount && c.Journal.Store.Occupancy(fresh) == cars {
+		return nil
+	}
+	return c.write(author, draft{body: c.Journal.Store.Square(cars, fresh)})
 }
 
 // setFire takes effect in the lanes at once. The fact follows.

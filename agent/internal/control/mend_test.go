@@ -41,15 +41,15 @@ func refused(t *testing.T, want error) func(stay.Summary, error) {
 func TestStaffCorrectAPlate(t *testing.T) {
 	run(t, func(t *testing.T, g *gate) {
 		g.Journal.Keep(gatetest.NewVisit("B2").Entered(time.Now()))
-		refused(t, control.ErrRefused)(g.lanes.Correct(g.car.ID, "B2"))
-		refused(t, control.ErrNoStay)(g.lanes.Correct(ids.New(), "C3"))
+		refused(t, control.ErrRefused)(g.lanes.Correct(t.Context(), g.car.ID, "B2"))
+		refused(t, control.ErrNoStay)(g.lanes.Correct(t.Context(), ids.New(), "C3"))
 		g.Spoil(func() error { return syscall.ENOSPC })
-		refused(t, syscall.ENOSPC)(g.lanes.Correct(g.car.ID, "XYZ789"))
+		refused(t, syscall.ENOSPC)(g.lanes.Correct(t.Context(), g.car.ID, "XYZ789"))
 		g.Spoil(nil)
 
 		g.read(exit, "XYZ789")
 		g.expect(exit, verdict.NoEntry, lane.Down, 0)
-		gatetest.Must(g.lanes.Correct(g.car.ID, "XYZ789"))
+		gatetest.Must(g.lanes.Correct(t.Context(), g.car.ID, "XYZ789"))
 		g.expect(exit, verdict.Unpaid, lane.Down, 0)
 		if old := g.Journal.Latest("A1"); old != nil {
 			t.Errorf("the old plate still has %+v", old)
@@ -62,14 +62,14 @@ func TestStaffUndoAMatch(t *testing.T) {
 		run(t, func(t *testing.T, g *gate) {
 			wronged := gatetest.NewVisit("ABC123")
 			g.Journal.Keep(wronged.Entered(time.Now().Add(-time.Hour)), wronged.Paid(time.Now(), 500))
-			refused(t, control.ErrRefused)(g.lanes.Unmatch(wronged.ID))
+			refused(t, control.ErrRefused)(g.lanes.Unmatch(t.Context(), wronged.ID))
 			g.read(exit, "A8C123")
 			g.expect(exit, verdict.Paid, lane.Lifted, 1)
 			if time.Sleep(time.Minute); cameBack {
 				g.Journal.Keep(gatetest.NewVisit("ABC123").Entered(time.Now()))
 			}
-			gatetest.Must(g.lanes.Unmatch(wronged.ID))
-			refused(t, control.ErrRefused)(g.lanes.Unmatch(wronged.ID))
+			gatetest.Must(g.lanes.Unmatch(t.Context(), wronged.ID))
+			refused(t, control.ErrRefused)(g.lanes.Unmatch(t.Context(), wronged.ID))
 			if s, left := g.Journal.Listed(wronged.ID), g.Journal.Latest("A8C123"); s.State() != want || s.Paid != 500 || !left.LacksEntry() {
 				t.Errorf("the stay is %+v, and the car that left has %+v", s, left)
 			}
@@ -80,13 +80,13 @@ func TestStaffUndoAMatch(t *testing.T) {
 
 func TestStaffReviewAMissedExit(t *testing.T) {
 	runWith(t, gatetest.GateFile, `review_over = "9.99"`, func(t *testing.T, g *gate) {
-		refused(t, control.ErrRefused)(g.lanes.Review(g.car.ID, 0))
+		refused(t, control.ErrRefused)(g.lanes.Review(t.Context(), g.car.ID, 0))
 		g.read(entry, "A1")
 		g.expect(entry, verdict.Admitted, lane.Lifted, 1)
-		refused(t, control.ErrInvalid)(g.lanes.Review(g.car.ID, 1001))
-		refused(t, control.ErrInvalid)(g.lanes.Review(g.car.ID, -1))
-		gatetest.Must(g.lanes.Review(g.car.ID, 600))
-		refused(t, control.ErrRefused)(g.lanes.Review(g.car.ID, 600))
+		refused(t, control.ErrInvalid)(g.lanes.Review(t.Context(), g.car.ID, 1001))
+		refused(t, control.ErrInvalid)(g.lanes.Review(t.Context(), g.car.ID, -1))
+		gatetest.Must(g.lanes.Review(t.Context(), g.car.ID, 600))
+		refused(t, control.ErrRefused)(g.lanes.Review(t.Context(), g.car.ID, 600))
 		if due := g.Journal.Listed(g.car.ID).Due(time.Now()); due != 600 {
 			t.Errorf("it owes %d", due)
 		}
@@ -95,13 +95,13 @@ func TestStaffReviewAMissedExit(t *testing.T) {
 
 func TestStaffsCountFillsAndFreesTheLot(t *testing.T) {
 	runWith(t, gatetest.GateFile, "capacity = 3", func(t *testing.T, g *gate) {
-		if err := g.lanes.Count(-1); !errors.Is(err, control.ErrInvalid) {
+		if err := g.lanes.Count(t.Context(), -1); !errors.Is(err, control.ErrInvalid) {
 			t.Errorf("a negative count gave %v", err)
 		}
-		gatetest.Check(t, g.lanes.Count(7))
+		gatetest.Check(t, g.lanes.Count(t.Context(), 7))
 		g.read(entry, "B2")
 		g.expect(entry, verdict.Full, lane.Down, 0)
-		gatetest.Check(t, g.lanes.Count(0))
+		gatetest.Check(t, g.lanes.Count(t.Context(), 0))
 		g.read(entry, "B2")
 		g.expect(entry, verdict.Admitted, lane.Lifted, 1)
 		time.Sleep(time.Minute)
@@ -132,7 +132,7 @@ func TestAFireOutlastsItsBoardAndEndsInACount(t *testing.T) {
 		g.board.Input(fireLine, false)
 		time.Sleep(time.Second)
 		g.ExpectAlarms(t, alarm.Count)
-		gatetest.Check(t, g.lanes.Count(0))
+		gatetest.Check(t, g.lanes.Count(t.Context(), 0))
 		synctest.Wait()
 		g.ExpectAlarms(t)
 	})
@@ -184,7 +184,7 @@ func TestAPictureIsFiledUnderItsOwnCarsStay(t *testing.T) {
 		if shown := g.lanes.CarPicture("out", g.lanes.Lanes()[exit].Car.Serial); string(shown) != jpegStart+"waiting" {
 			t.Errorf("the booth is shown %q", shown)
 		}
-		gatetest.Must(g.lanes.TakeCash(g.car.ID, 1000))
+		gatetest.Must(g.lanes.TakeCash(t.Context(), g.car.ID, 1000))
 		g.expectPicture("A1", evidence.Exit, "waiting")
 	})
 }

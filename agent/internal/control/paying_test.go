@@ -102,7 +102,7 @@ func TestAQuotaHoldsAgainstManyAtOnceAndStartsAfresh(t *testing.T) {
 			visit := gatetest.NewVisit(plate.Plate(fmt.Sprint("B", i)))
 			g.Journal.Keep(visit.Entered(time.Now()))
 			asking.Go(func() {
-				if _, err := g.lanes.Validate(visit.ID, "cafe"); err == nil {
+				if _, err := g.lanes.Validate(t.Context(), visit.ID, "cafe"); err == nil {
 					given.Add(1)
 				} else if !errors.Is(err, control.ErrRefused) {
 					t.Error(err)
@@ -114,11 +114,11 @@ func TestAQuotaHoldsAgainstManyAtOnceAndStartsAfresh(t *testing.T) {
 		}
 		// The test begins at 08:00 in the lot, so its day ends in 16 hours.
 		g.Skip(16*time.Hour - time.Second)
-		if _, err := g.lanes.Validate(g.car.ID, "cafe"); !errors.Is(err, control.ErrRefused) {
+		if _, err := g.lanes.Validate(t.Context(), g.car.ID, "cafe"); !errors.Is(err, control.ErrRefused) {
 			t.Errorf("just before midnight: %v", err)
 		}
 		g.Skip(time.Second)
-		if s := gatetest.Must(g.lanes.Validate(g.car.ID, "cafe")); s.Due != 18*250 {
+		if s := gatetest.Must(g.lanes.Validate(t.Context(), g.car.ID, "cafe")); s.Due != 18*250 {
 			t.Errorf("it owes %d", s.Due)
 		}
 	})
@@ -128,10 +128,10 @@ func TestFreeTimeIsNotSpentOnAFlatFee(t *testing.T) {
 	runWith(t, gatetest.GateFile, `validation = [{ id = "cinema", time = "3h", quota = 1 }]`, func(t *testing.T, g *gate) {
 		flat := gatetest.NewVisit("ZTE907")
 		g.Journal.Keep(flat.Fact(time.Now(), fact.Entered{Lane: "out", Currency: "CNY", Flat: new(money.Amount(3000))}))
-		if _, err := g.lanes.Validate(flat.ID, "cinema"); !errors.Is(err, control.ErrRefused) {
+		if _, err := g.lanes.Validate(t.Context(), flat.ID, "cinema"); !errors.Is(err, control.ErrRefused) {
 			t.Errorf("got %v", err)
 		}
-		if s := gatetest.Must(g.lanes.Validate(g.car.ID, "cinema")); s.Due != 0 {
+		if s := gatetest.Must(g.lanes.Validate(t.Context(), g.car.ID, "cinema")); s.Due != 0 {
 			t.Errorf("the next car owes %d", s.Due)
 		}
 	})

@@ -19,6 +19,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 const (
@@ -44,6 +45,8 @@ type runner struct {
 	signed   prompt.Prompt
 	// kept is the last snapshot that was filed.
 	kept *snapshot
+	// contactHeld says that the board may be holding the arm up.
+	contactHeld bool
 
 	sightings chan sighting
 	inputs    chan lane.Input
@@ -85,6 +88,7 @@ func (r *runner) run(ctx context.Context) {
 		}
 	}
 	cancel()
+	r.resumeHold()
 	close(r.started)
 
 	tick := time.NewTicker(lookEvery)
@@ -125,8 +129,14 @@ func (r *runner) handle(input lane.Input) error {
 	defer r.show()
 	began := time.Now()
 	author, actions := r.step(input)
-	if actions.Stale {
+	r.releaseContact()
+	switch actions.Refusal {
+	case lane.Stale:
 		return ErrStale
+	case lane.HasEntry:
+		return ErrRefused.because("has_entry")
+	case lane.LeftSince:
+		return ErrRefused.because("left_since")
 	}
 	if err := r.record(author, actions); err != nil {
 		r.Log.Error("cannot record a car", "lane", r.wiring.ID, "error", err)
@@ -150,7 +160,7 @@ func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Act
 	free := r.free(policy, now)
 	world := lane.World{
 		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: free != nil && *free == 0,
-		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, Cover: r.Journal.Cover, NewID: ids.New,
+		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, Cover: r.Journal.Cover, NewID: ids.New, LastExit: r.lastExit,
 		Blocked: func(p plate.Plate) (string, bool) { return r.Journal.Blocked(p, now) },
 		Nearest: func(read plate.Plate) match.Result { return r.Journal.Store.Nearest(read, policy.FreshSince(now)) },
 	}
@@ -186,18 +196,18 @@ func (r *runner) record(author journal.Author, actions lane.Actions) (err error)
 func (r *runner) pulse() (lane.Arm, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), pulseLimit)
 	defer cancel()
-	err := r.Boards[r.wiring.Open.Board].Pulse(ctx, r.wiring.Open)
+	err := r.closeContact(ctx)
 	if err == nil {
 		r.Alarms.Clear(alarm.Pulse, r.wiring.ID)
 		return lane.Lifted, nil
 	}
-	arm, text := lane.Unsure, "may not have opened"
+	arm, text, message := lane.Unsure, "may not have opened", words.Message("arm_unsure")
 	if errors.Is(err, drivers.ErrNotPulsed) {
-		arm, text = lane.Failed, "did not open"
+		arm, text, message = lane.Failed, "did not open", "arm_failed"
 	}
 	r.Alarms.Raise(alarm.Alarm{Code: alarm.Pulse, Subject: r.wiring.ID, Severity: alarm.Critical,
 		Text: fmt.Sprintf("The arm in lane %q %s. Look at it, and press Open if it is down (%v).", r.wiring.ID, text, err)})
-	return arm, fmt.Errorf("the arm %s: %w", text, err)
+	return arm, &Refusal{message: message, values: []string{"Cause", err.Error()}, cause: err}
 }
 
 func (r *runner) show() {

@@ -1,13 +1,15 @@
 package control
 
 import (
-	"fmt"
+	"context"
+	"strconv"
 
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 // Used counts the stays known here that have had an offer since its quota began.
@@ -16,12 +18,12 @@ func (c *Control) Used(offer policy.Offer) (int, error) {
 }
 
 // Validate gives one of the lot's validations to a car that is inside. Giving it again changes nothing.
-func (c *Control) Validate(id uuid.UUID, offerID string) (stay.Summary, error) {
+func (c *Control) Validate(ctx context.Context, id uuid.UUID, offerID string) (stay.Summary, error) {
 	offer, known := c.Policy().Offer(offerID)
 	if !known {
 		return stay.Summary{}, ErrNoOffer
 	}
-	return c.mend(id, func(author journal.Author, s stay.Stay) error {
+	return c.mend(ctx, id, func(author journal.Author, s stay.Stay) error {
 		if s.Validated(offer.Offer) {
 			return nil
 		}
@@ -29,12 +31,12 @@ func (c *Control) Validate(id uuid.UUID, offerID string) (stay.Summary, error) {
 		case err != nil:
 			return err
 		case s.State() != stay.Inside:
-			return fmt.Errorf("%w: this car is not inside", ErrRefused)
+			return ErrRefused.because("not_inside")
 		case offer.Time > 0 && s.Flat != nil:
-			return fmt.Errorf("%w: %s gives free time, which takes nothing off a flat fee", ErrRefused, offer.Name)
+			return ErrRefused.because("time_off_flat", "Name", offer.Name)
 		case offer.Spent(used):
-			return fmt.Errorf("%w: %s has used its quota of %d a %s", ErrRefused, offer.Name, offer.Quota, offer.Per)
+			return ErrRefused.because("quota_"+words.Message(offer.Per), "Name", offer.Name, "Quota", strconv.Itoa(offer.Quota))
 		}
-		return c.write(author, draft{id, s.Plate, offer.Validated})
+		return c.write(author, draft{stay: id, plate: s.Plate, body: offer.Validated})
 	})
 }

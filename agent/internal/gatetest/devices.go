@@ -40,6 +40,7 @@ func (c Camera) Run(ctx context.Context, events drivers.CameraEvents) {
 type Board struct {
 	Events  chan drivers.BoardEvents
 	OnPulse func(ctx context.Context, line int) error
+	OnHold  func(line int, closed bool) error
 }
 
 func (b Board) Run(ctx context.Context, _ drivers.Wiring, events drivers.BoardEvents) {
@@ -50,4 +51,8 @@ func (b Board) Run(ctx context.Context, _ drivers.Wiring, events drivers.BoardEv
 
 func (b Board) Pulse(ctx context.Context, output config.Output) error {
 	return b.OnPulse(ctx, output.Line)
+}
+
+func (b Board) Hold(_ context.Context, output config.Output, closed bool) error {
+	return b.OnHold(output.Line, closed)
 }

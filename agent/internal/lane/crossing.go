@@ -70,7 +70,7 @@ func (s *step) lowered() {
 	s.approach.leaving = s.approach.leaving && len(s.grants) > 0
 	s.Car.queued = s.Car.queued && len(s.grants) > 0
 	s.changeGrants(func(_ int, g *grant) {
-		if g.shadowed = true; g.pulsed && !s.wiring.CountsPulses {
+		if g.shadowed = true; g.pulsed && !s.staysUp() {
 			g.pulsed, g.spent, g.at = false, true, s.Uptime
 		}
 	})
@@ -98,4 +98,6 @@ func (s *step) tailgated() {
 	s.depart()
 }
 
-func (s *step) noteTailgate() { s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire }
+func (s *step) noteTailgate() {
+	s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire && !s.Holding
+}

@@ -26,6 +26,9 @@ func (s *step) enter() {
 		s.resume(latest, *latest.Entry)
 	case emergency:
 		s.lift(verdict.Emergency, s.beginStay(latest))
+	case s.Holding:
+		// The arm is up, so the car goes in whatever is thought of it.
+		s.lift(verdict.HeldOpen, s.beginStay(latest))
 	case s.refuses(latest):
 		return
 	case s.Full && !inside(latest) && s.Car.Pass != verdict.PassGood && s.remedies().WhenFull != config.Admit:
@@ -35,7 +38,7 @@ func (s *step) enter() {
 		s.lift(verdict.Admitted, s.beginStay(latest))
 	}
 	// Nobody is trapped outside, so a car that cannot be recorded stays there.
-	s.IfRecorded = !emergency
+	s.IfRecorded = !emergency && !s.Holding
 }
 
 func (s *step) lookAtEntry() {

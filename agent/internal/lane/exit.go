@@ -66,10 +66,10 @@ func (s *step) place() *stay.Stay {
 	found, ambiguous := s.findStay()
 	if found != nil {
 		found = s.withPassOfRead(found)
-		car.Stay, car.Currency, car.flat = found.ID, found.Currency, found.Flat != nil
+		car.Stay, car.Currency, car.provisional, car.paid = found.ID, found.Currency, found.Flat != nil || found.Backdated, found.Paid > 0
 		s.notePass(found.Cover)
 	} else {
-		car.Stay, car.flat = uuid.Nil, false
+		car.Stay, car.provisional = uuid.Nil, false
 		s.notePass(s.coverFromNow(car.Plate))
 	}
 	switch car.Verdict, car.Due = verdict.AtExit(found, s.Now); {
@@ -135,6 +135,9 @@ func (s *step) judge(found *stay.Stay) {
 		s.leave(found, fact.ReasonPass, verdict.Pass, "")
 	case s.Fire && atArm && !car.doubtful:
 		s.leave(found, fact.ReasonFire, verdict.Evacuated, "")
+	case s.Holding && atArm && !car.doubtful && (car.Plate != "" || s.unreadableRemedy() != config.CallStaff):
+		s.by = s.Hold.By
+		s.leave(found, fact.ReasonHeld, verdict.HeldOpen, "")
 	case s.mayRelease() && min(s.OfflineFor, s.Uptime-car.arrived) >= s.Policy.Release.After:
 		s.leave(found, fact.ReasonOffline, verdict.Released, "")
 	case car.Verdict == verdict.Unpaid:
@@ -198,7 +201,7 @@ func (s *step) chargeFlatFee() {
 	}
 	s.Turn++
 	car.Stay, car.Verdict, car.Due, car.Currency = s.NewID(), verdict.Unpaid, s.Policy.Flat, s.Policy.Money()
-	car.flat = true
+	car.provisional = true
 	s.record(fact.Entered{Lane: s.ID, Currency: car.Currency, Flat: new(car.Due), StaleAfter: s.Policy.StaleAfter}, "")
 	s.record(fact.Waiting{Lane: s.ID, Due: car.Due}, "")
 }

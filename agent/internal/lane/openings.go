@@ -121,7 +121,7 @@ func (s *step) armFellOn(o opening) bool {
 		return false
 	case g.retreated:
 		return true
-	case s.wiring.CountsPulses, o.retried:
+	case s.staysUp(), o.retried:
 		// A counting barrier may still hold the pulse.
 		return false
 	case pending:

@@ -111,7 +111,7 @@ func (s *step) ofWaitingCar(read Read) bool {
 	case s.Direction == config.Entry:
 		stillThere := s.Arming == Occupied || car.refused() && s.Uptime-car.lastSeen < inView
 		return stillThere && match.LookAlike(read.Plate, car.Read.Plate)
-	case (car.named || car.Stay != uuid.Nil && car.Match != fact.MatchNear && !car.flat) && inside(s.Latest(read.Plate)):
+	case (car.named || car.Stay != uuid.Nil && car.Match != fact.MatchNear && !car.provisional) && inside(s.Latest(read.Plate)):
 		// Two plates that are both inside are two cars, however alike.
 		return false
 	}
@@ -128,18 +128,18 @@ func (s *step) improves(read Read) bool {
 		return read.Confidence > car.Read.Confidence || s.Policy.IsEmergency(read.Plate)
 	case car.Stay == uuid.Nil, s.Direction == config.Entry, s.Policy.IsEmergency(read.Plate), inside(s.Latest(read.Plate)):
 		return true
-	case car.flat:
+	case car.provisional:
 		near := s.Nearest(read.Plate)
 		return near.Near && near.Match != car.Plate
 	}
 	return false
 }
 
-// reread gives the waiting car another plate. It keeps its place and its waiting time, and loses a flat fee that is still unpaid.
+// reread gives the waiting car another plate. It keeps its place and its waiting time, and loses a provisional stay that is still unpaid.
 func (s *step) reread(read Read) {
-	if s.Car.flat {
-		if flat := s.StayByID(s.Car.Stay); inside(flat) && flat.Paid == 0 {
-			s.record(fact.Undone{Of: flat.Entry.Fact}, "")
+	if s.Car.provisional {
+		if begun := s.StayByID(s.Car.Stay); inside(begun) && begun.Paid == 0 {
+			s.record(fact.Undone{Of: begun.Entry.Fact}, "")
 		}
 	}
 	s.Turn++

@@ -87,7 +87,7 @@ func (s *step) withPassOfRead(found *stay.Stay) *stay.Stay {
 // have given a pass's plate. It would otherwise leave with no entry, and its stay remain open.
 func (s *step) renamesForPass(named plate.Plate) bool {
 	car := &s.Car
-	if s.Direction != config.Exit || car.Stay == uuid.Nil || car.Match != "" || car.flat || !match.SameCar(car.Plate, named) {
+	if s.Direction != config.Exit || car.Stay == uuid.Nil || car.Match != "" || car.provisional || !match.SameCar(car.Plate, named) {
 		return false
 	}
 	if !inside(s.StayByID(car.Stay)) || inside(s.Latest(named)) || s.coverFromNow(named) == nil {

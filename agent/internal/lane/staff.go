@@ -25,17 +25,20 @@ type Open struct {
 type Identify struct {
 	Plate plate.Plate
 	Turn  *uint64
+	By    string
 }
 
 // Help is a driver pressing the help button.
 type Help struct{}
 
 // Acknowledge is staff saying that they have seen to the lane.
-type Acknowledge struct{}
+type Acknowledge struct{ By string }
 
 func (s *step) outdated(turn *uint64) bool {
-	s.Stale = turn != nil && *turn != s.Turn
-	return s.Stale
+	if turn != nil && *turn != s.Turn {
+		s.Refusal = Stale
+	}
+	return s.Refusal == Stale
 }
 
 func (open Open) apply(s *step) {
@@ -85,12 +88,14 @@ func (named Identify) apply(s *step) {
 	if !s.Car.Waiting() {
 		s.arrive(Read{})
 	}
+	s.by = named.By
+	s.recordFor(uuid.Nil, fact.Identified{Lane: s.ID}, fact.Personal{Plate: named.Plate, Read: s.Car.Read.Text})
 	// The next look judges it, once the stay has its new plate.
 	if s.renamesForPass(named.Plate) {
 		return
 	}
-	// Naming the plate that a flat fee is already held under changes nothing.
-	s.Car.flat = s.Car.flat && s.Car.Plate != named.Plate
+	// Naming the plate that a provisional stay is already held under changes nothing.
+	s.Car.provisional = s.Car.provisional && s.Car.Plate != named.Plate
 	if s.Behind.Plate == named.Plate {
 		s.Car.Read, s.Behind = s.Behind, Read{}
 	}
@@ -110,7 +115,10 @@ func (Help) apply(s *step) {
 	}
 }
 
-func (Acknowledge) apply(s *step) {
+func (a Acknowledge) apply(s *step) {
 	t := &s.Troubles
+	if s.by = a.By; t.Help || t.Tailgate || t.SparePulse || t.Uncommanded {
+		s.recordFor(uuid.Nil, fact.Acknowledged{Lane: s.ID}, fact.Personal{})
+	}
 	t.Help, t.Tailgate, t.SparePulse, t.Uncommanded = false, false, false, false
 }

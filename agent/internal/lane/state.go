@@ -53,6 +53,7 @@ type State struct {
 	trial bool
 	// engagedUntil is how long this lane has a shared arm to itself.
 	engagedUntil time.Duration
+	holdEnds     time.Duration
 }
 
 // Shown is the part of a lane that people see.
@@ -66,6 +67,9 @@ type Shown struct {
 	Arming, Safety Loop
 	Position       Position
 	Troubles       Troubles
+	// Hold is zero unless the lane is held open. Holding says that it is in force, so that a pulse means a held contact.
+	Hold    Hold
+	Holding bool
 }
 
 // Troubles are what a lane wants a person to know.
@@ -121,8 +125,10 @@ type Car struct {
 	named bool
 	// doubtful says that there may be no car, so no remedy may open for it.
 	doubtful bool
-	// flat says that its stay is one begun at an exit, for the flat fee.
-	flat bool
+	// provisional says that its stay is one begun at an exit, for the flat fee or with a time that staff gave.
+	provisional bool
+	// paid says that its stay has had a payment.
+	paid bool
 	// forced says that it has left the arming loop for the safety loop, and nosed that it has been on both.
 	forced, nosed bool
 }
@@ -161,6 +167,8 @@ type World struct {
 	// Latest returns a plate's latest stay, and StayByID any listed one. Both return nil if there is none.
 	Latest   func(plate.Plate) *stay.Stay
 	StayByID func(uuid.UUID) *stay.Stay
+	// LastExit returns when a plate was last seen to leave, or zero.
+	LastExit func(plate.Plate) time.Time
 	// Nearest matches a read against the cars inside.
 	Nearest func(plate.Plate) match.Result
 	// Cover returns what its plate's pass does for a stay that need not be on record, or nil.
@@ -175,9 +183,20 @@ type Actions struct {
 	Pulse  bool
 	// IfRecorded makes the pulse depend on the commit. Otherwise the facts may wait in memory.
 	IfRecorded bool
-	// Stale says that a command was meant for an earlier turn, and was not carried out.
-	Stale bool
+	// Refusal says why a command was not carried out.
+	Refusal Refusal
 }
+
+// Refusal is empty for none.
+type Refusal string
+
+const (
+	// Stale is a command that was meant for an earlier turn.
+	Stale Refusal = "stale"
+	// HasEntry and LeftSince refuse a Backdate.
+	HasEntry  Refusal = "has_entry"
+	LeftSince Refusal = "left_since"
+)
 
 // Draft is a fact without its time and author.
 type Draft struct {

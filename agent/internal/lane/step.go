@@ -21,6 +21,7 @@ func Step(state State, input Input, world World) (State, Actions) {
 	if _, outcome := input.(NotRecorded); !outcome {
 		s.trial = false
 	}
+	s.watchHold()
 	input.apply(&s)
 	s.Troubles.LongWait = s.carHeld() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
 	s.noteEngagement()
@@ -132,6 +133,9 @@ func (s *step) unreadableRemedy() config.Remedy {
 	present := s.Arming == Occupied || s.Arming == NoLoop && s.Uptime-s.Car.lastSeen < 2*readWithin
 	if !present || s.Car.doubtful || s.Uptime-s.Car.arrived < readWithin {
 		return config.CallStaff
+	}
+	if s.Holding {
+		return config.LetGo
 	}
 	return cmp.Or(s.remedies().WhenUnreadable, config.CallStaff)
 }

@@ -70,6 +70,7 @@ func newYard(t failer, direction config.Direction) *yard {
 	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, passes: map[plate.Plate]*pass.Pass{}, blocked: map[plate.Plate]bool{}, arm: lane.Lifted}
 	y.world = &lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
 	y.world.Cover, y.world.Blocked = y.cover, func(p plate.Plate) (string, bool) { return "debts", y.blocked[p] }
+	y.world.LastExit = func(p plate.Plate) time.Time { return stay.LastExit(y.stays(p)) }
 	y.Direction = direction
 	y.restart()
 	return y
@@ -191,6 +192,9 @@ func describe(actions lane.Actions) (got []string) {
 	for _, draft := range actions.Record {
 		word := string(draft.Body.Kind())
 		switch body := draft.Body.(type) {
+		case fact.Identified, fact.Acknowledged:
+			// They change nothing, and have a test of their own.
+			continue
 		case fact.Exited:
 			word += ":" + string(body.Reason)
 		case fact.Opened:
@@ -205,8 +209,8 @@ func describe(actions lane.Actions) (got []string) {
 	if actions.Pulse {
 		got = append(got, "pulse")
 	}
-	if actions.Stale {
-		got = append(got, "stale")
+	if actions.Refusal != "" {
+		got = append(got, string(actions.Refusal))
 	}
 	return got
 }

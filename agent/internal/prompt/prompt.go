@@ -107,6 +107,8 @@ func idle(s lane.State, lot Lot, w words) Prompt {
 		return Prompt{Status: w.helpCalled, Signal: Stop}
 	case lot.Fire && entry:
 		return Prompt{Status: w.fire, Advice: w.turnBack, Signal: Stop}
+	case s.Holding:
+		return Prompt{Status: w.heldOpen, Signal: Idle}
 	case !entry:
 		return Prompt{Status: w.exit, Signal: Idle}
 	case lot.Free == nil:

@@ -6,7 +6,7 @@ import "github.com/boomgate/boomgate/internal/parking/verdict"
 type words struct {
 	welcome, exit, goodbye, driveOn, spaces string
 	pay, payLater, wait, helpCalled         string
-	full, fire, turnBack                    string
+	full, fire, turnBack, heldOpen          string
 	unread, noEntry, pressButton            string
 	code, keepCode, blocked, passback       string
 	pass, passPartly                        string
@@ -17,7 +17,7 @@ type words struct {
 var english = words{
 	welcome: "Welcome", exit: "Exit", goodbye: "Goodbye", driveOn: "Drive on", spaces: "Spaces: %d",
 	pay: "Please pay", payLater: "Pay %s later", wait: "Please wait", helpCalled: "Help is called",
-	full: "Full", fire: "Fire alarm", turnBack: "Do not enter",
+	full: "Full", fire: "Fire alarm", turnBack: "Do not enter", heldOpen: "Lane is open",
 	unread: "Plate not read", noEntry: "Entry not found", pressButton: "Press the button",
 	code: "Code %s", keepCode: "Note your code", blocked: "Not admitted", passback: "Already inside",
 	pass: "Pass holder", passPartly: "Pass covers part", passDaysLeft: "Pass: %d days left", passLastDay: "Pass: last day",
@@ -30,7 +30,7 @@ var english = words{
 var chinese = words{
 	welcome: "欢迎光临", exit: "出口", goodbye: "一路平安", driveOn: "请通行", spaces: "余位 %d",
 	pay: "请缴费", payLater: "请稍后补缴 %s", wait: "请稍候", helpCalled: "已呼叫工作人员",
-	full: "车位已满", fire: "火警", turnBack: "禁止驶入",
+	full: "车位已满", fire: "火警", turnBack: "禁止驶入", heldOpen: "车道常开",
 	unread: "未识别车牌", noEntry: "无入场记录", pressButton: "请按按钮",
 	code: "停车码 %s", keepCode: "请记住停车码", blocked: "不予放行", passback: "车辆已在场内",
 	pass: "固定车", passPartly: "部分时段需缴费", passDaysLeft: "有效期剩余 %d 天", passLastDay: "有效期最后一天",

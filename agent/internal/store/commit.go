@@ -20,12 +20,15 @@ type Batch struct {
 	// Cloud, unless it is nil, is the position in the cloud's feed once the batch is stored.
 	Cloud   *wire.Position
 	LotFile *LotFile
+	// Wiped are Erased facts for which nothing is left to do.
+	Wiped []uuid.UUID
+	Aging *Aging
 	// Probe asks for a write even if there is nothing new, to test the disk.
 	Probe bool
 }
 
 func (b Batch) empty() bool {
-	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.LotFile == nil && !b.Probe
+	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.LotFile == nil && b.Aging == nil && !b.Probe
 }
 
 // Commit stores batches, the rows that they change and the bookkeeping in one
@@ -82,9 +85,12 @@ type writer struct {
 	// relisted are the changes for the roster, which starts afresh where it has missed a commit.
 	relisted []relisting
 	afresh   bool
+	// refilling says that the batch in hand is of the cloud's feed.
+	refilling bool
 }
 
 func (w *writer) store(batch Batch) error {
+	w.refilling = batch.Cloud != nil
 	for _, f := range batch.Facts {
 		if err := w.add(f); err != nil {
 			return err
@@ -96,6 +102,14 @@ func (w *writer) store(batch Batch) error {
 			return err
 		}
 		w.SetAside, w.Why = aside.At, aside.Why
+	}
+	if err := w.wiped(batch.Wiped); err != nil {
+		return err
+	}
+	if batch.Aging != nil {
+		if err := w.age(*batch.Aging); err != nil {
+			return err
+		}
 	}
 	if batch.Cloud != nil {
 		w.Cloud = *batch.Cloud
@@ -111,12 +125,19 @@ func (w *writer) add(f fact.Fact) error {
 	if known > 0 {
 		return nil
 	}
+	f, err := f.Blank(erasedTo(w.tx, f))
+	if err != nil {
+		return err
+	}
 	w.Head = w.Head.Next(f.ID)
 	n := number(w.Head.N)
 	if err := feedBucket.put(w.tx, n, slices.Concat(w.Head.Hash[:], f.Record())); err != nil {
 		return err
 	}
 	w.mark(f)
+	if err := w.keepDuty(f); err != nil {
+		return err
+	}
 	if err := w.file(f); err != nil {
 		return err
 	}
@@ -142,6 +163,10 @@ func (w *writer) file(f fact.Fact) error {
 		return w.keepPass(f, body.ID)
 	case fact.Blocked:
 		return w.keepBlock(f)
+	case fact.Held:
+		return w.keepHold(f, body)
+	case fact.Erased:
+		return w.erase(body)
 	case fact.Paid:
 		return w.keepReference(f.Stay, body)
 	}
@@ -166,7 +191,7 @@ func (w *writer) mark(f fact.Fact) {
 	case fact.Exited:
 		hadNoStay = body.NoEntry
 	case fact.Entered:
-		hadNoStay = body.Flat != nil
+		hadNoStay = body.Flat != nil || !body.Since.IsZero()
 	}
 	if hadNoStay && w.Count.Extra > 0 && f.At.After(w.Count.At) {
 		w.Count.Extra--

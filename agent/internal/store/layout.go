@@ -14,6 +14,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
+	"github.com/boomgate/boomgate/internal/parking/retention"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -26,7 +27,7 @@ const format = 1
 type bucket string
 
 const (
-	// metaBucket holds formatKey and marksKey.
+	// metaBucket holds formatKey, marksKey and each holdKey.
 	metaBucket bucket = "meta"
 	// lotBucket holds lotKey.
 	lotBucket bucket = "lot"
@@ -55,17 +56,27 @@ const (
 	offersBucket bucket = "offers"
 	// referencesBucket maps the reference of a pay station's payment to its stay's id.
 	referencesBucket bucket = "references"
+	// shiftsBucket has the feed number of each fact that opened or closed a shift at this gate.
+	shiftsBucket bucket = "shifts"
+	// dutiesBucket has the feed number of each other fact of this gate's that its shift reports need.
+	dutiesBucket bucket = "duties"
+	// erasedBucket maps the id of an erased stay or fact to its fact.Depth, for what arrives later.
+	erasedBucket bucket = "erased"
+	// unwipedBucket has a key for the feed number of each erasure whose pictures and free pages are yet to be dealt with.
+	unwipedBucket bucket = "unwiped"
 )
 
 var buckets = []bucket{
 	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
-	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket,
+	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket, shiftsBucket, dutiesBucket, erasedBucket, unwipedBucket,
 }
 
 var (
 	formatKey = []byte("format")
 	marksKey  = []byte("marks")
 	lotKey    = []byte("file")
+	// calendarKey holds a retention.Calendar.
+	calendarKey = []byte("calendar")
 )
 
 // Marks is the store's bookkeeping.
@@ -164,7 +175,7 @@ func (b bucket) verify(key, stored []byte) ([]byte, error) {
 	return stored[crc32.Size:], nil
 }
 
-func putJSON[T Marks | LotFile | Aside | stayRow](tx *bolt.Tx, b bucket, key []byte, value T) error {
+func putJSON[T Marks | retention.Calendar | LotFile | Aside | stayRow](tx *bolt.Tx, b bucket, key []byte, value T) error {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -173,7 +184,7 @@ func putJSON[T Marks | LotFile | Aside | stayRow](tx *bolt.Tx, b bucket, key []b
 }
 
 // getJSON returns the zero value for a missing key.
-func getJSON[T Marks | LotFile | stayRow](tx *bolt.Tx, b bucket, key []byte) (value T, err error) {
+func getJSON[T Marks | retention.Calendar | LotFile | stayRow](tx *bolt.Tx, b bucket, key []byte) (value T, err error) {
 	encoded, err := b.get(tx, key)
 	if encoded != nil {
 		err = json.Unmarshal(encoded, &value)

@@ -56,6 +56,9 @@ func moments(s stay.Stay) (all []time.Time) {
 			all = append(all, refund.At)
 		}
 	}
+	for _, w := range s.Waivers {
+		all = append(all, w.At)
+	}
 	if s.Exit != nil {
 		if all = append(all, s.Exit.At); !s.Exit.ReviewedAt.IsZero() {
 			all = append(all, s.Exit.ReviewedAt)

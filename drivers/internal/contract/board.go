@@ -45,6 +45,7 @@ func Board(t *testing.T, setUp func(*testing.T) (drivers.Board, BoardDevice)) {
 		"lets a pulse finish before it ends": boardTest.finishesPulse,
 		"pulses from several goroutines":     boardTest.pulsesTogether,
 		"says when it has not pulsed":        boardTest.refusesPulses,
+		"holds a contact until told":         boardTest.holds,
 		"reports inputs and their changes":   boardTest.reportsInputs,
 		"waits for a missing device":         boardTest.comesLate,
 		"queues no pulse while unplugged":    boardTest.comesBack,
@@ -102,6 +103,28 @@ func (t boardTest) pulsesOnce() {
 	Must(t, t.driver.Pulse(t.Context(), shortArm))
 	Eventually(t, "the pulse ends", func() bool { return !t.device.Active(shortArm.Line) })
 	t.expectWholePulse(began)
+}
+
+func (t boardTest) holds() {
+	running, holder := t.start(), t.driver.(drivers.Holder)
+	// The second pulse outlasts the first, whose end must not open the held contact.
+	Must(t, t.driver.Pulse(t.Context(), shortArm))
+	Must(t, holder.Hold(t.Context(), shortArm, true))
+	Must(t, t.driver.Pulse(t.Context(), config.Output{Line: longArm.Line, Pulse: 3 * shortArm.Pulse, Active: config.ActiveHigh}))
+	Eventually(t, "the other pulse ends", func() bool { return !t.device.Active(longArm.Line) })
+	for _, closed := range []bool{true, false, true} {
+		if closed != t.device.Active(shortArm.Line) {
+			t.Fatalf("the contact is closed: %v", !closed)
+		}
+		Must(t, holder.Hold(t.Context(), shortArm, !closed))
+	}
+	Must(t, holder.Hold(t.Context(), shortArm, true))
+	if running.Stop(); t.device.Active(shortArm.Line) {
+		t.Fatal("the contact is held after the driver has stopped")
+	}
+	if err := holder.Hold(t.Context(), shortArm, true); !errors.Is(err, drivers.ErrNotPulsed) {
+		t.Fatalf("Hold gave %v, want ErrNotPulsed", err)
+	}
 }
 
 func (t boardTest) finishesPulse() {

@@ -62,6 +62,8 @@ type Entered struct {
 	Replaces uuid.UUID `json:"replaces,omitzero"`
 	// Flat is set for a stay that was begun at an exit, for a car with no entry. It is the whole fee.
 	Flat *money.Amount `json:"flat,omitempty"`
+	// Since is set for a stay that was begun at an exit, where staff said when the car had come in.
+	Since time.Time `json:"since,omitzero"`
 	// StaleAfter is the lot's at the time. It is recorded so that gate and cloud price a shared pass alike.
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
@@ -150,6 +152,8 @@ type Exited struct {
 	Charged money.Amount `json:"charged"`
 	// Waived is what was let go besides.
 	Waived money.Amount `json:"waived,omitempty"`
+	// Waivers is the sum of the waived facts that the gate knew of. Any others come off a debt.
+	Waivers money.Amount `json:"waivers,omitempty"`
 	Rights
 	// Unseen says that the arm opened with no fresh read or loop to show that the car was still there.
 	Unseen bool `json:"unseen,omitempty"`
@@ -224,6 +228,19 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindValidated: decodeAs[Validated],
 	KindRebilled:  decodeAs[Rebilled],
 	KindRefunded:  decodeAs[Refunded],
+
+	KindWaived:       decodeAs[Waived],
+	KindExtended:     decodeAs[Extended],
+	KindHeld:         decodeAs[Held],
+	KindIdentified:   decodeAs[Identified],
+	KindAcknowledged: decodeAs[Acknowledged],
+
+	KindShiftOpened: decodeAs[ShiftOpened],
+	KindShiftClosed: decodeAs[ShiftClosed],
+	KindGap:         decodeAs[Gap],
+
+	KindErased: decodeAs[Erased],
+	KindWiped:  decodeAs[Wiped],
 }
 
 func decodeBody(kind Kind, encoded []byte) (Body, error) {
@@ -256,7 +273,7 @@ func (e Entered) check(h Header) error {
 	if e.Flat != nil && (*e.Flat < 0 || *e.Flat > money.Max) {
 		return errors.New("its flat fee is out of range")
 	}
-	return needStay(h)
+	return errors.Join(checkOptional(e.Since), needStay(h))
 }
 
 func (t Tariff) check(Header) error {
@@ -279,7 +296,7 @@ func (p Paid) check(h Header) error {
 }
 
 func (e Exited) check(h Header) error {
-	if min(e.Charged, e.Waived, e.Review, e.Covered, e.Discounted) < 0 {
+	if min(e.Charged, e.Waived, e.Waivers, e.Review, e.Covered, e.Discounted) < 0 {
 		return errors.New("its amount is negative")
 	}
 	return needStay(h)

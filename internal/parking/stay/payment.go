@@ -66,13 +66,18 @@ func (s Stay) credit() money.Amount {
 	return sum
 }
 
-// total sets Paid and LeaveBy from the payments. One that was wholly given back frees no car.
+// total sets Paid and LeaveBy from the payments and the waivers. A payment that was wholly given back frees no car.
 func (s *Stay) total() {
 	s.Paid, s.LeaveBy = 0, time.Time{}
 	for _, p := range s.Payments {
 		s.Paid += p.Kept()
 		if (p.Amount == 0 || p.keptAt(s.Exit) > 0) && p.LeaveBy.After(s.LeaveBy) && p.LeaveBy.After(fact.NoLeave) {
 			s.LeaveBy = p.LeaveBy
+		}
+	}
+	for _, w := range s.Waivers {
+		if w.LeaveBy.After(s.LeaveBy) {
+			s.LeaveBy = w.LeaveBy
 		}
 	}
 }
@@ -91,6 +96,7 @@ func (s Stay) Before(instant time.Time) Stay {
 	for i, p := range s.Payments {
 		s.Payments[i].Refunds = slices.DeleteFunc(slices.Clone(p.Refunds), func(r Refund) bool { return !r.At.Before(instant) })
 	}
+	s.Waivers = slices.DeleteFunc(slices.Clone(s.Waivers), func(w Waiver) bool { return !w.At.Before(instant) })
 	s.total()
 	return s
 }

@@ -26,6 +26,8 @@ type Bill struct {
 	fact.Rights
 	// Fee is what is left to pay in all, after the Rights and before any payment.
 	Fee money.Amount
+	// Waived is what supervisors have let go of that, where it was not paid.
+	Waived money.Amount
 	// TopUp is a remainder that is waived for being too small to ask for.
 	TopUp money.Amount
 	// Until is the instant up to which the stay was priced.
@@ -55,6 +57,9 @@ func (s Stay) Bill(now time.Time) (Bill, error) {
 	}
 	if credit > 0 {
 		b.Add("paid", -min(credit, b.Amount))
+	}
+	if b.Waived = min(s.waivable(), b.Amount); b.Waived > 0 {
+		b.Add("waived by staff", -b.Waived)
 	}
 	switch {
 	case b.Amount == 0:
@@ -86,13 +91,13 @@ func (s Stay) Close(lane string, reason fact.Reason, now time.Time) fact.Exited 
 	if err != nil {
 		b.Fee = s.Paid
 	}
-	exited := fact.Exited{Lane: lane, Reason: reason, Charged: min(s.Paid, b.Fee), Waived: b.TopUp, Rights: b.Rights}
+	exited := fact.Exited{Lane: lane, Reason: reason, Charged: min(s.Paid, b.Fee), Waived: b.Waived + b.TopUp, Waivers: s.Waived(), Rights: b.Rights}
 	switch reason {
 	case fact.ReasonOffline:
 		exited.Charged += b.Amount
 	case fact.ReasonMissed:
 		// The fee runs to an instant long after the car left, so what was taken off it means nothing.
-		exited.Waived, exited.Rights = 0, fact.Rights{}
+		exited.Waived, exited.Waivers, exited.Rights = 0, 0, fact.Rights{}
 	default:
 		exited.Waived += b.Amount
 	}

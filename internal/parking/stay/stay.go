@@ -29,6 +29,9 @@ type Stay struct {
 	LeaveBy     time.Time    `json:"leave_by,omitzero"`
 	Payments    []Payment    `json:"payments,omitempty"`
 	Validations []Validation `json:"validations,omitempty"`
+	Waivers     []Waiver     `json:"waivers,omitempty"`
+	// Backdated says that the entry's time is the word of staff.
+	Backdated bool `json:"backdated,omitempty"`
 	// These five are those of the entry.
 	Replaces   uuid.UUID     `json:"replaces,omitzero"`
 	Flat       *money.Amount `json:"flat,omitempty"`
@@ -65,7 +68,7 @@ const (
 	// Unconfirmed is one that a loop should have seen, and so far has not.
 	Unconfirmed Proof = "unconfirmed"
 	Passed      Proof = "passed"
-	// NotSeen is one that was only inferred: a missed exit, or the entry of a car that pays a flat fee or was imported.
+	// NotSeen is one that was only inferred: a missed exit, or the entry of a car that pays a flat fee, was backdated or was imported.
 	NotSeen Proof = "not_seen"
 )
 
@@ -75,6 +78,7 @@ type Exit struct {
 	Reason  fact.Reason  `json:"reason"`
 	Charged money.Amount `json:"charged,omitempty"`
 	Waived  money.Amount `json:"waived,omitempty"`
+	Waivers money.Amount `json:"waivers,omitempty"`
 	fact.Rights
 	Unseen  bool       `json:"unseen,omitempty"`
 	NoEntry bool       `json:"no_entry,omitempty"`
@@ -134,4 +138,14 @@ func (s Stay) LacksEntry() bool { return s.State() == NoEntry && s.Exit.NoEntry 
 // LacksExit reports whether the car entered and no gate has seen it leave.
 func (s Stay) LacksExit() bool {
 	return s.State() == Inside || s.State() == Left && s.Exit.Reason == fact.ReasonMissed
+}
+
+// LastExit returns the time of the latest exit of any of the stays, or zero.
+func LastExit(stays []Stay) (last time.Time) {
+	for _, s := range stays {
+		if s.Exit != nil && s.Exit.At.After(last) {
+			last = s.Exit.At
+		}
+	}
+	return last
 }

@@ -26,6 +26,7 @@ type Summary struct {
 	Review       money.Amount   `json:"review,omitempty" doc:"The unbilled fee of a missed exit that awaits review"`
 	Due          money.Amount   `json:"due" doc:"Owed now, in minor units"`
 	Paid         money.Amount   `json:"paid" doc:"Paid so far, in minor units"`
+	Waived       money.Amount   `json:"waived,omitempty" doc:"Let go by supervisors, in minor units"`
 	Currency     money.Currency `json:"currency"`
 	LeaveBy      *time.Time     `json:"leave_by"`
 	Pass         uuid.UUID      `json:"pass,omitzero" doc:"The pass that the plate has, or had at the exit"`
@@ -49,7 +50,7 @@ func ListOf(stays []Stay, limit int, now time.Time) List {
 }
 
 func (s Stay) Summary(now time.Time) Summary {
-	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Currency: s.Currency, Provider: s.Provider}
+	summary := Summary{ID: s.ID, Plate: s.Plate, Due: s.Due(now), Paid: s.Paid, Waived: s.Waived(), Currency: s.Currency, Provider: s.Provider}
 	if s.Entry != nil {
 		summary.EnteredAt, summary.EntryPassage = &s.Entry.At, s.Entry.Proof
 	}

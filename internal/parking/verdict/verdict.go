@@ -25,6 +25,8 @@ const (
 	// Evacuated is a car that leaves during a fire, and LetGo one that the lot file says to let go.
 	Evacuated Verdict = "evacuated"
 	LetGo     Verdict = "let_go"
+	// HeldOpen is a car in a lane that a supervisor holds open.
+	HeldOpen Verdict = "held_open"
 	// ReadAgain is a car that had been let through and is at the arm again.
 	ReadAgain Verdict = "read_again"
 )
@@ -51,7 +53,7 @@ const (
 // Opens reports whether the verdict lets the car through.
 func (v Verdict) Opens() bool {
 	switch v {
-	case Admitted, Free, Paid, Pass, Released, ByStaff, Emergency, Evacuated, LetGo, ReadAgain:
+	case Admitted, Free, Paid, Pass, Released, ByStaff, Emergency, Evacuated, LetGo, HeldOpen, ReadAgain:
 		return true
 	default:
 		return false
