@@ -92,7 +92,7 @@ func (r *Remote) carryOut(ctx context.Context, c wire.Command, t *ticket) (outco
 	case c.Action == wire.Open:
 		outcome, err = wire.Opened, r.lanes.Open(ctx, t.lane, lane.Open{Reason: c.Reason, Turn: &turn, By: c.Author, Command: c.ID})
 	case c.Action == wire.Acknowledge:
-		outcome, err = wire.Acknowledged, r.lanes.Command(ctx, t.lane, lane.Acknowledge{})
+		outcome, err = wire.Acknowledged, r.lanes.Command(ctx, t.lane, lane.Acknowledge{By: c.Author})
 	default:
 		return wire.Refused, fmt.Sprintf("this gate knows no action %.70q", c.Action)
 	}

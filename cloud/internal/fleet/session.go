@@ -37,8 +37,7 @@ type session struct {
 	present atomic.Bool
 	silence *time.Timer
 	heardAt atomic.Pointer[time.Time]
-	status  atomic.Pointer[wire.GateStatus]
-	skew    atomic.Pointer[float64]
+	status  atomic.Pointer[report]
 	// configSent keeps a file that the gate refuses from being sent again on every status.
 	configSent atomic.Bool
 	// alarms are those last stored. They are nil before the first status.
@@ -110,7 +109,7 @@ func (s *session) run(ctx context.Context) {
 		case <-s.sendConfig:
 			err = s.publishConfig(work, 0)
 		case <-s.reviewStatus:
-			err = s.review(work, *s.status.Load())
+			err = s.review(work, s.status.Load().GateStatus)
 		case <-s.saveStatus:
 			err = s.save(work)
 		case done := <-s.late:

@@ -22,13 +22,19 @@ const (
 
 // GateView is what the cloud knows of a gate now.
 type GateView struct {
-	ID      string           `json:"id"`
-	Lot     string           `json:"lot"`
-	Online  bool             `json:"online"`
-	HeardAt time.Time        `json:"heard_at,omitzero" doc:"When the gate last spoke. Absent if it never has"`
-	Status  *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
-	// ClockSkew is nil until a status has come straight from the gate.
-	ClockSkew *float64 `json:"clock_skew,omitempty" doc:"Seconds by which the gate's clock is ahead of the cloud's"`
+	ID        string           `json:"id"`
+	Lot       string           `json:"lot"`
+	Online    bool             `json:"online"`
+	HeardAt   time.Time        `json:"heard_at,omitzero" doc:"When the gate last spoke. Absent if it never has"`
+	Status    *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
+	StatusAt  time.Time        `json:"status_at,omitzero" doc:"When that came, by the cloud's clock. Absent for one that had been kept"`
+	ClockSkew *float64         `json:"clock_skew,omitempty" doc:"Seconds by which the gate's clock was then ahead of the cloud's"`
+}
+
+// report is a status, and when it came.
+type report struct {
+	wire.GateStatus
+	at time.Time
 }
 
 // Gates lists the registered gates by id.
@@ -40,9 +46,14 @@ func (f *Fleet) GatesOf(lot string) []GateView { return viewsOf(f.sessionsOf(lot
 func viewsOf(sessions []*session) []GateView {
 	views := []GateView{}
 	for _, s := range sessions {
-		views = append(views, GateView{
-			ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), HeardAt: s.heardAt.Load().UTC(), Status: s.status.Load(), ClockSkew: s.skew.Load(),
-		})
+		view := GateView{ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), HeardAt: s.heardAt.Load().UTC()}
+		if last := s.status.Load(); last != nil {
+			view.Status, view.StatusAt = &last.GateStatus, last.at.UTC()
+			if last.Online && !last.at.IsZero() && !last.Time.IsZero() {
+				view.ClockSkew = new(last.Time.Sub(last.at).Round(time.Millisecond).Seconds())
+			}
+		}
+		views = append(views, view)
 	}
 	slices.SortFunc(views, func(a, b GateView) int { return strings.Compare(a.ID, b.ID) })
 	return views
@@ -53,7 +64,7 @@ func (f *Fleet) recall(reports []ledger.GateReport) {
 	for _, r := range reports {
 		if s := f.session(r.Gate); s != nil {
 			r.Status.Online = false
-			s.status.Store(&r.Status)
+			s.status.Store(&report{GateStatus: r.Status})
 			s.heardAt.Store(&r.HeardAt)
 		}
 	}
@@ -85,13 +96,15 @@ func (s *session) gone() {
 }
 
 func (s *session) receiveStatus(m link.Message) {
-	var next wire.GateStatus
-	if len(m.Payload) > wire.MaxMessageSize || json.Unmarshal(m.Payload, &next) != nil {
+	var next report
+	if len(m.Payload) > wire.MaxMessageSize || json.Unmarshal(m.Payload, &next.GateStatus) != nil {
 		return
 	}
 	// The broker vouches for the topic, and for nothing that is in the message.
 	next.Gate, next.Lot = s.gate.ID, s.gate.Lot
-	s.compareClocks(next, m.Retain)
+	if !m.Retain && next.Online {
+		next.at = time.Now()
+	}
 	last := s.status.Load()
 	if !next.Online && last != nil && last.ConfigVersion >= next.ConfigVersion {
 		// A will tells of when its gate connected, and the last status of later.
@@ -115,7 +128,7 @@ func (s *session) save(ctx context.Context) error {
 	if last == nil {
 		return nil
 	}
-	return s.Ledger.SaveGateReport(ctx, ledger.GateReport{Gate: s.gate.ID, Status: *last, HeardAt: *s.heardAt.Load()})
+	return s.Ledger.SaveGateReport(ctx, ledger.GateReport{Gate: s.gate.ID, Status: last.GateStatus, HeardAt: *s.heardAt.Load()})
 }
 
 func (s *session) review(ctx context.Context, status wire.GateStatus) error {

@@ -55,65 +55,56 @@ func Of(lot *policy.Policy, entries []time.Time) Table { return compare(nil, lot
 // Difference compares tariffs by name. The cars of one that a file lacks get that file's first.
 func Difference(was, is *policy.Policy, entries []time.Time) Table {
 	table := compare(was, is, entries)
-	table.Samples = slices.DeleteFunc(table.Samples, func(s Sample) bool { return *s.Was == s.Price })
+	table.Samples = slices.DeleteFunc(table.Samples, Sample.unchanged)
 	return table
-}
-
-// shownEntries is as many columns as a terminal holds.
-const shownEntries = 3
-
-// Search is the Difference at the usual Entries. If there is none, it looks at other times of the week and on
-// holidays, since a change to a band may touch only the stays that begin near its edge.
-func Search(was, is *policy.Policy, now time.Time) Table {
-	usual := Entries(now, is.Zone)
-	if table := Difference(was, is, usual); len(table.Samples) > 0 {
-		return table
-	}
-	var days, differing []time.Time
-	for weekday := range 7 {
-		days = append(days, usual[0].AddDate(0, 0, weekday))
-	}
-	for _, holiday := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.Holidays, is.Holidays)))) {
-		if date, err := time.ParseInLocation(time.DateOnly, string(holiday), is.Zone); err == nil && date.Add(day).After(now) {
-			days = append(days, date)
-		}
-	}
-	for _, date := range days {
-		for hour := 0; hour < 24 && len(differing) < shownEntries; hour++ {
-			// Off the hour and the half hour, on which bands and units end.
-			enter := time.Date(date.Year(), date.Month(), date.Day(), hour, 40, 0, 0, is.Zone)
-			if len(Difference(was, is, []time.Time{enter}).Samples) > 0 {
-				differing = append(differing, enter)
-			}
-		}
-	}
-	return Difference(was, is, differing)
 }
 
 func compare(was, is *policy.Policy, entries []time.Time) Table {
 	table := Table{Samples: []Sample{}}
-	var names []string
-	for _, class := range slices.Concat(is.Classes, cmp.Or(was, is).Classes) {
-		if !slices.Contains(names, class.Tariff.Name) {
-			names = append(names, class.Tariff.Name)
-		}
-	}
-	for _, name := range names {
-		now, before := tariffOf(is, name), tariffOf(cmp.Or(was, is), name)
-		for i, enter := range entries {
-			if i > 0 && !now.ByClock() && !before.ByClock() {
-				break
-			}
-			for _, length := range lengths {
-				sample := Sample{Tariff: name, Enter: enter.In(is.Zone), Length: tariff.Span(length), Price: priceOf(now, enter, length)}
-				if was != nil {
-					sample.Was = new(priceOf(before, enter, length))
-				}
-				table.Samples = append(table.Samples, sample)
-			}
-		}
+	for _, p := range pairsOf(was, is) {
+		table.Samples = append(table.Samples, p.samples(entries, lengths)...)
 	}
 	return table
+}
+
+// pair is one name's tariff in two files. Before is nil where there is only one file.
+type pair struct {
+	name        string
+	before, now *tariff.Tariff
+	zone        *time.Location
+}
+
+func pairsOf(was, is *policy.Policy) (pairs []pair) {
+	for _, class := range slices.Concat(is.Classes, cmp.Or(was, is).Classes) {
+		name := class.Tariff.Name
+		if slices.ContainsFunc(pairs, func(p pair) bool { return p.name == name }) {
+			continue
+		}
+		p := pair{name: name, now: tariffOf(is, name), zone: is.Zone}
+		if was != nil {
+			p.before = tariffOf(was, name)
+		}
+		pairs = append(pairs, p)
+	}
+	return pairs
+}
+
+func (p pair) byClock() bool { return p.now.ByClock() || p.before != nil && p.before.ByClock() }
+
+func (p pair) samples(entries []time.Time, lengths []time.Duration) (samples []Sample) {
+	if !p.byClock() {
+		entries = entries[:min(1, len(entries))]
+	}
+	for _, enter := range entries {
+		for _, length := range lengths {
+			sample := Sample{Tariff: p.name, Enter: enter.In(p.zone), Length: tariff.Span(length), Price: priceOf(p.now, enter, length)}
+			if p.before != nil {
+				sample.Was = new(priceOf(p.before, enter, length))
+			}
+			samples = append(samples, sample)
+		}
+	}
+	return samples
 }
 
 func tariffOf(lot *policy.Policy, name string) *tariff.Tariff {
@@ -139,21 +130,28 @@ func (t Table) String() string {
 		samples := slices.DeleteFunc(slices.Clone(t.Samples), func(s Sample) bool { return s.Tariff != name })
 		entries := distinct(samples, Sample.heading)
 		fmt.Fprintf(columns, "\n%s\t%s\t\n", name, strings.Join(entries, "\t"))
-		for _, length := range lengths {
+		spans := distinct(samples, func(s Sample) string { return s.Length })
+		slices.SortFunc(spans, func(a, b string) int { return cmp.Compare(lengthOf(a), lengthOf(b)) })
+		for _, span := range spans {
 			cells := make([]string, len(entries))
 			for _, s := range samples {
-				if s.Length == tariff.Span(length) {
+				if s.Length == span {
 					cells[slices.Index(entries, s.heading())] = s.cell()
 				}
 			}
-			if cmp.Or(cells...) != "" {
-				fmt.Fprintf(columns, "%s\t%s\t\n", tariff.Span(length), strings.Join(cells, "\t"))
-			}
+			fmt.Fprintf(columns, "%s\t%s\t\n", span, strings.Join(cells, "\t"))
 		}
 	}
 	_ = columns.Flush() // It writes to memory.
 	return strings.Trim(text.String(), "\n")
 }
+
+func lengthOf(span string) time.Duration {
+	length, _ := time.ParseDuration(span) // tariff.Span wrote it.
+	return length
+}
+
+func (s Sample) unchanged() bool { return *s.Was == s.Price }
 
 func (s Sample) heading() string { return "from " + s.Enter.Format("Mon 2 Jan 15:04") }
 

@@ -1,6 +1,9 @@
 package pricelist_test
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,5 +43,26 @@ fee = "1.00"`))
 		if found := pricelist.Search(was, c.is, now); len(found.Samples) > 0 != c.want {
 			t.Errorf("%s:\n%v", name, found)
 		}
+	}
+}
+
+func TestASearchShowsEachChangedTariffAtLengthsThatDiffer(t *testing.T) {
+	lot := func(price, free string) *policy.Policy {
+		const tariff = "[[tariff]]\nname = %q\n%s\nsteps = [{ every = '1h', price = %q }]\n"
+		text := "lot = 'a'\nversion = 1\ncurrency = 'CNY'\ntime_zone = 'UTC'\n" + fmt.Sprintf(tariff, "cars", "", price) +
+			fmt.Sprintf(tariff, "vans", "plates = ['V*']\nfree = '"+free+"'", "9.00") + fmt.Sprintf(tariff, "buses", "plates = ['B*']", "20.00")
+		p, err := policy.Parse("lot.toml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	table := pricelist.Search(lot("5.00", "10m"), lot("6.00", "12m"), time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC))
+	found := map[string][]string{}
+	for _, s := range table.Samples {
+		found[s.Tariff] = append(found[s.Tariff], s.Length)
+	}
+	if len(found) != 2 || len(found["cars"]) == 0 || !slices.Equal(found["vans"], []string{"11m", "12m"}) || !strings.Contains(table.String(), "11m") {
+		t.Fatalf("want every length of cars, and 11m and 12m of vans:\n%v", table)
 	}
 }
