@@ -19,3 +19,17 @@ func (v *visit) helpCalls() ([]helpCall, error) {
 	alarms, err := v.alarms()
 	return slices.DeleteFunc(alarms, func(a ledger.Standing) bool { return a.Code != alarm.Help }), err
 }
+
+type alertsPage struct {
+	Alarms []ledger.Standing
+	Pager  pager
+}
+
+func alertsView(v *visit) (page alertsPage, err error) {
+	alarms, err := v.alarms()
+	lot := v.parameter("lot")
+	page.Alarms, page.Pager = paginate(v, slices.DeleteFunc(alarms, func(a ledger.Standing) bool {
+		return lot != "" && a.Lot != lot || !v.searchedFor(v.term("alarm_", string(a.Code)), string(a.Code), a.Gate, a.Text)
+	}))
+	return page, err
+}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
@@ -17,7 +19,7 @@ import (
 // functions are what templates may call.
 func (v *visit) functions() template.FuncMap {
 	return template.FuncMap{
-		// Say "key" "Name" "text"... fills in a message. Term "prefix_" .Code words a code from data.
+		// Say KEY NAME TEXT... fills in a message. Term "prefix_" .Code words a code from data.
 		"Say": v.say, "Term": func(prefix string, code any) string { return v.term(prefix, fmt.Sprint(code)) },
 		"Language":      func() config.Language { return v.language },
 		"OtherLanguage": func() config.Language { return words.Other(v.language) },
@@ -27,6 +29,7 @@ func (v *visit) functions() template.FuncMap {
 		// May "manager" says whether to show a control. A page shows only lots in the visitor's scope.
 		"May":     func(role access.Role) bool { return v.actor.Role.Includes(role) },
 		"Lot":     func() lot { return v.lot },
+		"Lots":    func() []lot { return v.lots.sorted() },
 		"LotName": func(id string) string { return v.lots.name(id) },
 
 		// API "lots" Lot.ID "gates" .ID is a path of the API, and Page one of the console. Here "lang" "zh" is this page with a parameter changed.
@@ -34,6 +37,8 @@ func (v *visit) functions() template.FuncMap {
 		"Page":      func(names ...string) string { return root + segments(names...) },
 		"Here":      v.here,
 		"Parameter": v.parameter,
+		"Choice":    newChoice,
+		"Given":     func(id uuid.UUID) bool { return id != uuid.Nil },
 
 		// Money and Time go by the page's lot.
 		"Money":    func(amount money.Amount) string { return v.lot.Currency.Format(amount) },

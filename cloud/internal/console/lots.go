@@ -2,6 +2,9 @@ package console
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +18,7 @@ type lot struct {
 	Version  int64          `json:"version"`
 	Currency money.Currency `json:"currency"`
 	TimeZone string         `json:"time_zone"`
+	Provider string         `json:"provider"`
 }
 
 // lots are by id.
@@ -31,6 +35,12 @@ func (v *visit) readLots() (lots, error) {
 
 // name falls back on the id, since a token or an old record may name a lot that has no file.
 func (ls lots) name(id string) string { return cmp.Or(ls[id].Name, id) }
+
+func (ls lots) sorted() []lot { return slices.SortedFunc(maps.Values(ls), compareLots) }
+
+func compareLots(a, b lot) int {
+	return cmp.Or(strings.Compare(cmp.Or(a.Name, a.ID), cmp.Or(b.Name, b.ID)), strings.Compare(a.ID, b.ID))
+}
 
 // zones keeps each *time.Location by name, since loading one reads a file.
 var zones sync.Map

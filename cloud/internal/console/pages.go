@@ -11,13 +11,37 @@ import (
 func pages() []page {
 	return []page{
 		show("/sign-in", "sign_in", anybody, signInView),
-		show("/{$}", "fleet", access.Viewer, nothing),
+		show("/account", "account", access.Viewer, nothing),
+		show("/{$}", "fleet", access.Viewer, fleetView),
+		show("/alerts", "alerts", access.Viewer, alertsView),
+		show("/people", "people", access.Admin, peopleView),
+		show("/audit", "audit", access.Manager, auditView),
+		show("/new-lot", "new_lot", access.Manager, newLotView).forEveryLot().under("fleet"),
+		reply("/config-preview", "preview", access.Manager, previewView),
+		show("/lots/{lot}", "lanes", access.Viewer, lanesView),
+		show("/lots/{lot}/config", "config", access.Viewer, configView),
+		show("/lots/{lot}/config/{version}", "version", access.Manager, versionView).under("config"),
+		show("/lots/{lot}/gates", "gates", access.Viewer, gatesView),
+		show("/lots/{lot}/privacy", "privacy", access.Manager, privacyView),
+		show("/lots/{lot}/stays", "stays", access.Viewer, staysView),
+		show("/lots/{lot}/stays/{stay}", "stay", access.Viewer, stayView).under("stays"),
+		show("/lots/{lot}/payments", "payments", access.Viewer, paymentsView),
+		show("/lots/{lot}/exceptions", "exceptions", access.Viewer, exceptionsView).under("payments"),
+		show("/lots/{lot}/refunds", "refunds", access.Viewer, refundsView).under("payments"),
+		show("/lots/{lot}/debts", "debts", access.Viewer, debtsView).under("payments"),
+		show("/exceptions", "all_exceptions", access.Viewer, exceptionsView),
+		show("/refunds", "all_refunds", access.Viewer, refundsView).under("all_exceptions"),
+		show("/lots/{lot}/passes", "passes", access.Viewer, rightsView("passes")),
+		show("/lots/{lot}/blocklist", "blocklist", access.Viewer, rightsView("blocklist")).under("passes"),
+		reply("/lots/{lot}/import-check/{list}", "import_check", access.Manager, importCheckView),
+		show("/lots/{lot}/reports", "reports", access.Viewer, reportsView),
+		show("/notify", "notify", access.Viewer, notifyView).forEveryLot(),
 	}
 }
 
 // The menus name pages. Each shows those that the visitor may open.
 var (
-	mainMenu = []string{"fleet", "alerts", "notify", "people", "audit"}
+	mainMenu = []string{"fleet", "alerts", "all_exceptions", "notify", "people", "audit"}
 	lotMenu  = []string{"lanes", "stays", "payments", "passes", "reports", "config", "gates", "privacy"}
 )
 

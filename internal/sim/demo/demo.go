@@ -3,10 +3,12 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 
 const (
 	lotID, gateID, shopID = "central", "north", "cafe"
+	accountName           = "demo"
 	// settleWithin is ample time for a gate to reconnect and catch up.
 	settleWithin  = 30 * time.Second
 	parkedAtStart = 3
@@ -41,6 +44,7 @@ Exit sign   %[2]s/display/out
 Pay page    %s/pay/%s
 Its poster  %[3]s/pay/%s/poster
 Shop page   %s
+Console     %[3]s/console/  (name %[7]s, password %[8]s)
 Cloud API   %[3]s/openapi.json
 Admin token %[6]s
 `
@@ -57,13 +61,15 @@ type Options struct {
 type demo struct {
 	cloud rig.Cloud
 	// shop is the link to the shop's page.
-	shop   string
-	gate   rig.Gate
-	cable  *rig.Cable
-	booth  *rig.Booth
-	park   *park
-	pilot  pilot
-	replay replay
+	shop string
+	// password is that of the console's account.
+	password string
+	gate     rig.Gate
+	cable    *rig.Cable
+	booth    *rig.Booth
+	park     *park
+	pilot    pilot
+	replay   replay
 	// changed rings when the demo's page would look different.
 	changed wake.Bells
 }
@@ -75,7 +81,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 		return summary, err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	d := &demo{}
+	d := &demo{password: strings.ToLower(rand.Text()[:12])}
 	d.replay = replay{changed: &d.changed, log: options.Log, asked: wake.NewBell()}
 	if err := d.start(ctx, scratch, options.Log); err != nil {
 		return summary, err
@@ -84,7 +90,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err != nil {
 		return summary, err
 	}
-	fmt.Fprintf(options.Banner, banner, listener.Addr(), d.gate.URL, d.cloud.URL, lotID, d.shop, scratch.Path("cloud/admin.token"))
+	fmt.Fprintf(options.Banner, banner, listener.Addr(), d.gate.URL, d.cloud.URL, lotID, d.shop, scratch.Path("cloud/admin.token"), accountName, d.password)
 
 	running, stop := context.WithCancel(ctx)
 	var parts sync.WaitGroup
@@ -123,6 +129,9 @@ func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger
 	scratch.OnClose(stop)
 	lot := rig.Lot{ID: lotID, Keys: fmt.Sprintf(lotKeys, d.cloud.URL)}
 	if err := d.cloud.SetUp(ctx, lot, gateID); err != nil {
+		return err
+	}
+	if err := d.cloud.PutAccount(ctx, accountName, d.password, "admin"); err != nil {
 		return err
 	}
 	if d.shop, err = d.cloud.ShopLink(ctx, lotID, shopID); err != nil {

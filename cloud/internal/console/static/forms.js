@@ -1,9 +1,9 @@
 // Makes forms call the API, and buttons open dialogs. Pages need no script of their own.
 //
-// <form data-call="POST /api/v1/lots/x/gates/{gate}/open"> sends its named fields as JSON, leaving out empty ones.
+// <form data-call="POST /api/v1/lots/x/gates/{gate}/open"> sends its named fields as JSON, leaving out empty ones that lack data-even-empty.
 //   A name in braces goes into the path. A name with dots makes an object within the object.
 //   A number is a number. A checkbox is true or false, or with a value it is an item of a list.
-//   data-as on a field: "list" splits at commas and lines; "number"; "money" is minor units, by data-decimals;
+//   data-as on a field: "list" splits at commas and lines, and "lines" only at lines; "number"; "money" is minor units, by data-decimals;
 //   "query" goes into the query; "body" is the whole body, such as a file, of the type in data-type;
 //   "id" is a UUID that stays the same until the API has given a verdict, so that trying again does a thing once.
 //   The button pressed counts as a field, and its own data-call, data-into and data-then come before the form's.
@@ -12,6 +12,9 @@
 //   data-into="ID" puts the answer, a part of a page that the console rendered, in that element.
 //   data-save="NAME" saves the answer as a file.
 //   A child <div data-done hidden> is shown in place of the rest, with the answer's fields in each data-answer="name".
+//   Within it, data-when="name=value" shows only for an answer that has that value.
+// A field with data-same-as="name" or data-none-of="a,b" is refused with the words in its data-otherwise.
+// A hidden fieldset is not sent, and a search field with data-narrow hides the labels in its fieldset that do not match.
 // A refusal is shown in the form, led by the form's <p data-status="409" hidden> or else the frame's.
 //
 // <button data-dialog="ID" data-set-gate="north"> opens a dialog, with its field "gate" and each data-show="gate" filled in.
@@ -34,6 +37,7 @@ function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
   if (as === "body" || field.type === "password") return field.value;
   const text = field.value.trim();
+  if (as === "lines") return text.split("\n").map((line) => line.trim()).filter(Boolean);
   if (text === "") return "";
   if (as === "list") return text.split(/[,，、;；\n]/).map((item) => item.trim()).filter(Boolean);
   if (as === "money") return Math.round(Number(text) * 10 ** decimals);
@@ -46,11 +50,12 @@ function request(form, button, call) {
   let body, type = "application/json";
   for (const field of form.elements) {
     if (!field.name || field.matches(":disabled") || (field.type === "submit" && field !== button)) continue;
+    if (field.closest("fieldset")?.checkVisibility() === false) continue;
     const listed = field.type === "checkbox" && field.hasAttribute("value");
     if ((listed || field.type === "radio") && !field.checked) continue;
     const value = (values[field.name] = listed ? [...(values[field.name] ?? []), field.value] : valueOf(field));
     if (field.dataset.as === "body") [body, type] = [value, field.dataset.type];
-    else if (value === "" || path.includes(`{${field.name}}`)) continue;
+    else if ((value === "" && !("evenEmpty" in field.dataset)) || path.includes(`{${field.name}}`)) continue;
     else if (field.dataset.as === "query") query.set(field.name, value);
     else {
       const names = field.name.split("."), last = names.pop();
@@ -83,6 +88,8 @@ async function refuse(form, response) {
 async function succeed(form, { then, into, save }, response, values) {
   const done = form.querySelector("[data-done]");
   form.dispatchEvent(new CustomEvent("succeeded", { detail: { into } }));
+  // The next person at this tab gets none of this one's drafts.
+  if (form.id === "sign-out") sessionStorage.clear();
   if (into) {
     const place = document.getElementById(into);
     place.innerHTML = await response.text();
@@ -94,6 +101,10 @@ async function succeed(form, { then, into, save }, response, values) {
   } else if (done) {
     const answer = await response.json().catch(() => ({}));
     for (const place of all(done, "[data-answer]")) place.textContent = answer[place.dataset.answer] ?? "";
+    for (const place of all(done, "[data-when]")) {
+      const [name, value] = place.dataset.when.split("=");
+      place.hidden = String(answer[name]) !== value;
+    }
     done.hidden = false;
     done.querySelector("button")?.focus();
   } else if (then === "stay") {
@@ -121,8 +132,24 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
 });
 
+document.addEventListener("input", ({ target }) => {
+  for (const field of all(target.form ?? target, "[data-otherwise]")) {
+    const { sameAs, noneOf, otherwise } = field.dataset;
+    const wrong = sameAs ? field.value !== field.form.elements[sameAs].value : noneOf.split(",").includes(field.value.trim().normalize("NFKC").toLowerCase());
+    field.setCustomValidity(wrong ? otherwise : "");
+  }
+  if (target.matches("[data-narrow]")) {
+    for (const label of all(target.closest("fieldset"), "label")) label.hidden = !label.textContent.toLowerCase().includes(target.value.trim().toLowerCase());
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("[data-narrow]")) event.preventDefault();
+});
+
 function open(dialog, opener) {
   for (const form of all(dialog, "form")) form.reset();
+  for (const label of all(dialog, "fieldset:has([data-narrow]) label")) label.hidden = false;
   for (const stale of all(dialog, ".refusal")) stale.remove();
   for (const id of all(dialog, "[data-as=id]")) id.value = "";
   for (const done of all(dialog, "[data-done]")) done.hidden = true;
