@@ -13,6 +13,8 @@ var (
 	freeMetric    = prometheus.NewDesc("boomgate_spaces_free", "Free spaces, where the lot has a capacity.", nil, nil)
 	passesMetric  = prometheus.NewDesc("boomgate_passes", "Passes that the gate holds, good now or not.", nil, nil)
 	versionMetric = prometheus.NewDesc("boomgate_config_version", "The version of the lot file in force.", nil, nil)
+	clockMetric   = prometheus.NewDesc("boomgate_clock_trusted", "1 while the clock is synchronised.", nil, nil)
+	diskMetric    = prometheus.NewDesc("boomgate_disk_free_bytes", "Room in the data directory.", nil, nil)
 	alarmMetric   = prometheus.NewDesc("boomgate_alarm", "1 for each alarm that stands.", []string{"code", "subject", "severity"}, nil)
 )
 
@@ -25,11 +27,10 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
-	status, online := c.status(), 0.0
-	if status.Online {
-		online = 1
-	}
-	gauge(onlineMetric, online)
+	status, truth := c.status(), map[bool]float64{true: 1}
+	gauge(onlineMetric, truth[status.Online])
+	gauge(clockMetric, truth[status.ClockTrusted])
+	gauge(diskMetric, float64(status.DiskFree))
 	gauge(unsentMetric, float64(status.Unsent))
 	gauge(insideMetric, float64(status.Inside))
 	if status.Free != nil {

@@ -14,6 +14,7 @@ type Gate struct {
 	DataDir string `toml:"data_dir"`
 	// Listen is the booth page's address.
 	Listen string `toml:"listen"`
+	Booth  Booth  `toml:"booth"`
 	// Cloud is nil for a gate that stands alone.
 	Cloud  *Uplink          `toml:"cloud"`
 	Boards map[string]Board `toml:"io"`
@@ -22,6 +23,8 @@ type Gate struct {
 	Fire *Input `toml:"fire"`
 	// PicturesMB is the disk space for cameras' pictures, in millions of bytes.
 	PicturesMB int `toml:"pictures_mb"`
+	// LowDiskMB is the least free space in DataDir, in millions of bytes. 0 raises no alarm.
+	LowDiskMB int `toml:"low_disk_mb"`
 	// StationAPI is nil for a gate with no pay stations.
 	StationAPI *StationAPI `toml:"station_api"`
 	Stations   []Station   `toml:"station"`
@@ -50,6 +53,7 @@ func (g *Gate) setDefaults() {
 	g.DataDir = "gate-data"
 	g.Listen = "127.0.0.1:8080"
 	g.PicturesMB = 500
+	g.LowDiskMB = 300
 }
 
 func (u *Uplink) setDefaults() { u.Sync = true }
@@ -58,6 +62,7 @@ func (g *Gate) check(r *report) {
 	r.check("gate", CheckID(g.ID))
 	r.requiredPath("data_dir", &g.DataDir)
 	r.check("listen", checkAddress(g.Listen))
+	g.Booth.check(r, "booth")
 	r.path(&g.LotFile)
 	if g.Cloud != nil {
 		g.Cloud.check(r, "cloud")
@@ -81,6 +86,7 @@ func (g *Gate) check(r *report) {
 		}
 	}
 	between(r, "pictures_mb", g.PicturesMB, 0, 1_000_000)
+	between(r, "low_disk_mb", g.LowDiskMB, 0, maxLowDiskMB)
 }
 
 // claims remembers which key uses each id, port and line, so that none is used twice.

@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // GateStatus is the retained message on [Status].
 type GateStatus struct {
 	Gate string `json:"gate"`
@@ -20,6 +22,15 @@ type GateStatus struct {
 	// Passes counts those that the gate holds, whether or not they are good now.
 	Passes int     `json:"passes"`
 	Alarms []Alarm `json:"alarms"`
+	// Version is the program's.
+	Version string `json:"version"`
+	// Time is the gate's clock when it published. A retained status may be of any age, and the will has no time.
+	Time time.Time `json:"time,omitzero"`
+	// ClockTrusted says that the gate's clock is synchronised.
+	ClockTrusted bool `json:"clock_trusted"`
+	// DiskFree and DiskSize are those of the data directory's file system.
+	DiskFree int64 `json:"disk_free_bytes"`
+	DiskSize int64 `json:"disk_size_bytes"`
 }
 
 // Alarm is a standing trouble at a gate.

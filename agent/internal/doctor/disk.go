@@ -14,12 +14,11 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/store"
+	"github.com/boomgate/boomgate/internal/disk"
 )
 
 const (
-	// leastFree lets the store grow twice more, which it does by 16 MiB.
-	leastFree = 32 << 20
-	syncs     = 9
+	syncs = 9
 	// A commit is two syncs, and each car waits for one.
 	slowSync, hopelessSync = 50 * time.Millisecond, journal.Patience / 2
 )
@@ -53,8 +52,8 @@ func checkDisk(dataDir string) []Finding {
 }
 
 func inMemory(dir string) bool {
-	var disk unix.Statfs_t
-	return unix.Statfs(dir, &disk) == nil && disk.Type == unix.TMPFS_MAGIC
+	var system unix.Statfs_t
+	return unix.Statfs(dir, &system) == nil && system.Type == unix.TMPFS_MAGIC
 }
 
 func timeSyncs(dir string) (median time.Duration, err error) {
@@ -97,7 +96,7 @@ func judgeSpace(free int64) Finding {
 	t, has := topic{"disk", "space"}, fmt.Sprintf("%d MiB are free", free>>20)
 	const mend = "delete something from that disk, such as old logs with sudo journalctl --vacuum-size=50M"
 	switch {
-	case free < leastFree:
+	case free < disk.LeastFree:
 		return t.fail(has+", and a full disk stops entries", mend)
 	case free < evidence.Reserve:
 		return t.warn(has+", so no pictures are kept", mend)

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"golang.org/x/sys/unix"
+	"github.com/boomgate/boomgate/internal/disk"
 )
 
 const (
@@ -42,11 +42,8 @@ func newShelf(dir string, quota int64) *shelf {
 
 // FreeSpace returns the bytes that a user other than root can still write on dir's file system.
 func FreeSpace(dir string) (int64, error) {
-	var disk unix.Statfs_t
-	if err := unix.Statfs(dir, &disk); err != nil {
-		return 0, &fs.PathError{Op: "statfs", Path: dir, Err: err}
-	}
-	return int64(disk.Bavail * uint64(disk.Bsize)), nil
+	space, err := disk.Measure(dir)
+	return space.Free, err
 }
 
 func (s *shelf) path(f file) string { return filepath.Join(s.dir, f.name()) }

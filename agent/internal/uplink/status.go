@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -11,8 +13,22 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-// countsEvery keeps a busy gate from publishing its status for every car.
-const countsEvery = 5 * time.Second
+const (
+	// countsEvery keeps a busy gate from publishing its status for every car.
+	countsEvery = 5 * time.Second
+	// refreshEvery is how old the published time and disk space can get.
+	refreshEvery = 5 * time.Minute
+	// leastStep tells a clock that was set from one that is being slewed.
+	leastStep = 2 * time.Second
+)
+
+// version is what the Go toolchain stamped: a tag, or a commit.
+var version = sync.OnceValue(func() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return ""
+})
 
 // published is the status last sent on this connection.
 type published struct {
@@ -20,14 +36,32 @@ type published struct {
 	at     time.Time
 }
 
+// outdatedBy reports whether a status is worth publishing in its place.
+func (p published) outdatedBy(status wire.GateStatus) bool {
+	age, last := time.Since(p.at), p.status
+	if age >= refreshEvery || (status.Time.Sub(last.Time)-age).Abs() >= leastStep {
+		return true
+	}
+	last.Time, last.DiskFree, last.DiskSize = status.Time, status.DiskFree, status.DiskSize
+	if age < countsEvery {
+		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
+		last.Passes = status.Passes
+	}
+	return !reflect.DeepEqual(status, last)
+}
+
 // Status describes the gate now.
 func (u *Uplink) Status() wire.GateStatus {
-	policy, tally := u.LotFile.Policy(), u.Journal.Store.Tally()
+	policy, tally, now := u.LotFile.Policy(), u.Journal.Store.Tally(), u.LotFile.Clock.Now()
 	status := wire.GateStatus{
 		Gate: u.Gate, Online: u.Online(), Lot: policy.ID, ConfigVersion: policy.Version, ConfigError: u.LotFile.Refusal(),
-		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{},
+		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{}, Version: version(), Time: now.Wall, ClockTrusted: now.Trusted,
 	}
-	status.Occupied = u.Journal.Store.Occupancy(policy.FreshSince(u.LotFile.Clock.Now().Wall))
+	if u.Space != nil {
+		space := u.Space()
+		status.DiskFree, status.DiskSize = space.Free, space.Size
+	}
+	status.Occupied = u.Journal.Store.Occupancy(policy.FreshSince(now.Wall))
 	status.Free = policy.Free(status.Occupied)
 	if u.Sync {
 		status.Unsent = tally.Unsent() + uint64(u.Journal.Held())
@@ -40,23 +74,21 @@ func (u *Uplink) Status() wire.GateStatus {
 
 // statusMessage is for the broker's subscribers, to whom online means connected to it.
 func (u *Uplink) statusMessage(status wire.GateStatus, connected bool) link.Message {
-	status.Online = connected
-	payload, _ := json.Marshal(status) // Strings and integers always encode.
+	if status.Online = connected; !connected {
+		status.Time = time.Time{}
+	}
+	payload, _ := json.Marshal(status) // Strings, integers and a clock's time always encode.
 	return link.Message{Topic: wire.Status.Topic(u.Gate), Payload: payload, Retain: true}
 }
 
 // review brings the uplink's alarms and the retained status up to date.
 func (u *Uplink) review() {
 	u.reviewAlarms()
-	status, last := u.Status(), u.published.status
-	if status.Online != last.Online {
+	status := u.Status()
+	if status.Online != u.published.status.Online {
 		u.Shown.Ring()
 	}
-	if time.Since(u.published.at) < countsEvery {
-		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
-		last.Passes = status.Passes
-	}
-	if !reflect.DeepEqual(status, last) {
+	if u.published.outdatedBy(status) {
 		u.published = published{status: status, at: time.Now()}
 		u.Link.Send(u.statusMessage(status, true))
 	}

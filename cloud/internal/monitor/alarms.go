@@ -7,16 +7,13 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
-// LateAfter is how long a notice may wait, or a destination fail, before an alarm says so.
-const LateAfter = 10 * time.Second
-
 // alarms returns those that the snapshot calls for.
-func (s Snapshot) alarms() (due []alarm.Alarm) {
+func (s Snapshot) alarms(lateAfter time.Duration) (due []alarm.Alarm) {
 	raise := func(code alarm.Code, subject string, severity alarm.Severity, text string) {
 		due = append(due, alarm.Alarm{Code: code, Subject: subject, Severity: severity, Text: text})
 	}
-	if age, where := s.OldestNotice(); age > LateAfter {
-		raise(alarm.NoticesLate, "", alarm.Critical, fmt.Sprintf("Payment notices have waited over %v, for %s. Paid cars may be held.", LateAfter, where))
+	if age, where := s.OldestNotice(); age > lateAfter {
+		raise(alarm.NoticesLate, "", alarm.Critical, fmt.Sprintf("Payment notices have waited over %v, for %s. Paid cars may be held.", lateAfter, where))
 	}
 	if s.Lag.Trouble != nil {
 		raise(alarm.Kafka, "", alarm.Critical, fmt.Sprintf("Payment notices cannot be read from Kafka (%.200s).", s.Lag.Trouble))
@@ -29,7 +26,7 @@ func (s Snapshot) alarms() (due []alarm.Alarm) {
 		if b.Destination.IsProvider() {
 			severity, outcome = alarm.Critical, " Those drivers have paid, and their payments are listed as exceptions."
 		}
-		if b.Owed > 0 && b.FailingFor > LateAfter {
+		if b.Owed > 0 && b.FailingFor > lateAfter {
 			raise(alarm.Unreachable, name, severity, fmt.Sprintf("Calls to %s are failing, and are being tried again (%.200s).", name, b.LastError))
 		}
 		if b.Failed > 0 {

@@ -2,10 +2,13 @@ package monitor
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/boomgate/boomgate/cloud/internal/fleet"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/notify"
 )
 
@@ -28,6 +31,14 @@ func (m *Monitor) Collect(out chan<- prometheus.Metric) {
 		e.gauge("alarm", "1 for each of the cloud's own alarms that stands.", 1,
 			prometheus.Labels{"code": string(a.Code), "subject": a.Subject, "severity": string(a.Severity)})
 	}
+	if space := m.space(); space.Size > 0 {
+		e.gauge("disk_free_bytes", "Room in the data directory.", float64(space.Free), nil)
+	}
+	if err == nil {
+		all, _ := m.Ledger.Alarms(ctx) // A ledger that stays away shows in ledger_up.
+		e.fleetAlarms(all)
+	}
+	e.gates(m.Gates())
 	e.pool(s.Pool)
 	for _, d := range s.Destinations() {
 		labels := prometheus.Labels{"destination": d.Name}
@@ -48,6 +59,36 @@ func (e emitter) emit(kind prometheus.ValueType, name, help string, value float6
 
 func (e emitter) gauge(name, help string, value float64, labels prometheus.Labels) {
 	e.emit(prometheus.GaugeValue, name, help, value, labels)
+}
+
+func (e emitter) fleetAlarms(all []ledger.Standing) {
+	for _, a := range all {
+		if a.Gate != "" || a.IsVerdict() {
+			e.gauge("fleet_alarm", "1 for each alarm that stands at a gate, or about a gate or a lot.", 1,
+				prometheus.Labels{"lot": a.Lot, "gate": a.Gate, "code": string(a.Code), "subject": a.Subject, "severity": string(a.Severity)})
+		}
+	}
+}
+
+// gates gives no figures for a gate that is offline, since its last ones would pass for the present.
+func (e emitter) gates(gates []fleet.GateView) {
+	for _, g := range gates {
+		labels := prometheus.Labels{"lot": g.Lot, "gate": g.ID}
+		e.gauge("gate_online", "1 while a gate is heard from.", truth(g.Online), labels)
+		if !g.Online || g.Status == nil {
+			continue
+		}
+		e.gauge("gate_unsent_facts", "A gate's facts that the cloud has not confirmed.", float64(g.Status.Unsent), labels)
+		e.gauge("gate_cars_inside", "Open stays in a gate's lot.", float64(g.Status.Inside), labels)
+		e.gauge("gate_config_version", "The version of the lot file in force at a gate.", float64(g.Status.ConfigVersion), labels)
+		e.gauge("gate_disk_free_bytes", "Room in a gate's data directory.", float64(g.Status.DiskFree), labels)
+		e.gauge("gate_clock_trusted", "1 while a gate's clock is synchronised.", truth(g.Status.ClockTrusted), labels)
+		if skew, known := clockSkew(g); known {
+			e.gauge("gate_clock_skew_seconds", "How far a gate's clock is ahead of the cloud's.", skew.Seconds(), labels)
+		}
+		e.gauge("gate_info", "1, with a gate's program version.", 1,
+			prometheus.Labels{"lot": g.Lot, "gate": g.ID, "version": fmt.Sprintf("%.64s", g.Status.Version)})
+	}
 }
 
 func (e emitter) pool(stats notify.Stats) {

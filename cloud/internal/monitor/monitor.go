@@ -1,4 +1,4 @@
-// Package monitor watches the path that notices take, and turns what it sees into alarms and metrics.
+// Package monitor watches the gates and the path that notices take, and turns what it sees into alarms and metrics.
 package monitor
 
 import (
@@ -7,10 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/outbox"
 	"github.com/boomgate/boomgate/cloud/notify"
+	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
@@ -28,9 +31,17 @@ type Monitor struct {
 	Kafka  *intake.Consumer
 	Alarms *alarm.Set
 	Log    *slog.Logger
+	// Gates lists the fleet as it is now.
+	Gates   func() []fleet.GateView
+	Limits  config.Alerts
+	DataDir string
 
 	// raised are the alarms of the last review, and stored those in the ledger, which are nil before the first.
 	raised, stored []alarm.Alarm
+	heritage       *heritage
+	roll           roll
+	exceptions     []ledger.ExceptionCount
+	countedAt      time.Time
 }
 
 // Snapshot is the notice path at one moment.
@@ -103,7 +114,7 @@ func (m *Monitor) review(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	due := snapshot.alarms()
+	due := snapshot.alarms(m.Limits.NoticesLateAfter)
 	if err != nil {
 		due = append(due, alarm.Alarm{Code: alarm.Store, Severity: alarm.Critical, Text: "The ledger cannot be read, so no payment can be taken."})
 		// What only the ledger can show to be over still stands.
@@ -122,14 +133,38 @@ func (m *Monitor) review(ctx context.Context) error {
 		m.Alarms.Raise(a)
 	}
 	m.raised = due
-	standing := m.Alarms.List()
-	if err != nil || m.stored != nil && slices.Equal(standing, m.stored) {
+	if err != nil {
 		return err
 	}
-	if err = m.Ledger.SetAlarms(ctx, ledger.Gate{}, standing); err == nil {
+	return m.store(within, snapshot.At)
+}
+
+// store brings the ledger's alarms up to date, which is what tells webhooks.
+func (m *Monitor) store(ctx context.Context, now time.Time) error {
+	all, err := m.Ledger.Alarms(ctx)
+	if err != nil {
+		return err
+	}
+	stored := own(all)
+	if m.heritage == nil {
+		m.heritage = inherit(stored, now.Add(m.Limits.NoticesLateAfter+relearnWithin))
+	}
+	low, due := m.space().Alarm(m.Limits.LowDiskMB, among(stored, alarm.Alarm{Code: alarm.Disk}))
+	m.Alarms.Set(due, low)
+	standing := m.heritage.beside(m.Alarms.List(), now)
+	if m.stored == nil || !slices.Equal(standing, m.stored) {
+		if err := m.Ledger.SetAlarms(ctx, ledger.Gate{}, standing); err != nil {
+			return err
+		}
 		m.stored = standing
 	}
-	return err
+	return m.reviewVerdicts(ctx, now, all)
+}
+
+// space is zero where there is no data directory, which a cloud with an outside database and broker does without.
+func (m *Monitor) space() disk.Space {
+	space, _ := disk.Measure(m.DataDir)
+	return space
 }
 
 func among(alarms []alarm.Alarm, a alarm.Alarm) bool {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/notify"
@@ -45,7 +46,7 @@ func TestWhichAlarmsASnapshotCallsFor(t *testing.T) {
 		"set aside before yesterday": {Snapshot{Aside: &ledger.Aside{At: now.Add(-25 * time.Hour)}}, nil},
 	} {
 		c.snapshot.At = now
-		if got := names(c.snapshot.alarms()); !slices.Equal(got, c.want) {
+		if got := names(c.snapshot.alarms(limit)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -60,7 +61,7 @@ func TestALedgerThatIsAwayRaisesAnAlarmAndClearsNone(t *testing.T) {
 		return l
 	}
 	pool, err := notify.New(notify.Options{})
-	m := &Monitor{Ledger: open(), Pool: pool, Alarms: alarm.NewSet(func(alarm.Alarm, bool) {})}
+	m := &Monitor{Ledger: open(), Pool: pool, Gates: func() []fleet.GateView { return nil }, Alarms: alarm.NewSet(func(alarm.Alarm, bool) {})}
 	if err := errors.Join(err, m.Ledger.SetAside(t.Context(), ledger.Aside{}), m.review(t.Context()), m.Ledger.Close()); err != nil {
 		t.Fatal(err)
 	}

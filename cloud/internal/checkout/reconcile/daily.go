@@ -36,6 +36,13 @@ type Daily struct {
 
 // Run ends with ctx. It asks only once of a payment system that keeps no list.
 func (d *Daily) Run(ctx context.Context) {
+	// A failure that the last run reported has lasted long enough. If the ledger is away, so will the next.
+	stood, _ := d.Ledger.Alarms(ctx)
+	if slices.ContainsFunc(stood, func(a ledger.Standing) bool {
+		return a.Key() == ledger.AlarmKey{Code: alarm.Unreconciled, Subject: "unchecked"}
+	}) {
+		d.failingSince = d.Checkout.Now().Add(-failingAfter - lookEvery)
+	}
 	tick := time.NewTicker(lookEvery)
 	defer tick.Stop()
 	for !errors.Is(d.Round(ctx), checkout.ErrUnsupported) {
