@@ -20,6 +20,8 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
 	"github.com/boomgate/boomgate/agent/internal/remote"
+	"github.com/boomgate/boomgate/agent/internal/running"
+	"github.com/boomgate/boomgate/agent/internal/shift"
 	"github.com/boomgate/boomgate/agent/internal/station"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
@@ -120,7 +122,7 @@ func (g *gate) assemble(stored *store.Store) {
 }
 
 func (g *gate) serve(ctx context.Context) error {
-	listener, err := web.Listen(g.Gate.Listen)
+	listener, err := listenForBooth(g.Gate)
 	if err != nil {
 		return err
 	}
@@ -135,7 +137,8 @@ func (g *gate) serve(ctx context.Context) error {
 		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
 	monitor := health.Monitor{Stalest: lanes.Stalest, Alarms: g.alarms}
-	page := booth.Booth{Control: lanes, Uplink: g.uplink, Health: monitor, Metrics: metrics}
+	shifts := &shift.Desk{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy}
+	page := booth.Booth{Control: lanes, Shifts: shifts, Uplink: g.uplink, Health: monitor, Metrics: metrics, InstallerToken: g.installerToken()}
 
 	var parts sync.WaitGroup
 	defer parts.Wait()
@@ -145,6 +148,9 @@ func (g *gate) serve(ctx context.Context) error {
 	parts.Go(func() { pictures.Run(ctx) })
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
+	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: shift.ThisBoot, Log: g.Logger}
+	gaps.Begin(ctx)
+	parts.Go(func() { gaps.Run(ctx) })
 	parts.Go(func() { g.uplink.Run(ctx) })
 	parts.Go(func() { g.identity.Run(ctx) })
 	parts.Go(func() { remote.New(lanes, g.uplink.Send).Run(ctx, g.uplink.Requests()) })
@@ -153,7 +159,7 @@ func (g *gate) serve(ctx context.Context) error {
 	privacy := warden.Warden{Gate: g.Gate.ID, Journal: g.journal, Pictures: pictures, Policy: g.lotFile.Policy, Clock: g.clock.Now, Alarms: g.alarms, Landed: &g.landed}
 	parts.Go(func() { privacy.Run(ctx) })
 	parts.Go(func() { g.disk.Run(ctx) })
-	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", "http://"+listener.Addr().String())
+	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", running.URL(g.Gate, listener.Addr().String()))
 	if g.Ready != nil {
 		g.Ready(listener.Addr())
 	}
