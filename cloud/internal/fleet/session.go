@@ -115,6 +115,8 @@ func (s *session) run(ctx context.Context) {
 		case done := <-s.late:
 			err = s.settle(work, done)
 		case <-ctx.Done():
+			s.silence.Stop()
+			_ = s.save(work) // It fails for a gate that was shut out, and otherwise leaves an earlier report.
 			return
 		}
 		if err != nil {

@@ -25,7 +25,7 @@ type GateView struct {
 	ID        string           `json:"id"`
 	Lot       string           `json:"lot"`
 	Online    bool             `json:"online"`
-	HeardAt   time.Time        `json:"heard_at,omitzero" doc:"When the gate last spoke. Absent if it never has"`
+	HeardAt   time.Time        `json:"heard_at,omitzero" doc:"When the gate last spoke, or earlier if the cloud has crashed since. Absent if it never has"`
 	Status    *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
 	StatusAt  time.Time        `json:"status_at,omitzero" doc:"When that came, by the cloud's clock. Absent for one that had been kept"`
 	ClockSkew *float64         `json:"clock_skew,omitempty" doc:"Seconds by which the gate's clock was then ahead of the cloud's"`

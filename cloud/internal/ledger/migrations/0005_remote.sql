@@ -10,7 +10,7 @@ CREATE TABLE lot_versions (
     PRIMARY KEY (lot, version)
 );
 
--- A gate's status as JSON, as of when its settings last changed or it went away.
+-- A gate's status as JSON, as of when its settings last changed, it went away, or the cloud stopped.
 CREATE TABLE gate_reports (
     gate     TEXT PRIMARY KEY REFERENCES gates (id) ON DELETE CASCADE,
     status   BYTEA NOT NULL,
