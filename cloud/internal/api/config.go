@@ -22,7 +22,7 @@ func (a *API) configRoutes() {
 	preview := operation("preview-lot-config", "POST /lots/{lot}/config/preview", "Check a lot file, and say what it would change")
 	put.MaxBodyBytes, preview.MaxBodyBytes = config.MaxFileSize+1, config.MaxFileSize+1
 	allow(a, access.Manager, put, a.putConfig)
-	allow(a, access.Manager, preview, a.previewConfig)
+	allow(a, access.Manager, routine(preview), a.previewConfig)
 	allow(a, access.Manager, operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force, or an earlier one"), a.getConfig)
 	allow(a, access.Viewer, operation("list-lot-versions", "GET /lots/{lot}/config/versions", "List a lot's versions, and which gate runs which"), a.listVersions)
 	allow(a, access.Manager, operation("get-lot-version", "GET /lots/{lot}/config/versions/{version}", "Get a version, and what it changed"), a.getVersion)

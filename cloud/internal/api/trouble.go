@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -56,5 +57,7 @@ type alarmList struct {
 
 func (a *API) listAlarms(ctx context.Context, _ *struct{}) (*body[alarmList], error) {
 	alarms, err := a.Ledger.Alarms(ctx)
-	return answer(alarmList{alarms}, err)
+	// The cloud's own have no lot, so they are only in the scope of all lots.
+	beyond := func(s ledger.Standing) bool { return !access.Of(ctx).Covers(s.Lot) }
+	return answer(alarmList{slices.DeleteFunc(alarms, beyond)}, err)
 }
