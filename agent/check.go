@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/web"
 )
 
 // Check reports every fault in what the gate file refers to: its drivers, its
@@ -37,6 +38,9 @@ func Check(options Options) error {
 	}
 	if gate != nil {
 		faults = append(faults, station.Check(gate))
+		if _, err := web.Certificate(gate.Booth.CertFile, gate.Booth.KeyFile); err != nil {
+			faults = append(faults, fmt.Errorf("booth.%w", err))
+		}
 	}
 	return errors.Join(faults...)
 }

@@ -8,11 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/running"
+	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
@@ -42,9 +41,9 @@ func Pulse(ctx context.Context, options Options, laneID, reason string) error {
 	if i < 0 {
 		return fmt.Errorf("gate %s has no lane %.70q", gate.ID, laneID)
 	}
-	reason = strings.Join(strings.Fields(reason), " ")
-	if reason == "" || utf8.RuneCountInString(reason) > control.MaxReason {
-		return control.ErrNoReason
+	reason, err := control.Reason(reason)
+	if err != nil {
+		return err
 	}
 	switch agent, err := running.Find(ctx, gate); {
 	case err != nil:
@@ -78,7 +77,7 @@ func pulseAlone(ctx context.Context, options Options, lane config.Lane, reason s
 		return fmt.Errorf("nothing was pulsed: io.%s: %w", lane.Open.Board, err)
 	}
 	author := journal.Author{Gate: gate.ID, Lot: lotOf(gate, stored), Clock: clock.New(clock.System, stored.Tally().Trusted).Now()}
-	opened, err := author.Fact(uuid.Nil, fact.Opened{Lane: lane.ID, Reason: fact.ReasonTest}, fact.Personal{Note: reason})
+	opened, err := author.Fact(uuid.Nil, fact.Opened{Lane: lane.ID, Reason: fact.ReasonTest}, fact.Personal{Note: reason, By: staff.Installer(staff.Account()).Name})
 	if err == nil {
 		err = stored.Commit(store.Batch{Facts: []fact.Fact{opened}})
 	}

@@ -1,15 +1,40 @@
 package booth
 
-import "strings"
+import (
+	"strings"
 
-// alarmView is an alarm's text in two parts: one for staff to read from afar, and one for an installer.
-type alarmView struct{ Advice, Cause string }
+	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/sync/wire"
+)
 
-// alarmParts splits a text of the form "Advice (cause)." Any other is all advice.
-func alarmParts(text string) alarmView {
-	advice, rest, _ := strings.Cut(text, " (")
-	if cause, ok := strings.CutSuffix(rest, ")."); ok {
-		return alarmView{Advice: advice + ".", Cause: cause}
+// alarmView is an alarm in two parts: one for staff to read from afar, and the gate's own words for an installer.
+type alarmView struct{ Severity, Advice, Cause string }
+
+// explained are the alarms whose whole text is their cause, since it has figures.
+var explained = map[alarm.Code]bool{alarm.Disk: true, alarm.Certificate: true, alarm.Clock: true}
+
+// viewAlarm words an alarm by its code. One that the catalogue lacks is shown as it was raised.
+func (b *Booth) viewAlarm(a wire.Alarm, f frame) alarmView {
+	subject, part, _ := strings.Cut(a.Subject, "/")
+	switch code := alarm.Code(a.Code); {
+	case code == alarm.Store:
+		part = a.Subject
+	case code == alarm.Offline && !b.Uplink.Sync:
+		part = "settings"
+	case code == alarm.Offline && b.Policy().Release.Allowed:
+		part = "release"
 	}
-	return alarmView{Advice: text}
+	key := strings.TrimSuffix("alarm_"+a.Code+"_"+part, "_")
+	advice, known := catalogue.Find(f.Language, words.Message(key), "Subject", subject)
+	if !known {
+		return alarmView{Severity: a.Severity, Advice: a.Text}
+	}
+	view := alarmView{Severity: a.Severity, Advice: advice}
+	if from, to := strings.Index(a.Text, " ("), strings.LastIndex(a.Text, ")."); explained[alarm.Code(a.Code)] {
+		view.Cause = a.Text
+	} else if 0 <= from && from < to {
+		view.Cause = a.Text[from+len(" (") : to]
+	}
+	return view
 }

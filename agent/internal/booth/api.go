@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -51,6 +52,7 @@ type laneJSON struct {
 	SafetyLoop lane.Loop        `json:"safety_loop,omitempty"`
 	Position   lane.Position    `json:"arm_position,omitempty"`
 	Behind     plate.Plate      `json:"behind,omitempty"`
+	HeldUntil  time.Time        `json:"held_until,omitzero"`
 }
 
 type carJSON struct {
@@ -73,6 +75,7 @@ func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
 	}
 	for _, s := range b.Lanes() {
 		shown := laneJSON{ID: s.ID, Direction: s.Direction, Turn: s.Turn, ArmingLoop: s.Arming, SafetyLoop: s.Safety, Position: s.Position, Behind: s.Behind.Plate}
+		shown.HeldUntil = s.Hold.Until.UTC()
 		if car := s.Car; car.Verdict != "" {
 			shown.Car = &carJSON{
 				Plate: car.Plate, Stay: car.Stay, Verdict: car.Verdict, Due: car.Due, Currency: car.Currency, Arm: cmp.Or(car.Arm, "down"),

@@ -3,10 +3,11 @@ package booth
 
 import (
 	"embed"
-	"html/template"
 	"net/http"
 
 	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/agent/internal/shift"
+	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
 	"github.com/boomgate/boomgate/internal/web"
 )
@@ -14,19 +15,22 @@ import (
 //go:embed page words
 var files embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"parts": alarmParts}).ParseFS(files, "page/booth.html", "page/dialogs.html", "page/lane.html"))
-
 // Booth is the gate as staff see it.
 type Booth struct {
 	*control.Control
 	Uplink *uplink.Uplink
-	// Health and Metrics tell nothing of any car, and are served to other computers too.
+	Shifts *shift.Desk
+	// Health tells only whether the gate works, and is served to anyone.
 	Health, Metrics http.Handler
+	// InstallerToken is empty if it could not be stored.
+	InstallerToken string
+
+	sessions *staff.Sessions
 }
 
 func (b *Booth) Handler() http.Handler {
 	local := http.NewServeMux()
-	local.Handle("GET /{$}", web.LivePage[pageView]{Templates: templates, View: b.view, Changed: b.Shown})
+	local.Handle("GET /{$}", livePage(b, boothPages, b.view))
 	local.Handle("GET /assets/{file}", web.Assets())
 	local.Handle("GET /page/{file}", http.FileServerFS(files))
 	local.HandleFunc("GET /display/{lane}", b.getDisplay)
@@ -36,11 +40,13 @@ func (b *Booth) Handler() http.Handler {
 	local.HandleFunc("GET /api/v1/validations", b.getValidations)
 	local.HandleFunc("GET /api/v1/stays/{stay}/pictures/{side}", b.getStayPicture)
 	local.HandleFunc("GET /api/v1/lanes/{lane}/pictures/{car}", b.getCarPicture)
+	local.Handle("GET /metrics", b.Metrics)
 	b.addActions(local)
+	b.addShifts(local)
+	b.addSessions(local)
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", b.Health)
-	mux.Handle("GET /metrics", b.Metrics)
-	mux.Handle("/", web.LocalOnly(web.Routes(local)))
+	mux.Handle("/", b.guard(web.Routes(local)))
 	return mux
 }

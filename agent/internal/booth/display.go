@@ -26,7 +26,7 @@ type displayView struct {
 // getDisplay serves the page for a monitor that faces a lane's drivers.
 func (b *Booth) getDisplay(w http.ResponseWriter, r *http.Request) {
 	if _, err := b.Prompt(r.PathValue("lane")); err != nil {
-		refuse(w, err)
+		refuse(w, r, err)
 		return
 	}
 	web.LivePage[displayView]{Templates: displayTemplates, Changed: b.Shown, View: func(r *http.Request) displayView {

@@ -30,14 +30,15 @@ type frame struct {
 }
 
 func (b *Booth) frame(r *http.Request) frame {
-	lot, remembered := b.Policy(), ""
-	if cookie, err := r.Cookie(languageCookie); err == nil {
-		remembered = cookie.Value
-	}
+	lot := b.Policy()
 	return frame{
-		Language: words.Choose(r, remembered, cmp.Or(lot.Language, config.English)), Lot: cmp.Or(lot.Name, "Boomgate"), Gate: b.Gate.ID,
-		Person: staff.Of(r.Context()), Staffed: len(lot.Staff) > 0, Now: b.Clock.Now().Wall.In(lot.Zone),
+		Language: languageOf(r, cmp.Or(lot.Language, config.English)), Lot: cmp.Or(lot.Name, "Boomgate"), Gate: b.Gate.ID,
+		Person: staff.Of(r.Context()), Staffed: b.staffed(), Now: b.now(),
 	}
+}
+
+func languageOf(r *http.Request, otherwise config.Language) config.Language {
+	return words.Choose(r, cookieValue(r, languageCookie), otherwise)
 }
 
 func (f frame) say(m words.Message, values ...string) string {
@@ -55,7 +56,7 @@ func (f frame) When(t time.Time) string {
 // OtherLanguage is the one that the page's switch offers.
 func (f frame) OtherLanguage() config.Language { return words.Other(f.Language) }
 
-// pages is one page's templates in each language. They have those of frame.html, and {{Say "key" "Blank" value}}.
+// pages is one page's templates in each language. They have those of frame.html, and the function Say.
 type pages map[config.Language]*template.Template
 
 func parsePages(names ...string) pages {

@@ -2,6 +2,8 @@ package booth
 
 import (
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -27,26 +29,39 @@ type laneView struct {
 	Rights         rightsView
 	// Unanswered names an alarm of the lane that staff can put an end to, if there is one.
 	Unanswered string
+	// Calls changes with each new need for a person, and is empty while there is none.
+	Calls string
+	// Supervises is true for a reader who may waive, extend and hold. LeaveBy is set where there is one to extend.
+	Supervises                bool
+	LeaveBy, HeldUntil, Today string
 }
 
 // candidateView is a car inside that the waiting one may be.
 type candidateView struct {
+	// Key is its shortcut.
+	Key              int
 	Plate            plate.Plate
 	Entered, Picture string
 	Cash             *cashView
 }
 
-func (b *Booth) viewLane(state lane.State, now moment) laneView {
+func (b *Booth) viewLane(state lane.State, f frame) laneView {
 	car := state.Car
 	view := laneView{
-		State: state, Words: verdictWords[car.Verdict], ArmWords: armPhrase(state), Picture: b.carPictureURL(state),
-		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: troubleWords(state.Troubles),
-		Rights: b.viewRights(car, now),
+		State: state, Words: f.verdictWords(car.Verdict), ArmWords: f.armWords(state), Picture: b.carPictureURL(state),
+		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: f.troubleWords(state.Troubles),
+		Rights: b.viewRights(car, f), Calls: calls(state), Supervises: f.Supervises(), Today: f.Now.Format(time.DateOnly),
+	}
+	if !state.Hold.Until.IsZero() {
+		view.HeldUntil = f.When(state.Hold.Until)
+	}
+	if s := b.Journal.Listed(car.Stay); s != nil && car.Waiting() {
+		view.LeaveBy = leaveBy(*s, f)
 	}
 	if state.Safety == lane.Occupied {
-		view.Where = "Car under the arm"
+		view.Where = f.say("under_arm")
 	} else if state.Arming == lane.Occupied {
-		view.Where = "Car at the arm"
+		view.Where = f.say("at_arm")
 	}
 	if car.Due > 0 {
 		view.Fee = car.Currency.Format(car.Due)
@@ -60,11 +75,22 @@ func (b *Booth) viewLane(state lane.State, now moment) laneView {
 	for _, p := range candidates(car) {
 		if s := b.Journal.Latest(p); s != nil && s.State() == stay.Inside {
 			view.Candidates = append(view.Candidates, candidateView{
-				Plate: p, Entered: now.write(s.Entry.At), Cash: cashFor(s.ID, p, s.Due(now.Time), s.Currency), Picture: b.stayPictureURL(s.ID, evidence.Entry),
+				Key: len(view.Candidates) + 1, Plate: p, Entered: f.When(s.Entry.At), Cash: cashFor(s.ID, p, s.Due(f.Now), s.Currency), Picture: b.stayPictureURL(s.ID, evidence.Entry),
 			})
 		}
 	}
 	return view
+}
+
+// calls leaves out a car that is kept out of a full or burning car park, for which staff can do nothing.
+func calls(state lane.State) string {
+	switch car := state.Car; {
+	case state.Troubles.Help:
+		return "help"
+	case car.Arm == lane.Failed, car.Arm == lane.Unsure, car.Waiting() && car.Verdict != verdict.Full && car.Verdict != verdict.Closed:
+		return strconv.FormatUint(car.Serial, 10)
+	}
+	return ""
 }
 
 func (b *Booth) nearMatch(car lane.Car) bool {
@@ -81,13 +107,4 @@ func candidates(car lane.Car) []plate.Plate {
 		return nil
 	}
 	return slices.DeleteFunc(car.Candidates[:], func(p plate.Plate) bool { return p == "" })
-}
-
-// armPhrase says where the arm is, if its limits tell, and otherwise what was asked of it.
-func armPhrase(state lane.State) phrase {
-	asked := armWords[state.Car.Arm]
-	if seen, known := positionWords[state.Position]; known && (asked.Tone != bad || state.Position == lane.ArmIsUp) && state.Car.Arm != lane.Next {
-		return seen
-	}
-	return asked
 }

@@ -1,8 +1,8 @@
 package booth
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/agent/internal/lane"
@@ -28,55 +28,55 @@ type rightsView struct {
 	CanValidate bool
 }
 
-func (b *Booth) viewRights(car lane.Car, now moment) (view rightsView) {
+func (b *Booth) viewRights(car lane.Car, f frame) (view rightsView) {
 	if car.Plate == "" {
 		return view
 	}
-	view.Reason, view.Blocked = b.Journal.Blocked(car.Plate, now.Time)
+	view.Reason, view.Blocked = b.Journal.Blocked(car.Plate, f.Now)
 	if s := b.Journal.Listed(car.Stay); s != nil {
 		view.Validations, view.CanValidate = validationWords(*s), car.Waiting() && car.Due > 0 && b.canValidate(*s)
 	}
 	if car.Pass == "" {
-		view.Twin = b.passTwin(car, now)
+		view.Twin = b.passTwin(car, f)
 		return view
 	}
-	view.Pass = passWords(car)
-	if sharing := b.sharingNow(car.Plate, now); sharing != nil {
+	view.Pass = f.passWords(car)
+	if sharing := b.sharingNow(car.Plate, f); sharing != nil {
 		if view.Holder = sharing.Pass.Holder; car.Pass == verdict.PassInUse {
-			view.Sharers = b.sharers(car.Plate, sharing.Others, now)
+			view.Sharers = b.sharers(car.Plate, sharing.Others, f)
 		}
 	}
 	return view
 }
 
-func (b *Booth) sharingNow(p plate.Plate, now moment) *store.Sharing {
-	return b.Journal.Sharing(stay.Stay{Plate: p, Entry: &stay.Passage{At: now.Time}})
+func (b *Booth) sharingNow(p plate.Plate, f frame) *store.Sharing {
+	return b.Journal.Sharing(stay.Stay{Plate: p, Entry: &stay.Passage{At: f.Now}})
 }
 
 const shownSharers = 3
 
 // sharers lists first the cars that came first, since their exits are the likeliest to have been missed.
-func (b *Booth) sharers(own plate.Plate, others []stay.Stay, now moment) string {
-	fresh := b.Policy().FreshSince(now.Time)
+func (b *Booth) sharers(own plate.Plate, others []stay.Stay, f frame) string {
+	fresh := b.Policy().FreshSince(f.Now)
 	var names []string
 	for _, s := range slices.Backward(slices.SortedFunc(slices.Values(others), stay.NewestFirst)) {
 		if s.Plate != own && s.State() == stay.Inside && !s.Began().Before(fresh) {
-			names = append(names, fmt.Sprintf("%s since %s", s.Plate, now.write(s.Began())))
+			names = append(names, f.say("sharer", "Plate", string(s.Plate), "Time", f.When(s.Began())))
 		}
 	}
 	if more := len(names) - shownSharers; more > 0 {
-		names = append(names[:shownSharers], fmt.Sprintf("and %d more", more))
+		names = append(names[:shownSharers], f.say("more_sharers", "Count", strconv.Itoa(more)))
 	}
 	return strings.Join(names, ", ")
 }
 
 // passTwin is only ever a hint, since plates one look-alike apart can be two cars.
-func (b *Booth) passTwin(car lane.Car, now moment) plate.Plate {
+func (b *Booth) passTwin(car lane.Car, f frame) plate.Plate {
 	if !car.Waiting() || car.Verdict.Opens() || car.Verdict == verdict.Blocked || car.Match != "" {
 		return ""
 	}
 	for _, twin := range match.Twins(car.Plate) {
-		if sharing := b.sharingNow(twin, now); sharing != nil && sharing.Pass.Holds(now.Time) {
+		if sharing := b.sharingNow(twin, f); sharing != nil && sharing.Pass.Holds(f.Now) {
 			if latest := b.Journal.Latest(twin); latest == nil || latest.State() != stay.Inside {
 				return twin
 			}

@@ -39,6 +39,9 @@ type stayView struct {
 	// Pass says that its plate has a good one, or that one lowered its bill.
 	Pass, CanValidate bool
 	Validations       string
+	// Waived and LeaveBy are empty for none.
+	Waived, LeaveBy string
+	Supervises      bool
 }
 
 type cashView struct {
@@ -55,7 +58,7 @@ func cashFor(id uuid.UUID, p plate.Plate, due money.Amount, currency money.Curre
 	return &cashView{Stay: id, Plate: p, Amount: due, Fee: currency.Format(due)}
 }
 
-func (b *Booth) search(text string, now moment) searchView {
+func (b *Booth) search(text string, f frame) searchView {
 	view := searchView{Text: text, Asked: text != ""}
 	if !view.Asked {
 		return view
@@ -70,40 +73,50 @@ func (b *Booth) search(text string, now moment) searchView {
 	}
 	view.More = len(stays) > foundRows
 	for _, s := range stays[:min(len(stays), foundRows)] {
-		view.Stays = append(view.Stays, b.viewStay(s, now))
+		view.Stays = append(view.Stays, b.viewStay(s, f))
 	}
 	return view
 }
 
-func (b *Booth) toReview(now moment) (view reviewView) {
+func (b *Booth) toReview(f frame) (view reviewView) {
 	var ids []uuid.UUID
 	ids, view.All = b.Journal.Store.ToReview(reviewRows)
 	for _, id := range ids {
 		if s := b.Journal.Listed(id); s != nil {
-			view.Stays = append(view.Stays, b.viewStay(*s, now))
+			view.Stays = append(view.Stays, b.viewStay(*s, f))
 		}
 	}
 	return view
 }
 
-func (b *Booth) viewStay(s stay.Stay, now moment) stayView {
+func (b *Booth) viewStay(s stay.Stay, f frame) stayView {
 	row := stayView{
-		ID: s.ID, Plate: s.Plate, Entered: "No entry", Left: "Inside", Cash: cashFor(s.ID, s.Plate, s.Due(now.Time), s.Currency),
+		ID: s.ID, Plate: s.Plate, Entered: f.say("stay_no_entry"), Left: f.say("stay_inside"), Cash: cashFor(s.ID, s.Plate, s.Due(f.Now), s.Currency),
 		EntryPicture: b.stayPictureURL(s.ID, evidence.Entry), ExitPicture: b.stayPictureURL(s.ID, evidence.Exit),
-		Pass:        s.Cover != nil && s.Cover.Holds(now.Time) || s.Exit != nil && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
-		Validations: validationWords(s), CanValidate: b.canValidate(s),
+		Pass:        s.Cover != nil && s.Cover.Holds(f.Now) || s.Exit != nil && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
+		Validations: validationWords(s), CanValidate: b.canValidate(s), LeaveBy: leaveBy(s, f), Supervises: f.Supervises(),
 	}
 	if s.Entry != nil && s.Flat == nil {
-		row.Entered = now.write(s.Entry.At)
+		row.Entered = f.When(s.Entry.At)
 	}
 	if exit := s.Exit; exit != nil {
-		if row.Left = now.write(exit.At); exit.Reason == fact.ReasonMissed {
-			row.Left = "Not seen"
+		if row.Left = f.When(exit.At); exit.Reason == fact.ReasonMissed {
+			row.Left = f.say("stay_not_seen")
 		}
-		row.Matched, row.Review = matchWords(exit.Match, exit.Read), cashFor(s.ID, s.Plate, exit.Review, s.Currency)
+		row.Matched, row.Review = f.matchWords(exit.Match, exit.Read), cashFor(s.ID, s.Plate, exit.Review, s.Currency)
 	}
 	if s.Paid > 0 {
 		row.Paid = s.Currency.Format(s.Paid)
 	}
+	if waived := s.Waived(); waived > 0 {
+		row.Waived = s.Currency.Format(waived)
+	}
 	return row
+}
+
+func leaveBy(s stay.Stay, f frame) string {
+	if s.State() != stay.Inside || s.LeaveBy.IsZero() {
+		return ""
+	}
+	return f.When(s.LeaveBy)
 }

@@ -1,8 +1,8 @@
 package booth
 
 import (
-	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/web"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 // offerView is one of the lot's validations, for the page and the API alike.
@@ -25,14 +26,16 @@ type offerView struct {
 	// Left is nil where there is no quota.
 	Left  *int `json:"left"`
 	Spent bool `json:"-"`
+	// Terms is Gives, with what is Left.
+	Terms string `json:"-"`
 }
 
-func (b *Booth) offers() ([]offerView, error) {
+func (b *Booth) offers(f frame) ([]offerView, error) {
 	lot := b.Policy()
 	views := make([]offerView, len(lot.Offers))
 	for i, offer := range lot.Offers {
-		views[i] = offerView{ID: offer.Offer, Name: offer.Name, Gives: offerWords(offer, lot.Money()), Quota: offer.Quota, Per: offer.Per}
-		if offer.Quota == 0 {
+		views[i] = offerView{ID: offer.Offer, Name: offer.Name, Gives: f.offerWords(offer, lot.Money()), Quota: offer.Quota, Per: offer.Per}
+		if views[i].Terms = views[i].Gives; offer.Quota == 0 {
 			continue
 		}
 		used, err := b.Used(offer)
@@ -40,28 +43,29 @@ func (b *Booth) offers() ([]offerView, error) {
 			return nil, err
 		}
 		views[i].Left, views[i].Spent = new(max(offer.Quota-used, 0)), offer.Spent(used)
+		views[i].Terms = f.say("quota_"+words.Message(offer.Per), "Gives", views[i].Gives, "Left", strconv.Itoa(*views[i].Left), "Quota", strconv.Itoa(offer.Quota))
 	}
 	return views, nil
 }
 
-func offerWords(offer policy.Offer, currency money.Currency) string {
+func (f frame) offerWords(offer policy.Offer, currency money.Currency) string {
 	switch {
 	case offer.Time > 0 && offer.Time%time.Hour == 0:
-		return fmt.Sprintf("%d h free", offer.Time/time.Hour)
+		return f.say("free_hours", "Count", strconv.Itoa(int(offer.Time.Hours())))
 	case offer.Time > 0 && offer.Time%time.Minute == 0:
-		return fmt.Sprintf("%d min free", offer.Time/time.Minute)
+		return f.say("free_minutes", "Count", strconv.Itoa(int(offer.Time.Minutes())))
 	case offer.Time > 0:
-		return offer.Time.String() + " free"
+		return f.say("free_seconds", "Count", strconv.Itoa(int(offer.Time.Seconds())))
 	case offer.Percent > 0:
-		return offer.Percent.String() + "% off"
+		return f.say("off", "Amount", offer.Percent.String()+"%")
 	}
-	return currency.Format(offer.Amount) + " off"
+	return f.say("off", "Amount", currency.Format(offer.Amount))
 }
 
-func (b *Booth) getValidations(w http.ResponseWriter, _ *http.Request) {
-	offers, err := b.offers()
+func (b *Booth) getValidations(w http.ResponseWriter, r *http.Request) {
+	offers, err := b.offers(frame{Language: languageOf(r, config.English)})
 	if err != nil {
-		refuse(w, err)
+		refuse(w, r, err)
 		return
 	}
 	web.JSON(w, struct {
@@ -73,7 +77,7 @@ func (b *Booth) putValidation(w http.ResponseWriter, r *http.Request) {
 	id, _ := uuid.Parse(r.PathValue("stay")) // No stay has the nil id.
 	summary, err := b.Validate(r.Context(), id, r.PathValue("offer"))
 	if err != nil {
-		refuse(w, err)
+		refuse(w, r, err)
 		return
 	}
 	web.JSON(w, summary)

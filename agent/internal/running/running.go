@@ -4,7 +4,9 @@ package running
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -17,24 +19,58 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/secret"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
 const maxAnswer = 1 << 20
 
-// A connection that is never reused is one on which nothing is sent a second time.
-var client = &http.Client{
-	Timeout:       15 * time.Second,
-	Transport:     &http.Transport{DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 // Agent is a running agent that has answered.
 type Agent struct {
 	URL    string
 	Status wire.GateStatus
+
+	client *http.Client
+	// token is empty, for the reason in noToken, where this user cannot read it.
+	token   string
+	noToken error
+}
+
+// URL is that of a gate's booth page at an address.
+func URL(gate *config.Gate, address string) string {
+	if gate.Booth.CertFile != "" {
+		return "https://" + address
+	}
+	return "http://" + address
+}
+
+func clientFor(gate *config.Gate) *http.Client {
+	return &http.Client{
+		Timeout: 15 * time.Second,
+		// A connection that is never reused is one on which nothing is sent a second time.
+		Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{
+			// The certificate is for the name that others use, so it is known by its bytes instead.
+			InsecureSkipVerify: true,
+			VerifyConnection:   func(c tls.ConnectionState) error { return isInFile(c.PeerCertificates[0].Raw, gate.Booth.CertFile) },
+		}},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+func isInFile(certificate []byte, path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if bytes.Equal(block.Bytes, certificate) {
+			return nil
+		}
+	}
+	return fmt.Errorf("its certificate is not the one in %s", path)
 }
 
 // Find returns nil if the agent is stopped, and an error if it runs but cannot be asked.
@@ -76,7 +112,8 @@ func ask(ctx context.Context, gate *config.Gate) (*Agent, error) {
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	a := &Agent{URL: "http://" + net.JoinHostPort(host, port)}
+	a := &Agent{URL: URL(gate, net.JoinHostPort(host, port)), client: clientFor(gate)}
+	a.token, a.noToken = secret.Read(staff.TokenFile(gate.DataDir))
 	answer, err := a.call(ctx, http.MethodGet, "/api/v1/status", nil)
 	if err != nil {
 		return nil, err
@@ -103,12 +140,17 @@ func (a *Agent) call(ctx context.Context, method, path string, body []byte) ([]b
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := client.Do(request)
+	request.Header.Set("Authorization", "Bearer "+a.token)
+	request.Header.Set(staff.InstallerHeader, staff.Account())
+	response, err := a.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if response.StatusCode == http.StatusUnauthorized && a.noToken != nil {
+		return nil, fmt.Errorf("the gate has staff, so run this as its own user, usually with sudo -u boomgate: %w", a.noToken)
+	}
 	if response.StatusCode/100 != 2 {
 		var problem struct{ Detail string }
 		_ = json.Unmarshal(answer, &problem) // The status alone will do.

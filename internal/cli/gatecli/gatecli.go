@@ -26,6 +26,7 @@ func Command() *cobra.Command {
 		doctorCommand(),
 		captureCommand(),
 		pulseCommand(),
+		staffCommand(),
 		quoteCommand(),
 		pricesCommand(),
 		matchCommand(),

@@ -1,5 +1,7 @@
 // Keeps a page current from the server's events, and posts its actions.
 
+export { post } from "./post.js";
+
 const silenceLimit = 6000;
 const pressLimit = 1500;
 let source, silence, press;
@@ -14,8 +16,16 @@ function update() {
   for (const part of fresh.content.querySelectorAll("[data-live]")) {
     const shown = document.getElementById(part.id);
     if (!shown) return location.reload();
-    if (!shown.isEqualNode(part)) shown.replaceWith(part);
+    if (!shown.isEqualNode(part)) replace(shown, part);
   }
+  document.dispatchEvent(new Event("updated"));
+}
+
+// The keyboard's focus passes to the link or button of the same text.
+function replace(shown, part) {
+  const focused = shown.querySelector(":is(a, button):focus-visible");
+  shown.replaceWith(part);
+  if (focused) [...part.querySelectorAll(focused.tagName)].find((e) => e.textContent === focused.textContent)?.focus({ preventScroll: true });
 }
 
 // A button that is replaced under a finger never gets its click, so updates wait for a press to end.
@@ -41,7 +51,12 @@ export function connect() {
     pending = JSON.parse(event.data) || pending;
     update();
   };
-  source.onerror = () => document.body.classList.add("disconnected");
+  source.onerror = async () => {
+    document.body.classList.add("disconnected");
+    // A reader whose session has ended is shown the way to sign in.
+    const refused = source.readyState === EventSource.CLOSED && (await fetch(location.href, { method: "HEAD" })).status === 401;
+    if (refused) location.reload();
+  };
   watch();
 }
 
@@ -51,22 +66,6 @@ function watch() {
     document.body.classList.add("disconnected");
     connect();
   }, silenceLimit);
-}
-
-// post sends an action. It returns what went wrong, in the server's words, or "".
-export async function post(url, body, method = "POST") {
-  try {
-    const response = await fetch(url, {
-      method,
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-    });
-    if (response.ok) return "";
-    const { detail } = await response.json();
-    return detail[0].toUpperCase() + detail.slice(1) + ".";
-  } catch {
-    return "There was no answer. Check whether it was done before you try again.";
-  }
 }
 
 document.addEventListener("pointerdown", () => holdUpdates(pressLimit));

@@ -1,17 +1,69 @@
 import { post } from "/assets/live.js";
+import { notesFor, readAmount, writeAmount, writeNumber } from "/page/amounts.js";
+import "/page/keys.js";
+import "/page/sound.js";
+
+const changeShownFor = 20_000;
+const header = () => document.getElementById("status").dataset;
+const send = (path, body, method) => post(`/api/v1/${path}?lang=${document.documentElement.lang}`, body, method);
+const toStay = (shown, path, ...request) => send(`stays/${shown.stay}/${path}`, ...request);
+const toLane = (shown, path, body) => send(`lanes/${shown.lane}/${path}`, { ...body, turn: Number(shown.turn) });
 
 // Each action carries what the button showed when it was pressed, so the gate can refuse one that is out of date.
+// It returns what went wrong, or "".
 const actions = {
-  cash: (shown) => post(`/api/v1/stays/${shown.stay}/cash`, { amount: Number(shown.amount) }),
-  open: (shown, form) => post(`/api/v1/lanes/${shown.lane}/open`, { reason: form.reason.value, turn: Number(shown.turn) }),
-  identify: (shown, form) => post(`/api/v1/lanes/${shown.lane}/identify`, { plate: form?.plate.value ?? shown.plate, turn: Number(shown.turn) }),
-  acknowledge: (shown) => post(`/api/v1/lanes/${shown.lane}/acknowledge`, {}),
-  correct: (shown, form) => post(`/api/v1/stays/${shown.stay}/plate`, { plate: form.plate.value }),
-  validate: (shown, form) => post(`/api/v1/stays/${shown.stay}/validations/${new FormData(form).get("validation")}`, undefined, "PUT"),
-  unmatch: (shown) => post(`/api/v1/stays/${shown.stay}/unmatch`, {}),
-  review: (shown) => post(`/api/v1/stays/${shown.stay}/review`, { amount: Number(shown.amount) }),
-  count: (shown, form) => post("/api/v1/count", { cars: Number(form.cars.value) }),
+  cash: takeCash,
+  open: (shown, form) => toLane(shown, "open", { reason: form.reason.value }),
+  identify: (shown, form) => toLane(shown, "identify", { plate: form?.plate.value ?? shown.plate }),
+  entry: (shown, form) => toLane(shown, "entry", { entered_at: `${form.date.value} ${form.time.value}` }),
+  acknowledge: (shown) => send(`lanes/${shown.lane}/acknowledge`, {}),
+  hold: (shown, form) => send(`lanes/${shown.lane}/hold`, { until: form.time.value, reason: form.reason.value }, "PUT"),
+  release: (shown) => send(`lanes/${shown.lane}/hold`, undefined, "DELETE"),
+  correct: (shown, form) => toStay(shown, "plate", { plate: form.plate.value }),
+  validate: (shown, form) => toStay(shown, `validations/${new FormData(form).get("validation")}`, undefined, "PUT"),
+  unmatch: (shown) => toStay(shown, "unmatch", {}),
+  review: (shown) => toStay(shown, "review", { amount: Number(shown.amount) }),
+  extend: (shown, form) => toStay(shown, "extend", { leave_by: form.time.value, reason: form.reason.value }),
+  count: (shown, form) => send("count", { cars: Number(form.cars.value.normalize("NFKC")) }),
+  waive(shown, form) {
+    const amount = readAmount(form.amount.value, shown.fee);
+    return amount === null ? form.dataset.badAmount : toStay(shown, "waive", { amount, due: Number(shown.amount), reason: form.reason.value });
+  },
 };
+
+// These prepare a dialog beyond its data-show and data-fill.
+const preparations = {
+  waive: (shown, form) => (form.amount.value = writeNumber(shown.amount, shown.fee)),
+  cash(shown, form) {
+    const notes = notesFor(shown.amount, shown.fee).map((sum) => writeNumber(sum, shown.fee).replace(/\.0+$/, ""));
+    form.querySelector("[data-notes]").replaceChildren(...notes.map((textContent) => Object.assign(document.createElement("button"), { type: "button", textContent })));
+    form.oninput = () => {
+      const change = changeFor(shown, form);
+      form.change.value = change !== null && change >= 0 ? writeAmount(change, shown.fee) : "—";
+    };
+    form.oninput();
+  },
+};
+
+function changeFor(shown, form) {
+  const tendered = form.tendered.value.trim() ? readAmount(form.tendered.value, shown.fee) : shown.amount;
+  return tendered === null ? null : tendered - shown.amount;
+}
+
+let hideChange;
+async function takeCash(shown, form) {
+  const change = changeFor(shown, form);
+  if (change === null) return form.dataset.badAmount;
+  if (change < 0) return form.dataset.short;
+  const problem = await toStay(shown, "cash", { amount: Number(shown.amount) });
+  // The change stays on show while it is counted out.
+  const reminder = document.getElementById("change-due");
+  reminder.querySelector("strong").textContent = writeAmount(change, shown.fee);
+  reminder.hidden = problem || !change;
+  clearTimeout(hideChange);
+  hideChange = setTimeout(() => (reminder.hidden = true), changeShownFor);
+  return problem;
+}
 
 // act is for what one tap settles.
 async function act(shown) {
@@ -30,8 +82,9 @@ function ask(shown) {
   form.reset();
   problem.textContent = "";
   confirm.disabled = false;
-  for (const field of form.querySelectorAll("[data-show]")) field.textContent = shown[field.dataset.show];
+  for (const text of form.querySelectorAll("[data-show]")) text.textContent = text.dataset.show.replace(/\[(\w+)]/g, (_, name) => shown[name]);
   for (const field of form.querySelectorAll("[data-fill]")) field.value = shown[field.dataset.fill];
+  preparations[shown.dialog]?.(shown, form);
   form.onsubmit = async (event) => {
     event.preventDefault();
     confirm.disabled = true;
@@ -40,15 +93,29 @@ function ask(shown) {
     if (!problem.textContent) dialog.close();
   };
   dialog.showModal();
-  form.querySelector("[data-fill]")?.select();
+  form.querySelector("[autofocus]")?.select();
+}
+
+// fill leaves the cursor in the field, so that Enter confirms.
+function fill(field, value) {
+  field.value = value;
+  field.focus();
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+// later goes by the lot's clock, whatever this computer's says.
+function later(minutes) {
+  return new Date(Date.parse(`2000-01-01T${header().time}Z`) + minutes * 60_000).toISOString().slice(11, 16);
 }
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  // The second tap of a double tap lands on whatever the first one revealed, which may be "Cash received".
-  if (button && event.detail > 1) return event.preventDefault();
-  if (button?.matches("[data-dialog]")) ask({ ...button.dataset });
-  if (button?.matches("[data-act]")) act({ ...button.dataset });
-  if (button?.matches("[data-reason]")) button.form.reason.value = button.textContent;
-  if (button?.matches("[data-close]")) button.closest("dialog").close();
+  if (!button) return;
+  if (button.matches("[data-dialog], [data-act]") && "signedOut" in header()) return location.assign("/sign-in");
+  if (button.matches("[data-dialog]")) ask({ ...button.dataset });
+  if (button.matches("[data-act]")) act({ ...button.dataset });
+  if (button.matches("[data-reason]")) fill(button.form.reason, button.textContent);
+  if (button.matches("[data-notes] *")) fill(button.form.tendered, button.textContent);
+  if (button.matches("[data-minutes]")) fill(button.form.time, later(button.dataset.minutes));
+  if (button.matches("[data-close]")) button.closest("dialog").close();
 });

@@ -14,3 +14,29 @@ document.addEventListener("click", async (event) => {
     location.assign("/sign-in");
   }
 });
+
+// A panel in a booth often has no keyboard, so forms that want digits have a keypad.
+function type(field, text) {
+  const { selectionStart: from, selectionEnd: to } = field;
+  field.setRangeText(text, text || from < to ? from : Math.max(from - 1, 0), to, "end");
+  field.focus();
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+// The second tap of a double tap lands on whatever the first one revealed, which may be "Cash received". Only a keypad wants it.
+let onKeypad = false;
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const isKey = button?.matches(".keypad *");
+  if (button && event.detail > 1 && !(isKey && onKeypad)) {
+    event.preventDefault();
+    return event.stopPropagation();
+  }
+  onKeypad = isKey;
+  if (isKey) type(button.form.querySelector("[data-keyed]"), button.dataset.type);
+}, { capture: true });
+
+// A key that is held down would confirm the dialog that it has just opened.
+document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+});
