@@ -21,11 +21,12 @@ function update() {
   document.dispatchEvent(new Event("updated"));
 }
 
-// The keyboard's focus passes to the link or button of the same text.
+// The keyboard's focus passes to the link or button of the same id or, if it has none, of the same text.
 function replace(shown, part) {
   const focused = shown.querySelector(":is(a, button):focus-visible");
   shown.replaceWith(part);
-  if (focused) [...part.querySelectorAll(focused.tagName)].find((e) => e.textContent === focused.textContent)?.focus({ preventScroll: true });
+  const succeeds = (e) => (focused.id ? e.id === focused.id : e.textContent === focused.textContent);
+  if (focused) [...part.querySelectorAll(focused.tagName)].find(succeeds)?.focus({ preventScroll: true });
 }
 
 // A button that is replaced under a finger never gets its click, so updates wait for a press to end.
