@@ -67,7 +67,7 @@ func (a *API) Handler() http.Handler {
 	settings := huma.DefaultConfig("Boomgate cloud", "1")
 	// The built-in viewer loads from a CDN, and the hooks add a field to every answer.
 	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
-	settings.Components.SecuritySchemes = securitySchemes
+	settings.Components.SecuritySchemes, settings.Components.Schemas = securitySchemes, newSchemas()
 	settings.Transformers = []huma.Transformer{withoutEcho}
 	// curl -d labels any body as a form.
 	settings.Formats = map[string]huma.Format{
