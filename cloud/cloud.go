@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/boomgate/boomgate/cloud/internal/api"
+	"github.com/boomgate/boomgate/cloud/internal/console"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/config"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, options Options) (err error) {
 
 	// Each part stops before those that it was started after.
 	for _, start := range []func(context.Context) error{
-		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startImports, c.startMonitor, c.startPhonePages,
+		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startImports, c.startPrivacy, c.startMonitor, c.startPhonePages,
 	} {
 		if err := start(ctx); errors.Is(err, context.Canceled) {
 			// Being told to stop while starting is no failure.
@@ -71,7 +72,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		}
 	}
 	c.addresses.API = listener.Addr()
-	handler := c.api.Handler()
+	handler := console.Console{API: c.api.Handler(), Changed: c.api.Fleet.Changed, Log: c.Logger}.Handler()
 	c.Logger.Info("cloud running", "api", url, "broker", c.addresses.Broker)
 	c.warnOfPlainHTTP()
 	if c.Ready != nil {

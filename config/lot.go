@@ -55,6 +55,8 @@ type Lot struct {
 	// Staff may sign in at the booths. With none, a booth page has no sign-in and is served to loopback only.
 	Staff []Staff `toml:"staff"`
 
+	Retention Retention `toml:"retention"`
+
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
 	Tariffs  []Tariff `toml:"tariff"`
@@ -132,6 +134,7 @@ func (l *Lot) check(r *report) {
 	l.checkRights(r)
 	l.checkStaff(r)
 	l.checkPaying(r)
+	l.checkRetention(r)
 	between(r, "capacity", l.Capacity, 0, 1_000_000)
 	between(r, "stale_after", l.StaleAfter, time.Second, maxPeriod)
 	oneOf(r, "language", l.Language, English, Chinese)

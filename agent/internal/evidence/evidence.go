@@ -52,6 +52,9 @@ type Pictures struct {
 	shelf   *shelf
 	trouble func(error)
 	saved   wake.Bell
+	chores  chan chore
+	// troubled is for Run alone.
+	troubled bool
 
 	mu sync.Mutex
 	// A picture stays in queue until it is on the shelf, so it can always be read.
@@ -62,7 +65,7 @@ type Pictures struct {
 
 // New touches no disk. Run calls trouble when a picture is lost, and with nil once one is kept again. A quota of 0 keeps none.
 func New(dir string, quotaBytes int64, trouble func(error)) *Pictures {
-	return &Pictures{shelf: newShelf(dir, quotaBytes), trouble: trouble, saved: wake.NewBell()}
+	return &Pictures{shelf: newShelf(dir, quotaBytes), trouble: trouble, saved: wake.NewBell(), chores: make(chan chore)}
 }
 
 // Save never blocks. It keeps jpeg, which the caller must not change. An empty one is no picture, and no trouble.
@@ -122,25 +125,30 @@ func (p *Pictures) waiting(k key) []byte {
 func (p *Pictures) Run(ctx context.Context) {
 	ticker := time.NewTicker(tidyEvery)
 	defer ticker.Stop()
-	troubled := false
 	for {
 		last := ctx.Err() != nil
-		switch kept, err := p.flush(); {
-		case err != nil:
-			troubled = true
-			p.trouble(err)
-		case troubled && kept:
-			troubled = false
-			p.trouble(nil)
-		}
+		p.flushAndReport()
 		if last {
 			return
 		}
 		select {
 		case <-ctx.Done():
 		case <-p.saved:
+		case c := <-p.chores:
+			p.do(c)
 		case <-ticker.C:
 		}
+	}
+}
+
+func (p *Pictures) flushAndReport() {
+	switch kept, err := p.flush(); {
+	case err != nil:
+		p.troubled = true
+		p.trouble(err)
+	case p.troubled && kept:
+		p.troubled = false
+		p.trouble(nil)
 	}
 }
 

@@ -26,6 +26,8 @@ const lockTimeout = 2 * time.Second
 type Store struct {
 	db   *bolt.DB
 	gate string
+	// pageSize is read once, since bbolt cannot be asked while a commit grows the file.
+	pageSize int
 	// saved is the bookkeeping on disk. Only Commit uses it.
 	saved  Marks
 	roster roster
@@ -43,6 +45,8 @@ type Tally struct {
 	Inside int
 	// Passes counts those held, whether or not they are good now.
 	Passes int
+	// Blanked counts the facts that have been blanked since the store was opened.
+	Blanked int
 	Marks
 }
 
@@ -63,7 +67,7 @@ func Open(dir, gate string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, gate: gate}
+	s := &Store{db: db, gate: gate, pageSize: db.Info().PageSize}
 	if err := db.View(s.load); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)

@@ -12,6 +12,9 @@ import (
 )
 
 func (t *tx) saveBlock(lot *heldLot, f fact.Fact, b fact.Blocked) error {
+	if f.Personal.Plate == "" {
+		return nil
+	}
 	return t.exec(`INSERT INTO blocked VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (lot, plate) DO UPDATE
 		SET rank = excluded.rank, revision = excluded.revision, until = excluded.until, reason = excluded.reason WHERE excluded.rank > blocked.rank`,
 		lot.ID, string(f.Personal.Plate), rankOf(b.Revision, f), b.Revision, nanos(b.Until), append([]byte{}, f.Personal.Note...))
