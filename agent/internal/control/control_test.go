@@ -38,8 +38,10 @@ type gate struct {
 	board   drivers.BoardEvents
 	pulses  [2]atomic.Int32
 	onPulse atomic.Pointer[func(context.Context) error]
-	offline atomic.Bool
-	urgent  atomic.Int32
+	// holding is the contact that holds an arm up, which cannot be changed while the board is away.
+	holding, boardAway atomic.Bool
+	offline            atomic.Bool
+	urgent             atomic.Int32
 }
 
 func (g *gate) OfflineFor() (time.Duration, bool) { return time.Hour, g.offline.Load() }
@@ -58,6 +60,13 @@ func runWith(t *testing.T, gateFile, lotKeys string, test func(*testing.T, *gate
 			g.pulses[line].Add(1)
 			return (*g.onPulse.Load())(ctx)
 		}}
+		board.OnHold = func(_ int, closed bool) error {
+			if g.boardAway.Load() {
+				return drivers.ErrNotPulsed
+			}
+			g.holding.Store(closed)
+			return nil
+		}
 		g.lanes = control.New(control.Options{
 			Gate:    gatetest.Must(config.ParseGate("gate.toml", []byte(gateFile))),
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},

@@ -22,6 +22,7 @@ import (
 //	leaving:PLATE       the camera sees it reverse away
 //	parked:PLATE        a car that owes 10.00, or parked:PLATE/AGE; pay:PLATE pays, and paid:PLATE is both
 //	3s                  time passes; later:5h passes it at a stroke
+//	hold:1h hold:off    a supervisor holds the lane open, or ends that; since:90m gives the waiting car an entry time
 //	through             the car on A drives over B and away
 //	other.EVENT         an event in the lane that shares the arm
 //
@@ -127,6 +128,9 @@ func (y *yard) act(verb string, parts []string) []string {
 	case "later":
 		y.pass(gatetest.Must(time.ParseDuration(parts[0])))
 	default:
+		if got, known := y.supervise(verb, parts[0]); known {
+			return got
+		}
 		if !y.grant(verb, parts) {
 			y.arrange(verb, parts[0] != "off")
 		}

@@ -49,6 +49,13 @@ func TestEachMovementIsDatedWhenItHappened(t *testing.T) {
 		"a missed exit, charged on review": {
 			movements(in, on(3, fact.Exited{Reason: fact.ReasonMissed, Review: 9000}), on(5, fact.Reviewed{Charged: 700})), "5: 700=0+0+0+700-0,0",
 		},
+		"a debt, half waived before an exit that knew nothing of it, and half later": {
+			movements(in, on(2, fact.Waived{Amount: 250}), on(3, fact.Exited{Reason: fact.ReasonOffline, Charged: 500}), on(5, fact.Waived{Amount: 250})),
+			"3: 500=0+0+250+250-0,0; 5: 0=0+0+250+-250-0,0",
+		},
+		"part waived, and the rest a debt": {
+			movements(in, on(2, fact.Waived{Amount: 200}), on(3, fact.Exited{Reason: fact.ReasonOffline, Charged: 300, Waived: 200, Waivers: 200})), "3: 500=0+0+200+300-0,0",
+		},
 		"at a provider's lot": {
 			movements(on(1, fact.Entered{Provider: "acme"}), paid(2, "a"), on(3, fact.Exited{Reason: fact.ReasonProvider})), "2: 500=500+0+0+0-0,50",
 		},

@@ -53,6 +53,7 @@ var anyFact = rapid.Custom(func(t *rapid.T) fact.Fact {
 		fact.Exited{Lane: name, Reason: fact.ReasonOffline, Charged: amount}, fact.Exited{Reason: fact.ReasonMissed},
 		fact.Entered{Watched: true, Replaces: uuid.UUID{name[0]}}, fact.Entered{Flat: &amount}, fact.Crossed{}, fact.Corrected{},
 		fact.Exited{Watched: true, Match: fact.MatchNear}, fact.Exited{Reason: fact.ReasonMissed, Review: amount}, fact.Reviewed{Charged: amount},
+		fact.Waived{Amount: amount}, fact.Extended{LeaveBy: minute(n + 5)}, fact.Entered{Since: minute(-n)},
 		fact.Validated{Offer: name, Amount: amount}, fact.Refunded{Reference: fmt.Sprint(n), Payment: name, Amount: amount / 2},
 	}).Draw(t, "body"))
 	f.Personal.Plate = rapid.SampledFrom([]plate.Plate{"", "A1", "B2"}).Draw(t, "plate")

@@ -1,5 +1,6 @@
 // Amounts are whole minor units. A fee such as "5.00 CNY" shows how its currency is written.
 
+const currencySign = /^\s*(?:\p{Sc}|[a-z]{3})?\s*|\s*(?:\p{Sc}|[a-z]{3}|[元块円])?\s*$/giu;
 const decimalsOf = (fee) => /\.(\d+)/.exec(fee)?.[1].length ?? 0;
 
 export function writeNumber(amount, fee) {
@@ -12,7 +13,7 @@ export const writeAmount = (amount, fee) => fee.replace(/^[\d.]+/, writeNumber(a
 // readAmount takes 20, 20.5, 20,50, ¥20, ２０元 or 1,000.00. It returns null for what could be read in two ways, such as 1.000.
 export function readAmount(typed, fee) {
   const decimals = decimalsOf(fee);
-  const text = typed.normalize("NFKC").replace("。", ".").replace(/^[\p{L}\p{Sc}\s]+|[\p{L}\p{Sc}\s]+$/gu, "");
+  const text = typed.normalize("NFKC").replace("。", ".").replace(currencySign, "");
   const [, whole, mark, point, fraction = ""] = /^(\d{0,12}|[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3}){0,2})(?:([.,])(\d*))?$/.exec(text) ?? [];
   const grouped = decimals === 0 && /^[1-9]\d{0,2}[.,]\d{3}$/.test(text);
   if (grouped) return Number(text.replace(/\D/, ""));
