@@ -68,6 +68,10 @@ func (m Message) Encode() ([]byte, error) {
 	// Escaping would change records' bytes, which hashes and seals cover.
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(m)
+	if buffer.Len() > MaxMessageSize {
+		// A broker would drop the sender for it, and the cloud's one connection serves every gate.
+		return nil, fmt.Errorf("the message would be over the limit of %d KiB", MaxMessageSize>>10)
+	}
 	return buffer.Bytes(), err
 }
 

@@ -99,6 +99,10 @@ func subjects(filters []string) *server.SubjectPermission {
 	permission := &server.SubjectPermission{}
 	for _, filter := range filters {
 		permission.Allow = append(permission.Allow, toSubject.Replace(filter))
+		// In MQTT "a/#" matches "a" too, which the server checks apart.
+		if parent, wide := strings.CutSuffix(filter, "/#"); wide {
+			permission.Allow = append(permission.Allow, toSubject.Replace(parent))
+		}
 	}
 	return permission
 }

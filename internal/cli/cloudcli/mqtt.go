@@ -49,8 +49,8 @@ func mqttCommand() *cobra.Command {
 
 func putMQTTUser(c *client, verb, short string) *cobra.Command {
 	command := &cobra.Command{Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1)}
-	lots := command.Flags().StringSlice("lot", nil, "a lot whose file the user may set; repeat it for several")
-	cobra.CheckErr(command.MarkFlagRequired("lot"))
+	lots := command.Flags().StringSlice("lots", nil, "the lots whose files the user may set, with commas between them")
+	cobra.CheckErr(command.MarkFlagRequired("lots"))
 	command.RunE = func(command *cobra.Command, args []string) error {
 		body, _ := json.Marshal(map[string][]string{"lots": *lots}) // Strings always encode.
 		_, err := c.send(command.Context(), "PUT /mqtt-users/"+url.PathEscape(args[0]), body)
