@@ -106,13 +106,15 @@ func (f frame) shiftRefusal(err error) (status int, text string) {
 	if !ok {
 		return http.StatusInternalServerError, f.say("shift_failed", "Cause", err.Error())
 	}
-	switch status = http.StatusConflict; refusal {
+	switch refusal {
 	case shift.ErrUnknown:
 		status = http.StatusNotFound
 	case shift.ErrNotYours:
 		status = http.StatusForbidden
 	case shift.ErrAmount, errTyped, errDiffer:
 		status = http.StatusUnprocessableEntity
+	default:
+		status = http.StatusConflict
 	}
 	return status, f.say(words.Message("shift_refused_" + string(refusal)))
 }

@@ -97,8 +97,9 @@ func opening(reason fact.Reason, command uuid.UUID) (Topic, Act) {
 		return Offline, "released"
 	case fact.ReasonUncommanded:
 		return Uncommanded, "rose"
+	default:
+		return "", ""
 	}
-	return "", ""
 }
 
 // mended fills in what staff can do to a stay or to the count, and leaves out the same done by the gate itself.
