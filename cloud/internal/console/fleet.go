@@ -27,7 +27,10 @@ func (g gateRow) critical() bool {
 	return slices.ContainsFunc(g.Alarms, func(a ledger.Standing) bool { return a.Severity == alarm.Critical })
 }
 
-func (g gateRow) backlogged() bool { return g.Status != nil && g.Status.Unsent > 0 }
+// factsInFlight is more than a gate has unsent as cars pass, which must not reorder the list.
+const factsInFlight = 20
+
+func (g gateRow) Backlogged() bool { return g.Status != nil && g.Status.Unsent > factsInFlight }
 
 // Behind says that the gate does not run its lot's file.
 func (g gateRow) Behind() bool { return g.Status != nil && g.Status.ConfigVersion != g.In.Version }
@@ -47,9 +50,9 @@ func (g gateRow) Skew() time.Duration {
 
 func (g gateRow) Fast() bool { return g.ClockSkew != nil && *g.ClockSkew > 0 }
 
-// urgency is least for the worst. A backlog does not count, or every passing car would reorder the list.
+// urgency is least for the worst.
 func (g gateRow) urgency() int {
-	return slices.Index([]bool{g.Online && g.critical(), g.offline() && g.Status != nil, g.alarmed(), g.Behind(), g.offline(), true}, true)
+	return slices.Index([]bool{g.Online && g.critical(), g.offline() && g.Status != nil, g.alarmed(), g.Behind(), g.Backlogged(), g.offline(), true}, true)
 }
 
 // fleetFilters are the counts above the list. Each narrows it.
@@ -60,7 +63,7 @@ var fleetFilters = []struct {
 	{"", "", func(gateRow) bool { return true }},
 	{"offline", "bad", gateRow.offline},
 	{"alarms", "bad", gateRow.alarmed},
-	{"backlog", "", gateRow.backlogged},
+	{"backlog", "wait", gateRow.Backlogged},
 	{"behind", "wait", gateRow.Behind},
 	{"clock", "wait", gateRow.ClockWrong},
 }
@@ -115,18 +118,19 @@ func fleetView(v *visit) (page fleetPage, err error) {
 
 // fleetRows puts trouble first.
 func fleetRows(all lots, gates []fleet.GateView, alarms map[string][]ledger.Standing) (rows []gateRow) {
-	gated := map[string]bool{}
+	byLot := map[string][]fleet.GateView{}
 	for _, g := range gates {
-		rows, gated[g.Lot] = append(rows, gateRow{g, all[g.Lot], alarms[g.ID]}), true
+		byLot[g.Lot] = append(byLot[g.Lot], g)
 	}
-	for id, l := range all {
-		if !gated[id] {
+	for _, l := range all.sorted() {
+		if len(byLot[l.ID]) == 0 {
 			rows = append(rows, gateRow{In: l})
 		}
+		for _, g := range byLot[l.ID] {
+			rows = append(rows, gateRow{g, l, alarms[g.ID]})
+		}
 	}
-	slices.SortFunc(rows, func(a, b gateRow) int {
-		return cmp.Or(cmp.Compare(a.urgency(), b.urgency()), compareLots(a.In, b.In), strings.Compare(a.ID, b.ID))
-	})
+	slices.SortStableFunc(rows, func(a, b gateRow) int { return cmp.Compare(a.urgency(), b.urgency()) })
 	return rows
 }
 

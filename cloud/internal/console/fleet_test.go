@@ -3,6 +3,7 @@ package console_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ func TestTheFleetPutsTroubleFirst(t *testing.T) {
 	}
 	o.must(o.SetUp(t.Context(), rig.Lot{ID: "b"}, calm...))
 	for _, gate := range calm {
-		o.report(wire.GateStatus{Gate: gate, ConfigVersion: 1, Version: "1.2.0", ClockTrusted: true, Time: time.Now()})
+		o.report(wire.GateStatus{Gate: gate, ConfigVersion: 1, Version: "1.2.0", Unsent: 2, ClockTrusted: true, Time: time.Now()})
 	}
 	o.report(wire.GateStatus{Gate: "calm-07", ConfigVersion: 1, Version: "1.1.9", Unsent: 4321, ClockTrusted: true})
 	o.report(wire.GateStatus{Gate: "behind", ConfigVersion: 1})
@@ -36,7 +37,7 @@ func TestTheFleetPutsTroubleFirst(t *testing.T) {
 	r := o.root()
 	r.sees("/console/", "Arm stuck", "of_a_later_version", "1 h 1 min slow", "1, not 2", "4321", "Never connected", "No gates yet", `rel="next"`)
 	for query, want := range map[string][]string{
-		"":                  append([]string{"critical", "gone", "warned", "behind", "never", ""}, calm[:44]...),
+		"":                  slices.Concat([]string{"critical", "gone", "warned", "behind", "calm-07", "never", ""}, calm[:7], calm[8:44]),
 		"page=2":            calm[44:],
 		"page=99":           calm[44:],
 		"show=offline":      {"gone", "never"},

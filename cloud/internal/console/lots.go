@@ -8,6 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -36,10 +39,12 @@ func (v *visit) readLots() (lots, error) {
 // name falls back on the id, since a token or an old record may name a lot that has no file.
 func (ls lots) name(id string) string { return cmp.Or(ls[id].Name, id) }
 
-func (ls lots) sorted() []lot { return slices.SortedFunc(maps.Values(ls), compareLots) }
-
-func compareLots(a, b lot) int {
-	return cmp.Or(strings.Compare(cmp.Or(a.Name, a.ID), cmp.Or(b.Name, b.ID)), strings.Compare(a.ID, b.ID))
+// sorted goes by name, with Chinese by pinyin, and P2 before P10.
+func (ls lots) sorted() []lot {
+	order := collate.New(language.Chinese, collate.Numeric)
+	return slices.SortedFunc(maps.Values(ls), func(a, b lot) int {
+		return cmp.Or(order.CompareString(ls.name(a.ID), ls.name(b.ID)), strings.Compare(a.ID, b.ID))
+	})
 }
 
 // zones keeps each *time.Location by name, since loading one reads a file.

@@ -71,13 +71,3 @@ document.addEventListener("visibilitychange", () => {
 });
 addEventListener("pagehide", () => resting || tabs.postMessage(0));
 claim();
-
-// An update replaces the control that has the focus. Its successor takes over, so a keyboard keeps its place.
-let focused;
-document.addEventListener("focusin", ({ target }) => (focused = target));
-const refocus = () => {
-  if (!focused || focused.isConnected || document.activeElement !== document.body) return;
-  const link = focused.getAttribute("href");
-  (document.getElementById(focused.id) ?? (link && document.querySelector(`[data-live] a[href="${CSS.escape(link)}"]`)))?.focus({ preventScroll: true });
-};
-new MutationObserver(refocus).observe(document.body, { childList: true, subtree: true });
