@@ -93,6 +93,9 @@ type StayPayment struct {
 	At        time.Time      `json:"at"`
 }
 
+// Left is what has not been given back.
+func (p StayPayment) Left() money.Amount { return p.Amount - p.Refunded }
+
 func paymentOf(s stay.Stay, p stay.Payment) StayPayment {
 	return StayPayment{s.ID, s.Plate, p.Reference, p.Method, p.Amount, p.Amount - p.Kept(), cmp.Or(p.Currency, s.Currency), p.At}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/monitor"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
 type notifyPage struct {
@@ -28,8 +29,13 @@ func (notifyPage) Seconds(seconds float64) time.Duration {
 func (p notifyPage) LoadPercent() int { return int(math.Round(p.LoadFactor * 100)) }
 
 // Excerpt is the start of a record, whose bytes may be anything.
-func (notifyPage) Excerpt(record []byte) string {
-	return strings.ToValidUTF8(fmt.Sprintf("%.600s", record), "\uFFFD")
+func (notifyPage) Excerpt(record []byte) string { return startOf(record, 300) }
+
+// Editable is as much of a record as could be a notice.
+func (notifyPage) Editable(record []byte) string { return startOf(record, orders.MaxNoticeSize) }
+
+func startOf(record []byte, letters int) string {
+	return strings.ToValidUTF8(fmt.Sprintf("%.*s", letters, record), "\uFFFD")
 }
 
 func notifyView(v *visit) (page notifyPage, err error) {

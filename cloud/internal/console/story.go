@@ -46,7 +46,8 @@ func (v *visit) story(h api.StayHistory) ([]event, error) {
 		}
 	}
 	for i, e := range events {
-		events[i].TakenBack = slices.Contains(voided, e.ID)
+		passage := e.Body.Kind() == fact.KindEntered || e.Body.Kind() == fact.KindExited
+		events[i].TakenBack = passage && slices.Contains(voided, e.ID)
 	}
 	return events, nil
 }
@@ -74,6 +75,7 @@ type particulars struct {
 	Covered, Discounted, Review, Flat money.Amount
 	Tax                               money.Amount
 	LeaveBy                           time.Time `json:"leave_by"`
+	Since                             time.Time
 	Command                           uuid.UUID
 	Unseen, Imported                  bool
 	NoEntry                           bool `json:"no_entry"`
@@ -101,6 +103,7 @@ func (p particulars) say(v *visit, currency money.Currency) (said []string) {
 	amount("detail_discounted", p.Discounted)
 	amount("detail_review", p.Review)
 	amount("detail_tax", p.Tax)
+	add(!p.Since.IsZero(), "detail_since", v.time(p.Since))
 	add(p.LeaveBy.After(fact.NoLeave), "detail_leave_by", v.time(p.LeaveBy))
 	add(p.LeaveBy.Equal(fact.NoLeave), "detail_part_payment", "")
 	add(p.Command != uuid.Nil, "detail_remote", "")

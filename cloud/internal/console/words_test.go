@@ -13,7 +13,7 @@ import (
 func TestEveryWordIsInBothLanguagesAndUsed(t *testing.T) {
 	composed := []string{"title_"}
 	for _, pattern := range []string{"*.go", "page/*.html"} {
-		composed = append(composed, foundIn(t, pattern, `(?:Term |term\()"(\w+_)"`)...)
+		composed = append(composed, foundIn(t, pattern, `(?:Term |term\(|Choice "\w+" "\w+" |message\()"(\w+_)"`)...)
 	}
 	wordstest.Check(t, composed...)
 }

@@ -35,6 +35,9 @@ type Order struct {
 	TheirOrder string `json:"provider_order,omitempty"`
 }
 
+// Made is when the order was made, unless its hold has been cut short since.
+func (o Order) Made() time.Time { return o.ExpiresAt.Add(-Hold) }
+
 // Draft reports whether the order still lacks the provider's. Nobody has been given it, and it cannot be paid.
 func (o Order) Draft() bool { return o.Provider != "" && o.TheirOrder == "" }
 

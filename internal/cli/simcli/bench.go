@@ -29,7 +29,18 @@ func benchCommand() *cobra.Command {
 		benchmark("paid", "Time notices from Kafka to the paid flags of 100 gates", bench.Paid),
 		benchmark("waiting", "Compare the cloud's memory with 10,000 and 100,000 notices waiting", bench.Waiting),
 		benchmark("passes", "Time 50,000 imported passes to a gate, and paid flags meanwhile", bench.Passes),
+		consoleBenchmark(),
 	)
+	return command
+}
+
+func consoleBenchmark() *cobra.Command {
+	var stays int
+	command := benchmark("console", "Time the console's lists with a million stays, and with a thousand",
+		func(ctx context.Context, setup bench.Setup) (bench.ConsoleResult, error) {
+			return bench.Console(ctx, setup, stays)
+		})
+	command.Flags().IntVar(&stays, "stays", 1_000_000, "how many stays to fill the ledger with")
 	return command
 }
 

@@ -63,8 +63,14 @@ func (h *History) Exit(car Car, charged money.Amount, at time.Time) {
 }
 
 func (h *History) add(car Car, at time.Time, body fact.Body) {
+	h.Record(car, at, body, fact.Personal{})
+}
+
+// Record adds any fact about a car.
+func (h *History) Record(car Car, at time.Time, body fact.Body, personal fact.Personal) {
+	personal.Plate = car.Plate
 	header := fact.Header{ID: ids.New(), Lot: h.policy.ID, Stay: car.Stay, At: at, Gate: h.gate, ClockTrusted: true}
-	f, err := fact.New(header, body, fact.Personal{Plate: car.Plate})
+	f, err := fact.New(header, body, personal)
 	h.err = errors.Join(h.err, err)
 	h.positions = append(h.positions, h.positions[len(h.records)].Next(f.ID))
 	h.records = append(h.records, f.Record())
