@@ -77,7 +77,7 @@ func TestCloudFileFaults(t *testing.T) {
 		{"[database]", "[pay_page]\nlisten = '8091'\n[database]", `f:17: pay_page.listen: "8091" is not a host and a port`},
 		{"[mqtt]", "trusted_proxies = ['nginx']\n[mqtt]", `f:1: trusted_proxies[1]: "nginx" is not an IP address`},
 		{"[mqtt]", "trusted_proxies = ['::1', '0.0.0.0/0']\n[mqtt]", "f:1: trusted_proxies[2]: would believe anyone"},
-		{"[mqtt]", "cert_file = 'cloud.pem'\n[mqtt]", "key_file: is required with cert_file"},
+		{"[mqtt]", "cert_file = 'cloud.pem'\n[mqtt]", "f: key_file: is required with cert_file"},
 		{"[database]", "[pay_page]\ncert_file = 'a'\nkey_file = 'b'\n[database]", "f:17: pay_page.cert_file: is for pay_page.listen"},
 		{"[database]", "[pay_page]\nsearches_per_minute = 0\n[database]", "f:17: pay_page.searches_per_minute: 0 is out of range"},
 		{"[database]", "[alerts]\nclock_skew = '1s'\n[database]", "alerts.clock_skew: "},
