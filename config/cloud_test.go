@@ -80,7 +80,7 @@ func TestCloudFileFaults(t *testing.T) {
 		{"[mqtt]", "cert_file = 'cloud.pem'\n[mqtt]", "f: key_file: is required with cert_file"},
 		{"[database]", "[pay_page]\ncert_file = 'a'\nkey_file = 'b'\n[database]", "f:17: pay_page.cert_file: is for pay_page.listen"},
 		{"[database]", "[pay_page]\nsearches_per_minute = 0\n[database]", "f:17: pay_page.searches_per_minute: 0 is out of range"},
-		{"[database]", "[alerts]\nclock_skew = '1s'\n[database]", "alerts.clock_skew: "},
+		{"[database]", "[alerts]\nclock_skew = '1s'\n[database]", "f:17: alerts.clock_skew: 1s is out of range"},
 		{"postgres:", "mysql:", "f:17: database.url: must start with"},
 	})
 }
