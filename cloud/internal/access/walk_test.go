@@ -191,9 +191,9 @@ func (c *company) refusesAnotherLot(r route, outsider, insider caller) {
 		swaps = append(swaps, id, unreal.all()[i])
 	}
 	// alike checks that the answer is the one for things that do not exist.
-	alike := func(real, unreal reply) reply {
-		want(t, real.request+", against things that do not exist", strings.NewReplacer(swaps...).Replace(real.body), unreal.body)
-		return real
+	alike := func(actual, unreal reply) reply {
+		want(t, actual.request+", against things that do not exist", strings.NewReplacer(swaps...).Replace(actual.body), unreal.body)
+		return actual
 	}
 	switch {
 	case r.Lots == "all":

@@ -11,8 +11,8 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/checkout"
 	"github.com/boomgate/boomgate/cloud/internal/checkout/reconcile"
-	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
 // Payments is what the routes for checkout, refunds and reconciliation work on.
