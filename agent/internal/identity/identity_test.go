@@ -92,7 +92,7 @@ func TestALostAnswerIsAskedForAgainWithTheSameKey(t *testing.T) {
 	}
 
 	must(Enroll(t.Context(), gate, token))
-	if stored := pki.KeyOf(must(Load(gate)).Certificate); <-keys != stored || <-keys != stored {
+	if first, second := <-keys, <-keys; first != second || second != pki.KeyOf(must(Load(gate)).Certificate) {
 		t.Error("the second attempt had another key")
 	}
 	files := must(os.ReadDir(gate.DataDir))

@@ -23,7 +23,7 @@ const strangersLimit, gateLimit = 600, 60
 // Serve answers gates until ctx ends. It has a listener of its own, since a gate with a wrong clock could not verify a public certificate.
 func (o *Office) Serve(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+enrollment.EnrollPath, httprate.Limit(strangersLimit, time.Minute, httprate.WithKeyFuncs(addressOf))(http.HandlerFunc(o.enroll)))
+	mux.Handle("POST "+enrollment.EnrollPath, httprate.LimitBy(strangersLimit, time.Minute, addressOf)(http.HandlerFunc(o.enroll)))
 	renewals := httprate.NewRateLimiter(gateLimit, time.Minute)
 	mux.HandleFunc("POST "+enrollment.RenewPath, func(w http.ResponseWriter, r *http.Request) { o.renew(w, r, renewals) })
 	return web.Serve(ctx, tls.NewListener(listener, &tls.Config{
