@@ -143,12 +143,9 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("[data-narrow]")) event.preventDefault();
-});
-
 function open(dialog, opener) {
   for (const form of all(dialog, "form")) form.reset();
+  for (const search of all(dialog, "[data-narrow]")) search.value = "";
   for (const label of all(dialog, "fieldset:has([data-narrow]) label")) label.hidden = false;
   for (const stale of all(dialog, ".refusal")) stale.remove();
   for (const id of all(dialog, "[data-as=id]")) id.value = "";
