@@ -3,12 +3,15 @@
 package test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	cdpinput "github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -26,8 +29,19 @@ type staffBrowser struct {
 func (b staffBrowser) tap(selectors ...string) {
 	b.t.Helper()
 	for _, selector := range selectors {
+		b.centre(selector)
+		b.loaded()
 		b.do(chromedp.TapXY(b.centre(selector)))
 	}
+}
+
+// loaded waits for the page's scripts.
+func (b staffBrowser) loaded() {
+	b.t.Helper()
+	eventually(b.t, func() error {
+		state, err := inBrowser(b.browser, chromedp.Evaluate[string]("document.readyState"))
+		return errors.Join(err, same("the page", state, "complete"))
+	})
 }
 
 // key types on the keypad that is on show.
@@ -40,7 +54,18 @@ func (b staffBrowser) key(text string) {
 
 func (b staffBrowser) keys(text string) {
 	b.t.Helper()
+	b.loaded()
 	b.do(chromedp.KeyEvent(text))
+}
+
+// shortcut presses a key as a keyboard does, so that the page can keep its letter from being typed.
+func (b staffBrowser) shortcut(key string) {
+	b.t.Helper()
+	b.loaded()
+	b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, cdpinput.DispatchKeyEvent, cdpinput.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key})
+		return err
+	}))
 }
 
 // look checks that nothing spills sideways and that a dialog needs no scrolling, and takes a picture.
@@ -56,7 +81,10 @@ func (b staffBrowser) look(scene string) {
 
 func staffGate(t *testing.T, keys string) *gate {
 	people := staffTable(t, "李安", "attendant") + staffTable(t, "Sam Okafor", "supervisor") + staffTable(t, staffHostileName, "supervisor")
-	return startLoneGate(t, rig.Lot{Keys: keys + boothOffers + people})
+	g := newLoneGate(t, keys+boothOffers+people)
+	editFile(t, g.GateFile, `"camera-in"`, `"camera-in", no_plate = ["NOPLATE"]`)
+	g.start()
+	return g
 }
 
 // staffClock is the lot's wall clock, some time from now, as the dialog's date and time.
@@ -125,6 +153,7 @@ func TestBoothJobsByTouchInChinese(t *testing.T) {
 	b.tap("[data-sign-out]", `[data-name="Sam Okafor"]`)
 	b.key(staffPIN)
 	b.tap(".sign-in .primary")
+	b.see("#tools", "Sam Okafor", "主管")
 	g.drive("out", "京A12345", "unpaid")
 	b.tap("#lane-out [data-dialog=waive]")
 	b.key("2.5")
@@ -151,6 +180,11 @@ func TestBoothJobsByKeyboardInEnglish(t *testing.T) {
 	g := staffGate(t, `name = "Central Car Park"`+"\ncapacity = 120")
 	g.enter("沪B6021Q", "KA01MJ2022", "KW55013", "KW55014", "京A12345")
 	b := staffBrowser{openBrowser(t, g.URL+"/sign-in"), "keys"}
+	// A window with no screen has the focus only once it has been clicked.
+	b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		return err
+	}))
 	b.see("[name=person]:focus")
 	b.keys("sam okafor\t" + staffPIN + "\r")
 	b.see("#tools", "Sam Okafor", "supervisor")
@@ -164,18 +198,21 @@ func TestBoothJobsByKeyboardInEnglish(t *testing.T) {
 		})
 	}
 	b.keys("x")
+	b.seeNo("[data-calls]")
 	b.see("[data-sound=on] button[data-sound]", "Sound on")
 
 	g.drive("out", "沪B6021Q", "unpaid")
 	b.see("#lane-out", "Unpaid")
 	wantChimes(1)
-	b.keys("m")
+	b.look("waiting")
+	b.shortcut("m")
 	b.see("button[data-sound]", "Muted")
-	b.keys("c")
+	b.shortcut("c")
 	b.see("#tendered:focus")
 	b.keys(kb.Escape)
 	b.seeNo("dialog[open]")
-	b.keys("c1.000\r")
+	b.shortcut("c")
+	b.keys("1.000\r")
 	b.see("dialog[open] .problem", "such as 20")
 	b.keys(strings.Repeat(kb.Backspace, 5) + "¥10,50")
 	b.see("dialog[open] output", "5.50 CNY")
@@ -187,22 +224,26 @@ func TestBoothJobsByKeyboardInEnglish(t *testing.T) {
 	g.drive("out", "KW5501", "ambiguous")
 	b.see(".candidates", "KW55013")
 	wantChimes(1)
-	b.keys("1")
+	b.shortcut("1")
 	b.see("#lane-out", "Unpaid")
-	b.keys("w\t" + staffHostileName + "\r")
+	b.shortcut("w")
+	b.keys("\t" + staffHostileName + "\r")
 	b.see("#recent", "Waived 5.00 CNY: "+staffHostileName, "Left, nothing to pay")
 	b.seeNo("dialog[open], img")
 
 	// A car that waits at the entry goes ahead of an idle exit, and the keys are then for it.
 	g.read("in", "NOPLATE")
 	b.see("#lane-in[data-calls]")
-	b.keys("o")
+	b.shortcut("o")
 	b.see("dialog[open]", "Open the entry arm")
 	b.keys("Motorcycle\r")
 	b.see("#recent", "Opened by staff: Motorcycle")
 	b.seeNo("dialog[open]")
 
-	b.keys("fKA01\r")
+	b.shortcut("f")
+	b.keys("KA01\r")
+	b.see("#found", "KA01MJ2022")
+	b.loaded()
 	b.press("#found [data-dialog=cash]")
 	b.keys("\r")
 	b.press("#found [data-dialog=extend]")
@@ -214,7 +255,6 @@ func TestBoothJobsByKeyboardInEnglish(t *testing.T) {
 	b.seeNo("dialog[open]")
 	g.drive("out", "京A12345", "unpaid")
 	b.see("#lane-out", "京A12345")
-	b.look("search")
 	b.checkLayout("staff")
 
 	b.do(chromedp.Navigate(g.URL + "/sign-in"))

@@ -1,9 +1,9 @@
 import { post } from "/assets/live.js";
 import { notesFor, readAmount, writeAmount, writeNumber } from "/page/amounts.js";
 import "/page/keys.js";
-import "/page/sound.js";
 
 const changeShownFor = 20_000;
+const reminder = document.getElementById("change-due");
 const header = () => document.getElementById("status").dataset;
 const send = (path, body, method) => post(`/api/v1/${path}?lang=${document.documentElement.lang}`, body, method);
 const toStay = (shown, path, ...request) => send(`stays/${shown.stay}/${path}`, ...request);
@@ -57,7 +57,7 @@ async function takeCash(shown, form) {
   if (change < 0) return form.dataset.short;
   const problem = await toStay(shown, "cash", { amount: Number(shown.amount) });
   // The change stays on show while it is counted out.
-  const reminder = document.getElementById("change-due");
+  reminder.querySelector("span").textContent = shown.plate;
   reminder.querySelector("strong").textContent = writeAmount(change, shown.fee);
   reminder.hidden = problem || !change;
   clearTimeout(hideChange);
@@ -80,6 +80,7 @@ function ask(shown) {
   const confirm = form.querySelector(".primary");
   const problem = form.querySelector(".problem");
   form.reset();
+  reminder.hidden = true;
   problem.textContent = "";
   confirm.disabled = false;
   for (const text of form.querySelectorAll("[data-show]")) text.textContent = text.dataset.show.replace(/\[(\w+)]/g, (_, name) => shown[name]);
@@ -89,8 +90,9 @@ function ask(shown) {
     event.preventDefault();
     confirm.disabled = true;
     problem.textContent = await actions[shown.dialog](shown, form);
-    confirm.disabled = false;
-    if (!problem.textContent) dialog.close();
+    // It stays disabled once it is done, since a closed dialog keeps the keyboard for a moment.
+    if (problem.textContent) confirm.disabled = false;
+    else dialog.close();
   };
   dialog.showModal();
   form.querySelector("[autofocus]")?.select();
@@ -107,6 +109,9 @@ function fill(field, value) {
 function later(minutes) {
   return new Date(Date.parse(`2000-01-01T${header().time}Z`) + minutes * 60_000).toISOString().slice(11, 16);
 }
+
+// A complaint goes once what it was about is changed.
+document.addEventListener("input", (event) => event.target.form?.querySelector(".problem")?.replaceChildren());
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
