@@ -79,7 +79,7 @@ func (w *writer) blank(ref fact.Ref, depthOf func(fact.Fact) fact.Depth) error {
 	row, facts, damage := together(w.tx, ref)
 	if damage != nil {
 		w.damage = damage
-		return nil
+		return nil //nolint:nilerr // The commit reports it.
 	}
 	changed := false
 	for i, f := range facts {

@@ -58,15 +58,11 @@ const (
 )
 
 func (s *Store) AgeOf(id uuid.UUID, by retention.Horizons) Age {
-	age, _ := view(s, func(tx *bolt.Tx) (Age, error) {
-		row, damage := getJSON[stayRow](tx, staysBucket, id[:])
-		if damage != nil || len(row.Facts) == 0 {
-			return Unknown, nil
-		}
-		if by.Passed(row.Stay.State() == stay.Inside, slices.Max(row.Facts)) {
-			return Old, nil
-		}
-		return Young, nil
-	})
-	return age
+	switch row, damage := view(s, func(tx *bolt.Tx) (stayRow, error) { return getJSON[stayRow](tx, staysBucket, id[:]) }); {
+	case damage != nil || len(row.Facts) == 0:
+		return Unknown
+	case by.Passed(row.Stay.State() == stay.Inside, slices.Max(row.Facts)):
+		return Old
+	}
+	return Young
 }

@@ -172,9 +172,9 @@ func TestALoneGateLetsGoByRunningTimeAlone(t *testing.T) {
 	}
 	b.write(left.Entered(morning), inside.Entered(morning), owing.Entered(morning), left.Exited(morning), loose(fact.Refused{}, fact.Personal{Plate: forgotten}),
 		owing.Fact(morning, fact.Exited{Reason: fact.ReasonOffline, Charged: 500}))
-	days := func(n time.Duration, pictures int, plates string) {
+	days := func(n int, pictures int, plates string) {
 		t.Helper()
-		b.now.Uptime += n * 24 * time.Hour
+		b.now.Uptime += time.Duration(n) * 24 * time.Hour
 		gatetest.Check(t, b.age(t.Context()))
 		var held []plate.Plate
 		for _, id := range []uuid.UUID{left.ID, inside.ID, owing.ID} {

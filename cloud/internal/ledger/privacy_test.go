@@ -278,9 +278,9 @@ func TestAGateCannotErase(t *testing.T) {
 
 func TestPlatesExpireByRunningTimeAlone(t *testing.T) {
 	b := newBooks(t)
-	days := func(n time.Duration, wanted ...string) {
+	days := func(n int, wanted ...string) {
 		t.Helper()
-		must(t, b.Age(t.Context(), n*24*time.Hour))
+		must(t, b.Age(t.Context(), time.Duration(n)*24*time.Hour))
 		must(t, b.Expire(t.Context()))
 		want(t, "plates", b.cells(`SELECT plate FROM stays WHERE plate <> '' ORDER BY plate`), wanted)
 	}
