@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -47,6 +49,11 @@ func TestConsoleKeepsALotsMoneyAndPasses(t *testing.T) {
 	c.await("#export", `(e) => (fetch(e.href).then((r) => r.text()).then((csv) => (e.title = csv)), e.title.includes("central"))`)
 	c.lookInBoth("reports")
 	c.mendDeliveries(m.site)
+
+	// Chromium logs the refusals that were asked for, and the pictures of the gate that is offline.
+	c.mu.Lock()
+	c.consoleErrors = slices.DeleteFunc(c.consoleErrors, regexp.MustCompile(`status of (409|422|502)`).MatchString)
+	c.mu.Unlock()
 	c.wantQuietConsole()
 }
 
@@ -128,7 +135,7 @@ func (c consoleTab) refundAPayment(m *merchant) {
 	c.see("#money", "Refunded 1.50 CNY", "mei", consoleMarkup)
 	c.see("#story", "Money was given back", "mei")
 	must(c.t, same("refunds at the bank", len(m.bank.Refunds()), 1))
-	c.lookInBoth("paid")
+	c.lookInBoth("stay-paid")
 	c.visit("/lots/central/payments")
 	c.see("#payments", "沪A12345", "1.50 CNY")
 	c.lookInBoth("payments")
@@ -139,7 +146,7 @@ func (c consoleTab) readAHistory() {
 	c.see("#stays", "OWE777", "10.00 CNY")
 	c.submit("#stays a")
 	c.see("#story", "the camera read 0WE777", "Staff waived a fee", "Wang Fang", consoleMarkup, "a part payment", "released while offline", "towed")
-	c.see("#fee", "4 × 1 h at 5.00", "10.00 CNY")
+	c.see("#fee", "4 × 1\u00a0h at 5.00", "10.00 CNY")
 	c.see("#picture-exit", "The gate is offline")
 	c.lookInBoth("stay-owing")
 

@@ -95,7 +95,7 @@ func TestMoneyPagesKeepTextAsTextAndControlsToTheirRoles(t *testing.T) {
 	for path, texts := range map[string][]string{
 		stay: {
 			shown("ref"), shown("method"), shown("lane"), shown("why"), shown("plate"), shown("read"), shown("note"), shown("by"), shown("later"),
-			shown("shop"), shown("notice"), shown("reason"), "taken back", "cannot word: towed", "3 × 1 h at 5.00", "13.50 CNY",
+			shown("shop"), shown("notice"), shown("reason"), "taken back", "cannot word: towed", "3 × 1\u00a0h at 5.00", "13.50 CNY",
 		},
 		central + "/payments":   {shown("ref"), shown("method"), "1.50 CNY"},
 		central + "/exceptions": {shown("notice"), "AB123"},
