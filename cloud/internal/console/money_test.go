@@ -109,7 +109,7 @@ func TestMoneyPagesKeepTextAsTextAndControlsToTheirRoles(t *testing.T) {
 			t.Errorf("%s has markup, or what is not this lot's:\n%s", path, page)
 		}
 	}
-	for _, file := range []string{"plate,valid_until,x" + moneyMarkup + "\nA1,never,1\n", "plate,valid_until\nA1,<b x>\n"} {
+	for _, file := range []string{"plate,valid_until,<b x>\nA1,never,1\n", "plate,valid_until\nA1,<b x>\n"} {
 		if got := r.fetch(http.MethodPost, central+"/import-check/passes", file); !strings.Contains(got.text, "&lt;b x") || strings.Contains(got.text, "<b x") {
 			t.Errorf("the check of %q is %s", file, got.text)
 		}
