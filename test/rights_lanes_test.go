@@ -148,7 +148,7 @@ func TestTheBlocklistKeepsCarsOutAndNoneIn(t *testing.T) {
 
 	g.drive("in", "OUT11", "blocked")
 	const reason = "owes &lt;b&gt;three&lt;/b&gt; stays"
-	g.awaitPage("/", "On the blocklist</b>: "+reason, "Refused, on the blocklist: "+reason)
+	g.awaitPage("/", "On the blocklist: "+reason, "Refused, on the blocklist: "+reason)
 	if display := get(t, g.Client, "/display/in"); !strings.Contains(display, "Not admitted") || strings.Contains(display, "three") {
 		t.Errorf("the driver is shown %s", display)
 	}

@@ -48,7 +48,7 @@ func (c *caller) twice(by, route, body string, want ...fact.Kind) {
 }
 
 func TestEveryActionIsDoneOnceAndNamesItsPerson(t *testing.T) {
-	atDesk(t, "", deskStaff+"\ncapacity = 50\n"+`validation = [{ id = "cafe", amount = "1.00" }]`, func(t *testing.T, d *desk) {
+	atDesk(t, "", deskStaff+"\ncapacity = 50\n"+`validation = [{ id = "cafe", amount = "1.00" }]`, func(_ *testing.T, d *desk) {
 		ann, sam := d.screen().as("Ann Li"), d.tablet().as("Sam")
 		const out = "/api/v1/lanes/out/"
 		car := d.park("AB123")
@@ -77,12 +77,12 @@ func TestEveryActionIsDoneOnceAndNamesItsPerson(t *testing.T) {
 
 func TestRefusalsNameTheirCauseInTheReadersLanguage(t *testing.T) {
 	atDesk(t, "", deskStaff, func(t *testing.T, d *desk) {
-		car, paid, before := "POST "+d.park("AB123"), "POST "+d.park("PAID1"), 0
+		car, paid := "POST "+d.park("AB123"), "POST "+d.park("PAID1")
 		const hold, entry = "PUT /api/v1/lanes/out/hold", "POST /api/v1/lanes/out/entry"
 		ann, sam := d.screen().as("Ann Li"), d.screen().as("Sam")
 		ann.want(http.StatusOK, paid+"/cash", `{"amount":1000}`)
 		d.pullUp("AB123")
-		before = len(d.facts())
+		before := len(d.facts())
 		for _, test := range []struct {
 			who                 *caller
 			status              int

@@ -88,11 +88,12 @@ function ask(shown) {
   preparations[shown.dialog]?.(shown, form);
   form.onsubmit = async (event) => {
     event.preventDefault();
+    // A dialog keeps the keyboard for a moment after it is confirmed or cancelled.
+    if (!dialog.open) return;
     confirm.disabled = true;
     problem.textContent = await actions[shown.dialog](shown, form);
-    // It stays disabled once it is done, since a closed dialog keeps the keyboard for a moment.
-    if (problem.textContent) confirm.disabled = false;
-    else dialog.close();
+    confirm.disabled = false;
+    if (!problem.textContent) dialog.close();
   };
   dialog.showModal();
   form.querySelector("[autofocus]")?.select();

@@ -8,7 +8,7 @@ function chosenLane() {
 document.addEventListener("keydown", (event) => {
   if (document.querySelector("dialog[open]") || event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
   if (event.key === "Escape") return document.activeElement.blur();
-  if (event.target.matches("input")) return;
+  if (event.target.matches("[role=search] input")) return;
   // An input method, such as one for Chinese, hides the letter but not the key.
   const key = /^[a-z0-9]$/i.test(event.key) ? event.key : /^(?:Key|Digit|Numpad)(\w)$/.exec(event.code)?.[1];
   const shortcut = `[data-key="${key?.toLowerCase()}"]`;
