@@ -30,7 +30,7 @@ func TestMessagesOnTheWire(t *testing.T) {
 }
 
 func TestALaterVersionsMessageIsEmpty(t *testing.T) {
-	if m, err := wire.Decode([]byte(`{"command":{"id":1}}`)); err != nil || m != (wire.Message{}) {
+	if m, err := wire.Decode([]byte(`{"not_yet_invented":{"id":1}}`)); err != nil || m != (wire.Message{}) {
 		t.Errorf("got %+v, %v", m, err)
 	}
 }
