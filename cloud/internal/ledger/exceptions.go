@@ -53,10 +53,12 @@ const (
 		exceptionState + `, surplus, refunding, refunded, note, stay, method FROM `
 	storedNotices = `SELECT key, id, order_id, amount, currency, paid_at, received_at, source, exception, undelivered, dismissed, surplus,
 		refunding, refunded, note, COALESCE((SELECT o.stay FROM orders o WHERE o.id = order_id), '') AS stay, 'online' AS method FROM notices`
-	selectNotices    = selectReceived + `(` + storedNotices + `) n`
-	selectExceptions = selectReceived + `(` + storedNotices + ` WHERE exception <> '' OR undelivered <> '' UNION ALL
-		SELECT key, reference, '', amount, currency, paid_at, found_at, '', 'overpaid', '', dismissed, surplus,
-		0, refunded, note, stay, method FROM gate_exceptions) e`
+	selectNotices = selectReceived + `(` + storedNotices + `) n`
+	excepted      = ` WHERE (exception <> '' OR undelivered <> '')`
+	// storedAtGates has the columns of storedNotices.
+	storedAtGates = `SELECT key, reference, '', amount, currency, paid_at, found_at, '', exception, undelivered, dismissed, surplus,
+		0, refunded, note, stay, method FROM (SELECT *, 'overpaid' AS exception, '' AS undelivered FROM gate_exceptions) g`
+	selectExceptions = selectReceived + `(` + storedNotices + excepted + ` UNION ALL ` + storedAtGates + `) e`
 )
 
 func scanNotice(rows *sql.Rows) (r Received, err error) {
@@ -96,9 +98,12 @@ func (l *Ledger) Exceptions(ctx context.Context, state ExceptionState, page Page
 	if err := l.ReviewPayments(ctx); err != nil {
 		return nil, err
 	}
-	inScope, args := within(page.Scope, `(SELECT s.lot FROM stays s WHERE s.id = e.stay)`, page.before(), page.Limit, string(state))
-	return queryAll(ctx, l.db, scanNotice, selectExceptions+` WHERE key < $1 AND `+inScope+`
-		AND $3 IN ('', `+exceptionState+`) ORDER BY key DESC LIMIT $2`, args...)
+	inScope, args := within(page.Scope, "lot", page.before(), page.Limit, string(state))
+	// Each table gives its own page first. Otherwise every exception that there has been would be read and sorted.
+	const newest = ` ORDER BY key DESC LIMIT $2`
+	wanted := `key < $1 AND ` + inScope + ` AND $3 IN ('', ` + exceptionState + `)` + newest
+	return queryAll(ctx, l.db, scanNotice, selectReceived+`(SELECT * FROM (`+storedNotices+excepted+` AND `+wanted+`) n
+		UNION ALL SELECT * FROM (`+storedAtGates+` WHERE `+wanted+`) a) e`+newest, args...)
 }
 
 // DismissException closes an exception with no refund. Doing so again changes only the note.

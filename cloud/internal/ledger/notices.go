@@ -79,7 +79,7 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 		// The lot is nil where the order is unknown.
 		t.book(t.lots[s.Lot], books.Unapplied(t.now(), n.Currency, n.Amount))
 	}
-	return Receipt{Exception: exception}, t.storeNotice(ids.New(), n, exception, 0)
+	return Receipt{Exception: exception}, t.storeNotice(ids.New(), s.Lot, n, exception, 0)
 }
 
 func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
@@ -89,7 +89,7 @@ func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, 
 	if surplus > 0 {
 		receipt.Exception = orders.Overpaid
 	}
-	if err := t.storeNotice(key, n, receipt.Exception, surplus); err != nil {
+	if err := t.storeNotice(key, order.Lot, n, receipt.Exception, surplus); err != nil {
 		return receipt, err
 	}
 	if err := t.exec(`UPDATE orders SET paid_by = $2 WHERE id = $1`, order.ID, n.ID); err != nil {
@@ -106,10 +106,10 @@ func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, 
 	return receipt, t.review(s.ID)
 }
 
-func (t *tx) storeNotice(key uuid.UUID, n orders.Notice, exception orders.Exception, surplus money.Amount) error {
-	return t.exec(`INSERT INTO notices (key, id, order_id, amount, currency, paid_at, received_at, exception, undelivered, source, surplus)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, $10)`,
-		key.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus))
+func (t *tx) storeNotice(key uuid.UUID, lot string, n orders.Notice, exception orders.Exception, surplus money.Amount) error {
+	return t.exec(`INSERT INTO notices (key, id, order_id, amount, currency, paid_at, received_at, exception, undelivered, source, surplus, lot)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, $10, $11)`,
+		key.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus), lot)
 }
 
 // lockedOrder returns an order, which is nil if it is unknown, and its stay. Neither can change until the transaction ends.

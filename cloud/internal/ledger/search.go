@@ -23,11 +23,13 @@ type StayFilter string
 // Owing is a stay that has ended with a debt.
 const Owing StayFilter = "owing"
 
+const listed = `s.state IN ('inside', 'left', 'no_entry')`
+
 // stayFilters are worded as the partial indexes are, or no index would serve.
 var stayFilters = map[StayFilter]string{
-	"":                       `s.state <> 'unlisted'`,
+	"":                       listed,
 	StayFilter(stay.Inside):  `s.state = 'inside'`,
-	StayFilter(stay.Left):    `s.state <> 'unlisted' AND s.state = 'left'`,
+	StayFilter(stay.Left):    listed + ` AND s.state = 'left'`,
 	StayFilter(stay.NoEntry): `s.state = 'no_entry'`,
 	Owing:                    `s.owed > 0`,
 }
@@ -62,7 +64,8 @@ func (l *Ledger) Search(ctx context.Context, q StaySearch) (FoundStays, error) {
 		return FoundStays{}, err
 	}
 	if own != nil {
-		return l.pageOfStays(ctx, q.Limit, where.and(stayFilters[q.State]).and(`s.plate = ?`, string(q.Plate)))
+		// A condition within CASE fits no partial index, which leaves the plate's.
+		return l.pageOfStays(ctx, q.Limit, where.and(`s.plate = ? AND CASE WHEN `+stayFilters[q.State]+` THEN TRUE END`, string(q.Plate)))
 	}
 	return l.similarStays(ctx, q, where)
 }

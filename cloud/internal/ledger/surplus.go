@@ -157,7 +157,7 @@ func (t *tx) saveShare(stayID uuid.UUID, s share) error {
 		return t.exec(`UPDATE gate_exceptions SET refunded = $3, `+restated, s.key, int64(s.surplus), int64(s.refunded))
 	}
 	p := s.payment
-	return t.exec(`INSERT INTO gate_exceptions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '', '') ON CONFLICT DO NOTHING`,
+	return t.exec(`INSERT INTO gate_exceptions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '', '', (SELECT lot FROM stays WHERE id = $2)) ON CONFLICT DO NOTHING`,
 		ids.New().String(), stayID.String(), label(p.Reference), label(string(p.Method)), int64(p.Amount), label(string(p.Currency)),
 		nanos(p.At), nanos(t.now()), int64(s.surplus), int64(s.refunded))
 }

@@ -46,22 +46,23 @@ var addReplaceEach = sync.OnceValue(func() error {
 	})
 })
 
-// copied is a table, which of its rows are copied, and the columns that change.
+// copied is a table, which of its rows are copied, to which copies, and the columns that change.
 type copied struct {
-	table, rows string
-	changes     map[string]string
+	table, rows, copies string
+	changes             map[string]string
 }
 
 var copiedTables = []copied{
-	{"stays", "state <> 'inside'", map[string]string{"id": otherID, "plate": otherPlate, "began": earlier, "folded": otherJSON}},
-	{"facts", "stay IN (SELECT id FROM seed_stays)", map[string]string{"n": `@ + c.feed`, "id": otherID, "stay": otherID, "record": otherJSON}},
-	{"payments", "TRUE", map[string]string{"at": earlier, "stay": otherID}},
-	{"orders", "TRUE", map[string]string{"id": otherID, "stay": otherID, "created_at": earlier, "expires_at": earlier, "paid_by": otherPayment}},
-	{"notices", "TRUE", map[string]string{"key": otherID, "id": otherPayment, "order_id": otherID, "paid_at": earlier, "received_at": earlier}},
-	{"refunds", "TRUE", map[string]string{
+	{"stays", "state <> 'inside'", "TRUE", map[string]string{"id": otherID, "plate": otherPlate, "began": earlier, "folded": otherJSON}},
+	// No list reads facts, and all of them would double the fill's time. The oldest copy has its own, as does every tenth.
+	{"facts", "stay IN (SELECT id FROM seed_stays)", "c.rowid % 10 = 1", map[string]string{"n": `@ + c.feed`, "id": otherID, "stay": otherID, "record": otherJSON}},
+	{"payments", "TRUE", "TRUE", map[string]string{"at": earlier, "stay": otherID}},
+	{"orders", "TRUE", "TRUE", map[string]string{"id": otherID, "stay": otherID, "created_at": earlier, "expires_at": earlier, "paid_by": otherPayment}},
+	{"notices", "TRUE", "TRUE", map[string]string{"key": otherID, "id": otherPayment, "order_id": otherID, "paid_at": earlier, "received_at": earlier}},
+	{"refunds", "TRUE", "TRUE", map[string]string{
 		"id": otherID, "caller_key": otherPayment, "notice": otherID, "payment": otherPayment, "order_id": otherID, "stay": otherID, "requested_at": earlier, "ended_at": earlier,
 	}},
-	{"days", "TRUE", map[string]string{"day": `date(@, '-' || c.days || ' days')`}},
+	{"days", "TRUE", "TRUE", map[string]string{"day": `date(@, '-' || c.days || ' days')`}},
 }
 
 // multiplyPast adds copies of a stopped ledger's stays, each further back in time, and returns the file's size.
@@ -108,7 +109,7 @@ func addCopies(ctx context.Context, db *sql.DB, copies int) error {
 		for i, name := range columns {
 			columns[i] = strings.ReplaceAll(cmp.Or(t.changes[name], "@"), "@", "s."+name)
 		}
-		if _, err := db.ExecContext(ctx, fmt.Sprintf(`INSERT INTO %s SELECT %s FROM copies c CROSS JOIN seed_%[1]s s`, t.table, strings.Join(columns, ", "))); err != nil {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf(`INSERT INTO %s SELECT %s FROM copies c CROSS JOIN seed_%[1]s s WHERE %[3]s`, t.table, strings.Join(columns, ", "), t.copies)); err != nil {
 			return fmt.Errorf("%s: %w", t.table, err)
 		}
 	}

@@ -53,8 +53,9 @@ CREATE INDEX stays_owing ON stays (lot, id) WHERE owed > 0;
 CREATE INDEX stays_inside ON stays (lot, began, id) WHERE state = 'inside';
 CREATE INDEX stays_waiting ON stays (waiting) WHERE waiting > 0;
 CREATE INDEX stays_by_plate ON stays (lot, plate, began, id);
--- It has the plate and the state so that a search for part of one reads no row.
-CREATE INDEX stays_by_time ON stays (lot, began, id, plate, state) WHERE state <> 'unlisted';
+-- It has the plate and the state so that a search for part of one reads no row. That would tempt SQLite to scan it
+-- for a whole plate too, so its condition is worded as only the lists word theirs.
+CREATE INDEX stays_by_time ON stays (lot, began, id, plate, state) WHERE state IN ('inside', 'left', 'no_entry');
 
 -- The books: the sums, as JSON, of one day of a lot's calendar. They follow from the stays and the notices.
 CREATE TABLE days (

@@ -15,6 +15,12 @@ CREATE TABLE payments (
 CREATE INDEX payments_by_time ON payments (lot, at, stay, n);
 CREATE INDEX payments_by_method ON payments (lot, method, at, stay, n);
 
+-- The lot is empty for a notice whose order is unknown.
+ALTER TABLE notices ADD COLUMN lot TEXT NOT NULL DEFAULT '';
+ALTER TABLE gate_exceptions ADD COLUMN lot TEXT NOT NULL DEFAULT '';
+CREATE INDEX notices_excepted_by_lot ON notices (lot, key) WHERE exception <> '' OR undelivered <> '';
+CREATE INDEX gate_exceptions_by_lot ON gate_exceptions (lot, key);
+
 ALTER TABLE refunds ADD COLUMN requested_by TEXT NOT NULL DEFAULT '';
 CREATE INDEX refunds_by_stay ON refunds (stay);
 CREATE INDEX refunds_by_lot ON refunds (lot, id);
