@@ -133,6 +133,7 @@ func TestAnExitWithNoEntryIsJoinedInEitherOrder(t *testing.T) {
 		joined := b.stay(entry.Stay)
 		want(t, "the orphan", b.stay(exit.Stay).JoinedTo, entry.Stay)
 		want(t, "the exit's time", joined.Exit.At, exit.At)
+		want(t, "where the exit came from", joined.Exit.JoinedFrom, exit.Stay)
 		want(t, "its place and reason", []string{joined.Exit.Gate, joined.Exit.Lane, string(joined.Exit.Reason)}, []string{"north", "out", "offline"})
 		want(t, "the debt", joined.Due(b.now), 1000)
 	}

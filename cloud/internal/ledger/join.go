@@ -50,6 +50,6 @@ func (t *tx) join(lot *heldLot, entered, orphan stay.Stay) error {
 	exit := orphan.Exit
 	entered.Exit = nil
 	exited := entered.Close(exit.Lane, exit.Reason, exit.At)
-	exited.Unseen = exit.Unseen
+	exited.Unseen, exited.JoinedFrom = exit.Unseen, orphan.ID
 	return t.author(lot, entered, exit.At, exit.Gate, exited)
 }

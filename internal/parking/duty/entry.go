@@ -51,6 +51,11 @@ func Concerns(f fact.Fact) bool {
 		return body.Method == fact.Cash
 	case fact.Gap:
 		return true
+	case fact.Exited:
+		// The cloud's copy bears the gate's id too, and would list the opening a second time.
+		if body.JoinedFrom != uuid.Nil {
+			return false
+		}
 	}
 	topic, _ := entryOf(f)
 	return topic != ""
@@ -65,11 +70,14 @@ func entryOf(f fact.Fact) (topic Topic, e Entry) {
 		e.Lane = body.Lane
 	case fact.Exited:
 		topic, e.Act = opening(body.Reason, body.Command)
-		if e.Lane, e.Amount = body.Lane, body.Waived; topic == Offline {
+		// What a supervisor had waived before stands under Waivers.
+		if e.Lane, e.Amount = body.Lane, max(body.Waived-body.Waivers, 0); topic == Offline {
 			e.Amount = body.Charged
 		}
 	case fact.Crossed:
-		topic, e.Lane = Uncommanded, body.Lane
+		if topic, e.Lane = Uncommanded, body.Lane; body.Held {
+			topic, e.Act = Held, "let_through"
+		}
 	case fact.Waived:
 		topic, e.Amount = Waivers, body.Amount
 	case fact.Held:
@@ -110,6 +118,8 @@ func (e *Entry) mended(body fact.Body) Topic {
 		e.Time = body.LeaveBy
 	case fact.Entered:
 		byStaff, e.Act, e.Lane, e.Time = !body.Since.IsZero(), "backdated", body.Lane, body.Since
+	case fact.Identified:
+		e.Lane = body.Lane
 	case fact.Reviewed:
 		e.Amount = body.Charged
 	case fact.Counted:

@@ -165,6 +165,8 @@ type Exited struct {
 	Match Match `json:"match,omitempty"`
 	// Review is the unbilled fee of a missed exit, where that is large enough for a person to look at.
 	Review money.Amount `json:"review,omitempty"`
+	// JoinedFrom is set on the cloud's copy of an exit, and names the stay under which the gate recorded it.
+	JoinedFrom uuid.UUID `json:"joined_from,omitzero"`
 	// Command is as for Opened.
 	Command uuid.UUID `json:"command,omitzero"`
 }

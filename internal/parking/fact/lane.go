@@ -14,6 +14,8 @@ type Crossed struct {
 	Lane string `json:"lane"`
 	// WrongWay says that the car reached the safety loop before the arming loop.
 	WrongWay bool `json:"wrong_way,omitempty"`
+	// Held says that the lane was being held open.
+	Held bool `json:"held,omitempty"`
 }
 
 // Refused says that the plate in the fact's Personal was not let in. Its Note is the blocklist's.

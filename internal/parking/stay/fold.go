@@ -111,7 +111,7 @@ func (f *folder) exit(next fact.Fact, body fact.Exited) {
 	}
 	f.Exit = &Exit{
 		Passage: f.passage(next, body.Lane, body.Watched, missed), Reason: body.Reason, Charged: body.Charged, Waived: body.Waived, Rights: body.Rights,
-		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review, Waivers: body.Waivers,
+		Unseen: body.Unseen, NoEntry: body.NoEntry, Match: body.Match, Review: body.Review, Waivers: body.Waivers, JoinedFrom: body.JoinedFrom,
 	}
 	if body.Match != "" {
 		f.Exit.Read = next.Personal.Read

@@ -79,6 +79,8 @@ type Exit struct {
 	Charged money.Amount `json:"charged,omitempty"`
 	Waived  money.Amount `json:"waived,omitempty"`
 	Waivers money.Amount `json:"waivers,omitempty"`
+	// JoinedFrom is the stay under which the gate recorded the exit and keeps its picture, if that is another.
+	JoinedFrom uuid.UUID `json:"joined_from,omitzero"`
 	fact.Rights
 	Unseen  bool       `json:"unseen,omitempty"`
 	NoEntry bool       `json:"no_entry,omitempty"`
