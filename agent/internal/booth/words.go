@@ -61,7 +61,7 @@ func (f frame) armWords(state lane.State) phrase {
 		return phrase{f.say("arm_unsure"), bad}
 	case state.Position == lane.ArmMoving:
 		return phrase{f.say("arm_moving"), wait}
-	case state.Position == "" && state.Holding:
+	case state.Position == "" && state.HeldUp:
 		return phrase{f.say("arm_held"), wait}
 	case state.Position == lane.ArmIsDown, asked == lane.Down:
 		return phrase{f.say("arm_down"), quiet}

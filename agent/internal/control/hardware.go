@@ -65,7 +65,7 @@ func WiringOf(gate *config.Gate, board string) (wiring drivers.Wiring) {
 func (c *Control) boardEvents(ctx context.Context, board string) (drivers.BoardEvents, <-chan struct{}) {
 	tried := make(chan struct{})
 	markTried := sync.OnceFunc(func() { close(tried) })
-	lines := map[int]lane.Contact{}
+	lines, away := map[int]lane.Contact{}, false
 	set := func(line int, is lane.Contact) {
 		c.route(ctx, config.Input{Board: board, Line: line}, lines[line], is)
 		lines[line] = is
@@ -85,6 +85,10 @@ func (c *Control) boardEvents(ctx context.Context, board string) (drivers.BoardE
 					set(line, lane.NoContact)
 				}
 			}
+			if away || err != nil {
+				c.reportReset(ctx, board)
+			}
+			away = err != nil
 			c.health(err, alarm.Alarm{Code: alarm.Board, Subject: board, Severity: alarm.Critical,
 				Text: fmt.Sprintf("The relay board %q is not working, so its arms cannot be lifted from here", board)})
 		},
@@ -112,12 +116,24 @@ func (c *Control) route(ctx context.Context, from config.Input, was, is lane.Con
 	for _, r := range c.runners {
 		for _, contact := range r.contacts {
 			if input := contact.meaning(was, is); input != nil && matches(contact.wired) {
-				select {
-				case r.inputs <- input:
-				case <-ctx.Done():
-				}
+				r.tell(ctx, input)
 			}
 		}
+	}
+}
+
+func (c *Control) reportReset(ctx context.Context, board string) {
+	for _, r := range c.runners {
+		if r.wiring.Open.Board == board {
+			r.tell(ctx, lane.BoardReset{})
+		}
+	}
+}
+
+func (r *runner) tell(ctx context.Context, input lane.Input) {
+	select {
+	case r.inputs <- input:
+	case <-ctx.Done():
 	}
 }
 

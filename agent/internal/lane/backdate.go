@@ -17,7 +17,7 @@ type Backdate struct {
 	By      string
 }
 
-// LacksEntry reports whether a car waits at an exit with no entry that was seen, and has paid nothing.
+// LacksEntry reports whether a car waits at an exit with no entry that was seen, and nothing has been paid or waived for it.
 func (s State) LacksEntry() bool {
 	return s.Direction == config.Exit && s.Car.Waiting() && (s.Car.Stay == uuid.Nil || s.Car.provisional && !s.Car.paid)
 }

@@ -46,6 +46,8 @@ type barrier struct {
 	// pulsed is when the last pulse was asked for, and rising says that the arm has not yet been seen to obey it.
 	pulsed time.Duration
 	rising bool
+	// held says that this lane has closed the contact for a hold, and that nothing has opened it since.
+	held bool
 }
 
 func (b barrier) position() Position {

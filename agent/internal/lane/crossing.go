@@ -87,17 +87,17 @@ func (s *step) crossedUnasked() {
 		s.tailgated()
 	default:
 		s.noteTailgate()
-		s.recordFor(uuid.Nil, fact.Crossed{Lane: s.ID, WrongWay: s.crossing.wrongWay}, fact.Personal{})
+		s.recordFor(uuid.Nil, fact.Crossed{Lane: s.ID, WrongWay: s.crossing.wrongWay, Held: s.HeldUp}, fact.Personal{})
 	}
 }
 
 // tailgated records that the waiting car has gone through.
 func (s *step) tailgated() {
 	s.noteTailgate()
-	s.record(fact.Crossed{Lane: s.ID}, "")
+	s.record(fact.Crossed{Lane: s.ID, Held: s.HeldUp}, "")
 	s.depart()
 }
 
 func (s *step) noteTailgate() {
-	s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire && !s.Holding
+	s.Troubles.SparePulse, s.Troubles.Tailgate = false, !s.Fire && !s.HeldUp
 }

@@ -66,7 +66,8 @@ func (s *step) place() *stay.Stay {
 	found, ambiguous := s.findStay()
 	if found != nil {
 		found = s.withPassOfRead(found)
-		car.Stay, car.Currency, car.provisional, car.paid = found.ID, found.Currency, found.Flat != nil || found.Backdated, found.Paid > 0
+		car.Stay, car.Currency, car.provisional = found.ID, found.Currency, found.Flat != nil || found.Backdated
+		car.paid = found.Paid > 0 || found.Waived() > 0
 		s.notePass(found.Cover)
 	} else {
 		car.Stay, car.provisional = uuid.Nil, false

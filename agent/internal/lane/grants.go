@@ -64,7 +64,7 @@ func (s *step) lift(why verdict.Verdict, c claim) {
 	s.grants = slices.DeleteFunc(slices.Clone(s.grants), func(other grant) bool {
 		return other.serial == g.serial || g.passage != uuid.Nil && other.passage == g.passage
 	})
-	g.pulsed = why == verdict.ByStaff || why == verdict.Emergency || s.staysUp() || !g.watched || len(s.grants) == 0
+	g.pulsed = why == verdict.ByStaff || why == verdict.Emergency || s.Holding || s.staysUp() || !g.watched || len(s.grants) == 0
 
 	s.Turn++
 	car.Verdict, car.Arm, car.lastSeen = why, Next, s.Uptime

@@ -21,8 +21,14 @@ type Resume struct {
 	Since time.Time
 }
 
+// BoardReset says that the board of the lane's arm has failed or come back, either of which opens its contacts.
+type BoardReset struct{}
+
+func (BoardReset) apply(s *step) { s.barrier.held = false }
+
 func (h Hold) apply(s *step) {
-	if h.Until.Equal(s.Hold.Until) {
+	// The same hold again is a repeat, unless it has left the arm down.
+	if h.Until.Equal(s.Hold.Until) && s.HeldUp == s.Holding {
 		return
 	}
 	s.by = h.By
@@ -45,13 +51,15 @@ func (r Resume) apply(s *step) {
 	s.watchHold()
 }
 
-// watchHold ends a hold at its time, and suspends an entry's during a fire.
+// watchHold ends a hold at its time, and suspends an entry's during a fire, unless cars also leave by its arm.
 func (s *step) watchHold() {
 	if !s.Now.Before(s.Hold.Until) || s.Uptime >= s.holdEnds {
 		s.Hold = Hold{}
 	}
-	s.Holding = !s.Hold.Until.IsZero() && (!s.Fire || s.Direction == config.Exit)
+	s.Holding = !s.Hold.Until.IsZero() && (!s.Fire || s.Direction == config.Exit || s.Opposite != nil)
+	s.barrier.held = s.barrier.held && s.Holding
+	s.HeldUp = s.barrier.held || s.Holding && s.Opposite != nil && s.Opposite.barrier.held
 }
 
 // staysUp reports whether one car's passing leaves the arm up for the next that was let through.
-func (s *step) staysUp() bool { return s.wiring.CountsPulses || s.Holding }
+func (s *step) staysUp() bool { return s.wiring.CountsPulses || s.HeldUp }

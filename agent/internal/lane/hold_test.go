@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -27,6 +30,13 @@ func TestAnExitHeldOpen(t *testing.T) {
 			read:A1 => exited:paid pulse`,
 		"moves nothing after a restart, until a car comes": `restart A+ resume:1h 20s =>
 			A- 1s read:A1 => exited:held pulse`,
+		"is asked for again only if its arm is down": `relay:off hold:1h => held pulse
+			relay hold:1h => held pulse
+			hold:1h =>
+			reset hold:1h => held pulse`,
+		"lifts again for a car on which a reset let the arm fall": `A- B- hold:1h => held pulse
+			A+ read:A1 => exited:held pulse
+			reset 40s read:A1 => opened:read_again pulse`,
 		"queues no car, and raises no alarm for one unread": `A- B- parked:B2 hold:1h => held pulse
 			A+ read:A1 read:B2 => exited:held pulse exited:held pulse
 			through A+ through => passed passed
@@ -44,6 +54,23 @@ func TestAnEntryHeldOpen(t *testing.T) {
 	}.run(t, config.Entry, "", "hold:1h => held pulse")
 }
 
+func TestAFireDoesNotDropASharedArmThatIsHeld(t *testing.T) {
+	y := newYard(t, config.Entry)
+	y.play(`shared hold:1h other.hold:1h => held pulse other.held
+		fire 1s`)
+	if !y.HeldUp || !y.opposite.HeldUp {
+		t.Errorf("the arm is held for the entry: %v, and for the exit: %v", y.HeldUp, y.opposite.HeldUp)
+	}
+}
+
+func TestACarUnseenInAHeldLaneIsNoTailgater(t *testing.T) {
+	y := newYard(t, config.Exit)
+	y.play("B- 1s hold:1h B+ 1s B- 1s => held pulse crossed")
+	if got := y.facts[uuid.Nil]; got[len(got)-1].Body != (fact.Crossed{Lane: "one", Held: true}) {
+		t.Errorf("it recorded %+v", got)
+	}
+}
+
 func TestAnEntryTimeFromStaff(t *testing.T) {
 	scenarios{
 		"prices the stay, and can be put right until it is paid": `read:A1 since:90m => entered
@@ -52,6 +79,8 @@ func TestAnEntryTimeFromStaff(t *testing.T) {
 			pay since:30m => has_entry
 			1s => exited:paid pulse
 			stays A1 = paid/assumed`,
+		"stands once part of its fee is waived": `read:A1 since:90m 1s => entered waiting:1000
+			waive since:30m => has_entry`,
 		"gives an unread car a code": `read: since:30m 1s => entered waiting:500
 			shows = CODE unpaid`,
 		"gives way to the car's real entry": `parked:XY789 read:A1 since:30m 1s => entered waiting:500
@@ -80,7 +109,7 @@ func TestNamingACarAndSeeingToALaneAreRecorded(t *testing.T) {
 	}
 }
 
-// supervise plays the events that take a length of time.
+// supervise plays the events of holds, entry times and waivers.
 func (y *yard) supervise(verb, length string) (got []string, known bool) {
 	d, err := time.ParseDuration(length)
 	hold := lane.Hold{Until: y.world.Now.Add(d), By: "Sam"}
@@ -93,6 +122,11 @@ func (y *yard) supervise(verb, length string) (got []string, known bool) {
 		return describe(y.do(lane.Resume{Hold: hold, Since: y.world.Now})), true
 	case verb == "since":
 		return describe(y.do(lane.Backdate{Entered: y.world.Now.Add(-d)})), true
+	case verb == "reset":
+		return describe(y.do(lane.BoardReset{})), true
+	case verb == "waive":
+		y.land(gatetest.Visit{ID: y.Car.Stay, Plate: y.Car.Plate}.Fact(y.world.Now, fact.Waived{Amount: 100, Currency: "CNY"}))
+		return nil, true
 	case verb == "rewind":
 		y.world.Now = y.world.Now.Add(-d)
 		return nil, true

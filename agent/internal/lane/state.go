@@ -68,8 +68,9 @@ type Shown struct {
 	Position       Position
 	Troubles       Troubles
 	// Hold is zero unless the lane is held open. Holding says that it is in force, so that a pulse means a held contact.
-	Hold    Hold
-	Holding bool
+	// HeldUp says that the contact is in fact held, which after a restart or a fault it is not until the next car.
+	Hold            Hold
+	Holding, HeldUp bool
 }
 
 // Troubles are what a lane wants a person to know.
@@ -127,7 +128,7 @@ type Car struct {
 	doubtful bool
 	// provisional says that its stay is one begun at an exit, for the flat fee or with a time that staff gave.
 	provisional bool
-	// paid says that its stay has had a payment.
+	// paid says that its stay has had a payment or a waiver.
 	paid bool
 	// forced says that it has left the arming loop for the safety loop, and nosed that it has been on both.
 	forced, nosed bool

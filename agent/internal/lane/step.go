@@ -23,6 +23,7 @@ func Step(state State, input Input, world World) (State, Actions) {
 	}
 	s.watchHold()
 	input.apply(&s)
+	s.watchHold()
 	s.Troubles.LongWait = s.carHeld() && s.Car.Verdict != verdict.Full && s.Policy.Overdue(s.Uptime-s.Car.arrived)
 	s.noteEngagement()
 	return s.State, s.Actions
@@ -81,6 +82,7 @@ func (arm Pulsed) apply(s *step) {
 	if Arm(arm) == Failed {
 		s.barrier.rising = false
 	}
+	s.barrier.held = s.barrier.held || s.Holding && Arm(arm) == Lifted
 	s.setArm(s.pulsing, Arm(arm))
 }
 
