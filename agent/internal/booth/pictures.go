@@ -17,7 +17,7 @@ import (
 
 // stayPictureURL is empty where this gate has no such picture.
 func (b *Booth) stayPictureURL(id uuid.UUID, side evidence.Side) string {
-	if !b.Pictures.Has(id, side) {
+	if !b.Pictures.Has(b.FiledUnder(id, side), side) {
 		return ""
 	}
 	return fmt.Sprintf("/api/v1/stays/%s/pictures/%s", id, side)
@@ -32,7 +32,8 @@ func (b *Booth) carPictureURL(s lane.State) string {
 
 func (b *Booth) getStayPicture(w http.ResponseWriter, r *http.Request) {
 	id, _ := uuid.Parse(r.PathValue("stay")) // No picture has the nil id.
-	picture, err := b.Pictures.Open(id, evidence.Side(r.PathValue("side")))
+	side := evidence.Side(r.PathValue("side"))
+	picture, err := b.Pictures.Open(b.FiledUnder(id, side), side)
 	if err != nil {
 		web.Problem(w, http.StatusNotFound, "this gate has no such picture")
 		return

@@ -27,13 +27,13 @@ type signInBody struct {
 
 func (b *Booth) addSessions(mux *http.ServeMux) {
 	b.sessions = staff.NewSessions(b.roster)
-	mux.HandleFunc("GET /sign-in", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET /sign-in", b.withCalls(func(w http.ResponseWriter, r *http.Request) {
 		if b.staffed() {
 			b.showSignIn(w, r, http.StatusOK)
 		} else {
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		}
-	})
+	}))
 	mux.HandleFunc("POST /api/v1/session", b.signIn)
 	mux.HandleFunc("GET /api/v1/session", func(w http.ResponseWriter, r *http.Request) {
 		if person := staff.Of(r.Context()); person != (staff.Person{}) {

@@ -27,9 +27,9 @@ type (
 )
 
 func (b *Booth) addShifts(mux *http.ServeMux) {
-	mux.HandleFunc("GET /shift", func(w http.ResponseWriter, r *http.Request) { b.showShift(w, r, nil) })
+	mux.HandleFunc("GET /shift", b.withCalls(func(w http.ResponseWriter, r *http.Request) { b.showShift(w, r, nil) }))
 	mux.HandleFunc("POST /shift", b.submitShift)
-	mux.HandleFunc("GET /shift/{shift}", b.showReport)
+	mux.HandleFunc("GET /shift/{shift}", b.withCalls(b.showReport))
 	mux.Handle("GET /api/v1/shifts", shiftAnswer(b, b.listShifts))
 	mux.Handle("GET /api/v1/shifts/{shift}", shiftAnswer(b, b.shiftReport))
 	mux.Handle("POST /api/v1/shifts", shiftAction(b, func(r *http.Request, body floatBody) (duty.Heading, error) {

@@ -58,3 +58,13 @@ func (c *Control) CarPicture(laneID string, serial uint64) []byte {
 	}
 	return nil
 }
+
+// FiledUnder returns the stay that has a stay's picture. That is another for an exit which the cloud joined to it.
+func (c *Control) FiledUnder(id uuid.UUID, side evidence.Side) uuid.UUID {
+	if side == evidence.Exit {
+		if s := c.Journal.Listed(id); s != nil && s.Exit != nil && s.Exit.JoinedFrom != uuid.Nil {
+			return s.Exit.JoinedFrom
+		}
+	}
+	return id
+}

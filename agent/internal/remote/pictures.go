@@ -16,7 +16,8 @@ func (r *Remote) chunk(fetch wire.Fetch) *wire.Chunk {
 	if wanted.Lane != "" {
 		return chunkOf(fetch, bytes.NewReader(r.lanes.CarPicture(wanted.Lane, wanted.Car-r.firstTurn)))
 	}
-	picture, err := r.lanes.Pictures.Open(wanted.Stay, evidence.Side(wanted.Side))
+	side := evidence.Side(wanted.Side)
+	picture, err := r.lanes.Pictures.Open(r.lanes.FiledUnder(wanted.Stay, side), side)
 	if err != nil {
 		return &wire.Chunk{Request: fetch.Request}
 	}

@@ -23,6 +23,11 @@ function type(field, text) {
   field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+let keyed;
+document.addEventListener("focusin", (event) => {
+  if (event.target.matches("[data-keyed]")) keyed = event.target;
+});
+
 // The second tap of a double tap lands on whatever the first one revealed, which may be "Cash received". Only a keypad wants it.
 let onKeypad = false;
 document.addEventListener("click", (event) => {
@@ -33,7 +38,7 @@ document.addEventListener("click", (event) => {
     return event.stopPropagation();
   }
   onKeypad = isKey;
-  if (isKey) type(button.form.querySelector("[data-keyed]"), button.dataset.type);
+  if (isKey) type(keyed?.form === button.form ? keyed : button.form.querySelector("[data-keyed]"), button.dataset.type);
 }, { capture: true });
 
 // A key that is held down would confirm the dialog that it has just opened.
