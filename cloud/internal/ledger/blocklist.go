@@ -64,7 +64,8 @@ func (r *Rights) blocklist(ctx context.Context, lot string, q Listing) (Listed[r
 		}
 		return queryAll(ctx, r.ledger.db, scan, selectBlocked+` AND until <> 0 AND plate > $2 ORDER BY plate LIMIT $3`, lot, after, rows)
 	}
-	return fillPage(q, read, func(b rights.Block) string { return string(b.Plate) }, q.FindsBlock)
+	pick := func(b rights.Block) (rights.Block, bool, error) { return b, q.FindsBlock(b), nil }
+	return fillPage(q, read, func(b rights.Block) string { return string(b.Plate) }, pick)
 }
 
 func (r *Rights) Block(ctx context.Context, lot *policy.Policy, b rights.Block) error {

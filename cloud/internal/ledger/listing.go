@@ -21,23 +21,26 @@ type Listed[T any] struct {
 	Next  string
 }
 
-// fillPage reads ever more rows at a time, in the order of their keys, until it has found a page and one more.
-func fillPage[T any](q Listing, read func(after string, rows int) ([]T, error), key func(T) string, finds func(T) bool) (page Listed[T], err error) {
+// fillPage reads ever more rows at a time, in the order of their keys, until pick has found a page and one more.
+func fillPage[Row, T any](q Listing, read func(after string, rows int) ([]Row, error), key func(Row) string, pick func(Row) (T, bool, error)) (page Listed[T], err error) {
 	const growth, every = 8, math.MaxInt32
 	rows := q.Limit + 1
 	if q.Limit == 0 {
 		rows = every
 	}
+	var last Row
 	for after := q.After; ; rows = min(rows, every/growth) * growth {
 		items, err := read(after, rows)
-		for _, item := range items {
-			switch {
-			case !finds(item):
-			case q.Limit > 0 && len(page.Items) == q.Limit:
-				page.Next = key(page.Items[q.Limit-1])
+		for _, row := range items {
+			switch item, found, err := pick(row); {
+			case err != nil:
 				return page, err
+			case !found:
+			case q.Limit > 0 && len(page.Items) == q.Limit:
+				page.Next = key(last)
+				return page, nil
 			default:
-				page.Items = append(page.Items, item)
+				page.Items, last = append(page.Items, item), row
 			}
 		}
 		if err != nil || len(items) < rows {

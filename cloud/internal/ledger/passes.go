@@ -88,13 +88,18 @@ func passByID(ctx context.Context, from source, lot string, id uuid.UUID) (right
 	if stored == nil {
 		return rights.Pass{}, orNotFound(err, "pass", id.String())
 	}
-	p := *stored
+	return withOwnPlates(ctx, from, lot, *stored)
+}
+
+// withOwnPlates takes from a pass the plates that others have.
+func withOwnPlates(ctx context.Context, from source, lot string, stored rights.Pass) (rights.Pass, error) {
+	p := stored
 	for _, one := range stored.Plates {
 		passes, err := claimants(ctx, from, lot, one)
 		if err != nil {
 			return p, err
 		}
-		if slices.Index(passes, id) != 0 {
+		if slices.Index(passes, p.ID) != 0 {
 			p = p.Without(one)
 		}
 	}
@@ -109,27 +114,6 @@ func passOf(ctx context.Context, from source, lot string, p plate.Plate) (*right
 	}
 	found, err := passByID(ctx, from, lot, passes[0])
 	return &found, err
-}
-
-// passesAfter returns a lot's passes in the order of their ids, each with only the plates that it has, which may be none.
-func (l *Ledger) passesAfter(ctx context.Context, lot, after string, limit int) ([]rights.Pass, error) {
-	passes, err := queryAll(ctx, l.db, scanPass, selectPasses+` WHERE p.lot = $1 AND p.id > $2 ORDER BY p.id LIMIT $3`, lot, after, limit)
-	if len(passes) == 0 {
-		return passes, err
-	}
-	lost := map[uuid.UUID][]plate.Plate{}
-	_, err = queryAll(ctx, l.db, func(rows *sql.Rows) (id uuid.UUID, err error) {
-		var one plate.Plate
-		err = rows.Scan(&id, &one)
-		lost[id] = append(lost[id], one)
-		return id, err
-	}, `SELECT a.pass, a.plate FROM pass_plates a
-		WHERE a.lot = $1 AND a.plate IN (SELECT plate FROM pass_plates WHERE lot = $1 GROUP BY plate HAVING count(*) > 1)
-		AND a.rank < (SELECT max(b.rank) FROM pass_plates b WHERE b.lot = $1 AND b.plate = a.plate)`, lot)
-	for i, p := range passes {
-		passes[i] = p.Without(lost[p.ID]...)
-	}
-	return passes, err
 }
 
 // putPass writes a pass's next state, unless that is the same. A new pass has no id yet.

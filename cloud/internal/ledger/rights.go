@@ -73,20 +73,6 @@ func (r *Rights) Passes(ctx context.Context, lot *policy.Policy, q Listing) (Lis
 	return inTurn(ctx, r, lot.ID, func() (Listed[rights.Pass], error) { return r.passes(ctx, lot.ID, q) })
 }
 
-func (r *Rights) passes(ctx context.Context, lot string, q Listing) (Listed[rights.Pass], error) {
-	read := func(after string, rows int) ([]rights.Pass, error) {
-		if q.Plate == "" {
-			return r.ledger.passesAfter(ctx, lot, after, rows)
-		}
-		p, err := passOf(ctx, r.ledger.hot, lot, q.Plate)
-		if p == nil || p.ID.String() <= after {
-			return nil, err
-		}
-		return []rights.Pass{*p}, err
-	}
-	return fillPage(q, read, func(p rights.Pass) string { return p.ID.String() }, q.FindsPass)
-}
-
 // Pass returns the pass with an id or a plate.
 func (r *Rights) Pass(ctx context.Context, lot *policy.Policy, name string) (rights.Pass, error) {
 	return inTurn(ctx, r, lot.ID, func() (rights.Pass, error) { return passNamed(ctx, r.ledger.hot, lot.ID, name) })

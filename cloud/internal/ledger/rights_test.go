@@ -125,6 +125,8 @@ func TestWhatGatesHandBackAfterARestoreDoesNotUndoLaterChanges(t *testing.T) {
 	must(t, lists.Unblock(t.Context(), b.central, "X1"))
 	must(t, b.Feed(north).Accept(t.Context(), lost, nil))
 	want(t, "passes", b.platesOfPasses(), []string{"[A1]", "[A2]"})
+	want(t, "those found by A2", b.searchPasses("a2"), []string{"[A2]"})
+	want(t, "pages of passes", b.searchPasses(""), []string{"[A1]", "[A2]"})
 	want(t, "the pass of A2", got(lists.Pass(t.Context(), b.central, "A2"))(t).ID, later.ID)
 	want(t, "the blocklist", got(lists.Blocklist(t.Context(), b.central, ledger.Listing{}))(t).Items, nil)
 }
@@ -181,4 +183,26 @@ func TestAProvidersLotHasNoListsHere(t *testing.T) {
 	file.Lot = got(b.Lot(t.Context(), "mall"))(t)
 	wantError(t, errorOf(lists.ImportBlocklist(t.Context(), file)), ledger.ErrConflict)
 	wantError(t, lists.Block(t.Context(), file.Lot, rights.Block{Plate: "A1"}), ledger.ErrConflict)
+}
+
+// searchPasses has the plates of each pass that a text finds, read a pass to a page.
+func (b *books) searchPasses(text string) (found []string) {
+	for q := (ledger.Listing{Search: rights.Search{}.Containing(text), Limit: 1}); ; {
+		page := got(ledger.NewRights(b.Ledger).Passes(b.t.Context(), b.central, q))(b.t)
+		for _, p := range page.Items {
+			found = append(found, fmt.Sprint(p.Plates))
+		}
+		if q.After = page.Next; page.Next == "" {
+			return found
+		}
+	}
+}
+
+func TestASearchDecodesOnlyThePassesThatItMayFind(t *testing.T) {
+	b := newBooks(t)
+	got(ledger.NewRights(b.Ledger).ImportPasses(t.Context(), b.csv("plate,holder,valid_until\n京A12345,ÉMILE,never\nB1,R&D,never\nC1,张伟,never\n")))(t)
+	got(b.DB().Exec(`INSERT INTO passes VALUES ('central', '0', '', $1, 0)`, []byte("not JSON")))(t)
+	for text, plates := range map[string]string{"京a 123": "[京A12345]", "émile": "[京A12345]", "r&d": "[B1]", "伟": "[C1]"} {
+		want(t, "passes found by "+text, b.searchPasses(text), []string{plates})
+	}
 }

@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,12 @@ func (s Search) Containing(text string) Search {
 	s.words = strings.ToLower(sheet.Clean(text))
 	s.fragment, _ = plate.Parse(text) // What could be in no plate may still be in a name.
 	return s
+}
+
+// MayFind is false where a pass's JSON cannot hold the text, which spares its decoding. An escape may hide anything.
+func (s Search) MayFind(encoded []byte) bool {
+	return s.words == "" || bytes.ContainsRune(encoded, '\\') ||
+		s.fragment != "" && bytes.Contains(encoded, []byte(s.fragment)) || bytes.Contains(bytes.ToLower(encoded), []byte(s.words))
 }
 
 func (s Search) FindsPass(p Pass) bool {
