@@ -86,7 +86,7 @@ func newCompany(t *testing.T, keys string) *company {
 func stock(t *testing.T, books *ledger.Ledger, in things) things {
 	ctx, gate := t.Context(), ledger.Gate{ID: in.gate, Lot: in.lot}
 	lot := got(policy.ParseAny("lot", rig.Lot{ID: in.lot, Keys: offer}.Text()))(t)
-	must(t, books.PutLot(ctx, lot))
+	got(books.Publish(ctx, ledger.Edit{File: lot}))(t)
 	must(t, books.Register(ctx, gate))
 	must(t, books.SetAlarms(ctx, gate, []alarm.Alarm{{Code: "arm_stuck", Subject: "out", Severity: alarm.Critical, Text: "Stuck."}}))
 	record := func(stay uuid.UUID, car string, body fact.Body) {

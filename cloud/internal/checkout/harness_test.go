@@ -123,7 +123,7 @@ time_zone = "UTC"
 tariff = [{ steps = [{ every = "1h", price = "5.00" }] }]`
 	s := &shop{t: t, bank: b, lot: got(policy.Parse("lot.toml", []byte(lotFile)))(t)}
 	s.open(l)
-	must(t, l.PutLot(t.Context(), s.lot))
+	got(l.Publish(t.Context(), ledger.Edit{File: s.lot}))(t)
 	must(t, l.Register(t.Context(), north))
 	s.deliver(uuid.Nil, fact.Tariff{Rules: s.lot.Rules})
 	return s

@@ -40,7 +40,7 @@ func newOffice(t *testing.T, now time.Time) *office {
 	clock := func() time.Time { return *o.now.Load() }
 	books := got(ledger.Open(t.Context(), ledger.Options{Dir: t.TempDir(), Now: clock}))(t)
 	t.Cleanup(func() { must(t, books.Close()) })
-	must(t, books.PutLot(t.Context(), got(policy.ParseAny("lot.toml", rig.Lot{}.Text()))(t)))
+	got(books.Publish(t.Context(), ledger.Edit{File: got(policy.ParseAny("lot.toml", rig.Lot{}.Text()))(t)}))(t)
 	must(t, books.Register(t.Context(), north))
 	authority := got(books.Authority(t.Context()))(t)
 	embedded := got(broker.Start(rig.AnyPort, t.TempDir(), &broker.Security{Authority: authority, Now: clock}, log))(t)

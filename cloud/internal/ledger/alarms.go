@@ -47,7 +47,15 @@ func (l *Ledger) Alarms(ctx context.Context) ([]Standing, error) {
 
 // SetAlarms makes these all the alarms that a gate or, for the zero Gate, the cloud has about itself.
 func (l *Ledger) SetAlarms(ctx context.Context, gate Gate, alarms []alarm.Alarm) error {
-	return l.write(ctx, func(t *tx) error { return t.setAlarms(gate, alarms) })
+	return l.write(ctx, func(t *tx) error {
+		if gate != (Gate{}) {
+			// A status may be in hand as its gate is shut out, and nothing would ever clear its alarms.
+			if member, err := queryOne(t.ctx, t, column[string], `SELECT id FROM gates WHERE id = $1 AND lot = $2`, gate.ID, gate.Lot); member == nil {
+				return err
+			}
+		}
+		return t.setAlarms(gate, alarms)
+	})
 }
 
 // SetVerdicts makes these all the alarms that the cloud has about its gates and lots.

@@ -4,10 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
 func (l *Ledger) DB() *sql.DB                  { return l.db }
 func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
+
+// PutLot is Publish with no author.
+func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
+	_, err := l.Publish(ctx, Edit{File: next})
+	return err
+}
+
+// Finding is full while a search for a plate reads.
+func (l *Ledger) Finding() chan struct{} { return l.finding }
 
 // Write is a write as the tests see it: a statement, and then an outcome.
 type Write struct {

@@ -55,6 +55,8 @@ type Ledger struct {
 
 	// unscrubbed says that SQLite's log may hold what has since been blanked.
 	unscrubbed atomic.Bool
+	// finding is full while a search for a plate reads, so that any number of them take only one connection.
+	finding chan struct{}
 
 	writes           chan *write
 	closing, stopped chan struct{}
@@ -75,7 +77,7 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	db.SetMaxIdleConns(connections)
 	l := &Ledger{
 		db: db, hot: &statements{db: db}, dialect: dialect, txTimeout: txTimeout, now: options.Now, policies: map[string]*policy.Policy{},
-		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}),
+		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}), finding: make(chan struct{}, 1),
 	}
 	if l.now == nil {
 		l.now = time.Now

@@ -129,3 +129,10 @@ func incompressible(letters int) string {
 	}
 	return string(text)
 }
+
+func TestAGateThatIsShutOutLeavesNoAlarm(t *testing.T) {
+	b, ctx := newBooks(t), t.Context()
+	must(t, b.Unregister(ctx, north))
+	must(t, b.SetAlarms(ctx, north, []alarm.Alarm{{Code: alarm.Help, Subject: "out"}}))
+	want(t, "alarms", got(b.Alarms(ctx))(t), nil)
+}

@@ -68,12 +68,6 @@ func (l *Ledger) parseLot(id string, file []byte) (*policy.Policy, error) {
 	return parsed, err
 }
 
-// PutLot is Publish with no author.
-func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
-	_, err := l.Publish(ctx, Edit{File: next})
-	return err
-}
-
 func (l *Ledger) scanLot(rows *sql.Rows) (*policy.Policy, error) {
 	var id string
 	var file []byte

@@ -43,7 +43,13 @@ func (l *Ledger) find(ctx context.Context, lot string, p plate.Plate, after, upT
 		return none, err
 	}
 	for ; err == nil && after < upTo; after += findSpan {
-		_, err = queryAll(ctx, l.db, look, `SELECT record FROM facts WHERE lot = $1 AND n > $2 AND n <= $3 ORDER BY n`, lot, after, min(after+findSpan, upTo))
+		select {
+		case l.finding <- struct{}{}:
+			_, err = queryAll(ctx, l.db, look, `SELECT record FROM facts WHERE lot = $1 AND n > $2 AND n <= $3 ORDER BY n`, lot, after, min(after+findSpan, upTo))
+			<-l.finding
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
 	}
 	return found, err
 }

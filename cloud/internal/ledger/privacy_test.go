@@ -312,3 +312,16 @@ func TestPlatesExpireByRunningTimeAlone(t *testing.T) {
 	days(29, "OWES")
 	days(1)
 }
+
+func TestSearchesForPlatesTakeTurns(t *testing.T) {
+	b := newBooks(t)
+	b.park(forgotten)
+	lists := ledger.NewRights(b.Ledger)
+	b.Finding() <- struct{}{}
+	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	want(t, "whether an export reads out of turn", errorOf(lists.PersonalData(impatient, north.Lot, forgotten)) == nil, false)
+	<-b.Finding()
+	want(t, "stays", len(got(lists.PersonalData(t.Context(), north.Lot, forgotten))(t).Stays), 1)
+	want(t, "turns still held", len(b.Finding()), 0)
+}

@@ -82,7 +82,8 @@ func (p *place) lotFile(id, rest string) *policy.Policy {
 	p.version++
 	lot, err := policy.Parse("lot.toml", fmt.Appendf(nil, "lot = %q\nversion = %d\ncurrency = 'CNY'\ntime_zone = 'Asia/Shanghai'\n%s", id, p.version, rest))
 	p.must(err)
-	p.must(p.options.Ledger.PutLot(p.t.Context(), lot))
+	_, err = p.options.Ledger.Publish(p.t.Context(), ledger.Edit{File: lot})
+	p.must(err)
 	return lot
 }
 
