@@ -107,13 +107,13 @@ func public[In, Out any](a *API, op huma.Operation, handle func(context.Context,
 	huma.Register(a.routes, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if _, answered := errors.AsType[huma.StatusError](err); err != nil && !answered {
-			err = a.problem(op, err)
+			err = a.problem(ctx, op, err)
 		}
 		return out, err
 	})
 }
 
-func (a *API) problem(op huma.Operation, err error) huma.StatusError {
+func (a *API) problem(ctx context.Context, op huma.Operation, err error) huma.StatusError {
 	if status, ok := errors.AsType[huma.StatusError](err); ok {
 		return status
 	}
@@ -130,7 +130,12 @@ func (a *API) problem(op huma.Operation, err error) huma.StatusError {
 	case errors.Is(err, provider.ErrUnavailable):
 		return huma.Error502BadGateway(err.Error())
 	}
-	a.Log.Error("a request failed", "operation", op.OperationID, "error", err)
+	level := slog.LevelError
+	if errors.Is(ctx.Err(), context.Canceled) {
+		// The asker has gone, and each database has its own words for a query that is cut short.
+		level = slog.LevelDebug
+	}
+	a.Log.Log(ctx, level, "a request failed", "operation", op.OperationID, "error", err)
 	return huma.Error503ServiceUnavailable("the ledger cannot be used just now; it is safe to send the request again")
 }
 

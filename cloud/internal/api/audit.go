@@ -118,25 +118,12 @@ func subject(ctx huma.Context, succeeded bool) string {
 	return strings.Join(parts, ", ")
 }
 
-type auditQuery struct {
-	Paging
-	Lot string `query:"lot" pattern:"^[a-z0-9_-]{1,64}$" patternDescription:"a lot's id" doc:"Leave it out for all of your lots"`
-}
-
 type auditList struct {
 	Entries []ledger.AuditEntry `json:"entries" nullable:"false"`
 	More    bool                `json:"more"`
 }
 
-func (a *API) listAudit(ctx context.Context, in *auditQuery) (*body[auditList], error) {
-	if in.Lot != "" && !access.Of(ctx).Covers(in.Lot) {
-		return nil, notYourLot(in.Lot)
-	}
-	items, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]ledger.AuditEntry, error) {
-		if in.Lot != "" {
-			p.Scope = &access.Scope{Lots: []string{in.Lot}}
-		}
-		return a.Ledger.Trail(ctx, p)
-	})
+func (a *API) listAudit(ctx context.Context, in *AcrossLots) (*body[auditList], error) {
+	items, more, err := pageAcross(ctx, in, func(p ledger.Page) ([]ledger.AuditEntry, error) { return a.Ledger.Trail(ctx, p) })
 	return answer(auditList{items, more}, err)
 }

@@ -123,7 +123,7 @@ func (a *API) identify(request *http.Request) (ledger.Credential, error) {
 }
 
 func (a *API) refuse(ctx huma.Context, err error) {
-	problem := a.problem(*ctx.Operation(), err)
+	problem := a.problem(ctx.Context(), *ctx.Operation(), err)
 	if problem.GetStatus() == http.StatusUnauthorized {
 		ctx.SetHeader("WWW-Authenticate", "Bearer")
 	}
