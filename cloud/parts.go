@@ -51,7 +51,7 @@ func (c *cloud) startDelivering(ctx context.Context) (err error) {
 		return err
 	}
 	c.api.Fleet, err = fleet.New(ctx, fleet.Options{
-		Ledger: c.api.Ledger, Link: c.Link, Pool: c.pool, Alarms: c.alarms, Log: c.Logger, Metrics: c.registry,
+		Ledger: c.api.Ledger, Link: c.Link, Pool: c.pool, Alarms: c.alarms, Log: c.Logger, Metrics: c.registry, ScopedUsers: c.Cloud.Enrollment != nil,
 	})
 	if err != nil {
 		return err

@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/google/uuid"
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
 
 // Watch asks a gate for its [LiveLanes], now and at each change.
 type Watch struct {
@@ -27,6 +31,8 @@ type LiveLane struct {
 	SafetyLoop string `json:"safety_loop,omitempty"`
 	// ArmPosition is "up", "down", "moving" or, with a wiring fault, "both".
 	ArmPosition string `json:"arm_position,omitempty"`
+	// HeldUntil is set while a supervisor holds the lane open.
+	HeldUntil time.Time `json:"held_until,omitzero"`
 	// Help says that a driver's call is unanswered.
 	Help bool `json:"help"`
 }

@@ -109,7 +109,7 @@ func (r *Remote) report() {
 
 func (r *Remote) view(s lane.State) wire.LiveLane {
 	view := wire.LiveLane{
-		ID: s.ID, Direction: string(s.Direction), Turn: r.firstTurn + s.Turn, Help: s.Troubles.Help,
+		ID: s.ID, Direction: string(s.Direction), Turn: r.firstTurn + s.Turn, Help: s.Troubles.Help, HeldUntil: s.Hold.Until.UTC(),
 		ArmingLoop: string(s.Arming), SafetyLoop: string(s.Safety), ArmPosition: string(s.Position),
 	}
 	if car := s.Car; car.Verdict != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
+	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/agent/internal/remote"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
@@ -46,7 +47,7 @@ func run(t *testing.T, test func(*gate)) {
 		board := gatetest.Board{Events: make(chan drivers.BoardEvents, 1), OnPulse: func(ctx context.Context, _ int) error {
 			g.pulses.Add(1)
 			return g.onPulse(ctx)
-		}}
+		}, OnHold: func(int, bool) error { return nil }}
 		g.lanes = control.New(control.Options{
 			Gate: gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))), Cloud: g, Log: g.Log, Alarms: g.Alarms,
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
@@ -211,6 +212,18 @@ func TestAPictureLargerThanAMessageComesInChunks(t *testing.T) {
 		for _, lacking := range []wire.Fetch{{Picture: fetch.Picture, Offset: -1}, {Picture: wire.Picture{Lane: "in"}}, {Picture: wire.Picture{Stay: ids.New(), Side: "entry"}}} {
 			if chunk := g.ask(wire.Message{Fetch: &lacking}).Chunk; chunk.Size != 0 {
 				g.t.Errorf("%+v found a picture", lacking)
+			}
+		}
+	})
+}
+
+func TestAHeldLaneIsReportedAsHeld(t *testing.T) {
+	run(t, func(g *gate) {
+		for _, until := range []time.Time{time.Now().Add(time.Hour), {}} {
+			gatetest.Check(g.t, g.lanes.Hold(g.t.Context(), "out", lane.Hold{Until: until, By: "Sam", Reason: "concert"}))
+			synctest.Wait()
+			if shown := g.exitLane().HeldUntil; !shown.Equal(until) {
+				g.t.Errorf("held until %v, want %v", shown, until)
 			}
 		}
 	})

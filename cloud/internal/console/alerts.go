@@ -7,17 +7,29 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
+// alarms asks the API once for a page and its frame.
 func (v *visit) alarms() ([]ledger.Standing, error) {
-	list, err := get[struct{ Alarms []ledger.Standing }](v, "/alarms", nil)
-	return list.Alarms, err
+	if v.standing == nil {
+		list, err := get[struct{ Alarms []ledger.Standing }](v, "/alarms", nil)
+		if err != nil {
+			return nil, err
+		}
+		v.standing = list.Alarms
+	}
+	return slices.Clone(v.standing), nil
 }
 
 // helpCall is a driver who has pressed a lane's help button, and has had no answer. Its Subject is the lane.
 type helpCall = ledger.Standing
 
+// helpCalls leaves out those of silent gates. Nobody can end them, so they would ring until the gate came back.
 func (v *visit) helpCalls() ([]helpCall, error) {
 	alarms, err := v.alarms()
-	return slices.DeleteFunc(alarms, func(a ledger.Standing) bool { return a.Code != alarm.Help }), err
+	silent := map[string]bool{}
+	for _, a := range alarms {
+		silent[a.Gate] = silent[a.Gate] || a.Code == alarm.GateSilent
+	}
+	return slices.DeleteFunc(alarms, func(a ledger.Standing) bool { return a.Code != alarm.Help || silent[a.Gate] }), err
 }
 
 type alertsPage struct {

@@ -49,8 +49,8 @@ var headers = map[string]string{
 // Console is what the pages work on.
 type Console struct {
 	API http.Handler
-	// Changed rings when a gate's status, alarms or lanes change.
-	Changed *wake.Bells
+	// Changed rings when a lot's gates change, and for help calls in any lot. For no lot, it rings only for help calls.
+	Changed func(lot string) *wake.Bells
 	Log     *slog.Logger
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/internal/words"
@@ -26,11 +27,18 @@ type visit struct {
 	// These are read afresh for each update of a live page.
 	now   time.Time
 	actor access.Actor
-	// lots are those that the visitor may see.
-	lots lots
+	// standing are the alarms, once they have been asked for.
+	standing []ledger.Standing
+
+	// lots are those that the visitor could see at lotsReadAt.
+	lots       lots
+	lotsReadAt time.Time
 	// lot is the one that the path names, or else the zero lot.
 	lot lot
 }
+
+// lotsKeptFor spares a busy lane's updates the reading of every lot's file. Rights are still checked for each update.
+const lotsKeptFor = time.Second
 
 // frame is the dot of page/frame.html.
 type frame struct {
@@ -65,14 +73,17 @@ func (v *visit) bind(t *template.Template) *template.Template {
 
 // admit learns who is asking, and refuses them a page that is not for them.
 func (v *visit) admit() (err error) {
-	if v.now = time.Now(); v.page.role == anybody {
+	if v.now, v.standing = time.Now(), nil; v.page.role == anybody {
 		return nil
 	}
 	if v.actor, err = get[access.Actor](v, "/session", nil); err != nil {
 		return err
 	}
-	if v.lots, err = v.readLots(); err != nil {
-		return err
+	if v.now.Sub(v.lotsReadAt) >= lotsKeptFor {
+		if v.lots, err = v.readLots(); err != nil {
+			return err
+		}
+		v.lotsReadAt = v.now
 	}
 	id := v.r.PathValue("lot")
 	if v.lot = v.lots[id]; id != "" && !v.actor.Covers(id) || !v.page.admits(v.actor) {
@@ -86,7 +97,11 @@ func (v *visit) admit() (err error) {
 
 func (v *visit) answer(w http.ResponseWriter, t *template.Template) error {
 	if v.wantsStream() {
-		web.Stream(w, v.r, v.console.Changed, v.updates(t))
+		watched := ""
+		if t.Lookup("live") != nil {
+			watched = v.lot.ID
+		}
+		web.Stream(w, v.r, v.console.Changed(watched), v.updates(t))
 		return nil
 	}
 	view, err := v.page.view(v)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/revision"
 	"github.com/boomgate/boomgate/sync/link"
@@ -28,7 +29,7 @@ func (f *Fleet) sendLotFile(lot string) {
 	for _, s := range f.sessionsOf(lot) {
 		s.sendConfig.Ring()
 	}
-	f.Changed.Ring()
+	f.Changed(lot).Ring()
 }
 
 // setResult is the message on a lot's result topic.
@@ -69,7 +70,8 @@ func (f *Fleet) takeSets(ctx context.Context) {
 }
 
 func (f *Fleet) set(ctx context.Context, p revision.Proposal) setResult {
-	result, err := f.Desk().Set(ctx, p)
+	publisher := access.Actor{Name: p.Author, Scope: access.Scope{AllLots: !f.ScopedUsers}}
+	result, err := f.Desk().Set(access.With(ctx, publisher), p)
 	if faults := revision.Faults(err); len(faults) > 0 {
 		return setResult{Error: err.Error(), Faults: faults}
 	} else if err != nil {

@@ -28,7 +28,7 @@ func (f *Fleet) spread(changes ledger.Changes) {
 	now := time.Now()
 	for _, landed := range changes.Facts {
 		if ledger.CommandOf(landed.Fact) != uuid.Nil {
-			f.Changed.Ring()
+			f.Changed(landed.Feed).Ring()
 		}
 		paid, isPaid := landed.Body.(fact.Paid)
 		isFlag := isPaid && now.Before(paid.LeaveBy) || landed.Body.Kind() == fact.KindValidated && now.Sub(landed.At).Abs() < stay.Freeze

@@ -17,7 +17,6 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/revision"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
-	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -30,13 +29,15 @@ type Options struct {
 	Alarms  *alarm.Set
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// ScopedUsers says that the cloud issues MQTT users for some lots only, so that a published file may not reach beyond its lot.
+	ScopedUsers bool
 }
 
 // Fleet is safe for concurrent use.
 type Fleet struct {
 	Options
-	// Changed rings when a gate's status, alarms, lanes or commands may look different.
-	Changed *wake.Bells
+	// bells maps a lot to its *wake.Bells.
+	bells sync.Map
 
 	// alive outlasts the request that registers a gate.
 	alive       context.Context
@@ -67,7 +68,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 		return nil, err
 	}
 	f := &Fleet{
-		Options: options, Changed: &wake.Bells{}, flags: make(chan flag, flagBacklog), sets: make(chan revision.Proposal, setBacklog),
+		Options: options, flags: make(chan flag, flagBacklog), sets: make(chan revision.Proposal, setBacklog),
 		byGate: map[string]*session{}, byLot: map[string][]*session{},
 	}
 	f.alive, f.end = context.WithCancel(context.Background())
@@ -120,7 +121,7 @@ func (f *Fleet) Register(ctx context.Context, gate ledger.Gate) error {
 		s := f.open(gate)
 		s.sendConfig.Ring()
 		s.greet.Ring()
-		f.Changed.Ring()
+		f.Changed(gate.Lot).Ring()
 	}
 	return nil
 }
@@ -140,7 +141,7 @@ func (f *Fleet) Unregister(ctx context.Context, gate ledger.Gate) error {
 		f.byLot[gate.Lot] = slices.DeleteFunc(slices.Clone(f.byLot[gate.Lot]), func(other *session) bool { return other == s })
 	}
 	f.Link.Send(link.Message{Topic: wire.Config.Topic(gate.ID), Retain: true})
-	f.Changed.Ring()
+	f.Changed(gate.Lot).Ring()
 	return nil
 }
 

@@ -62,7 +62,7 @@ func (s *session) lanes(ctx context.Context) []wire.LiveLane {
 	if due {
 		_ = s.send(wire.Message{Watch: &wire.Watch{ForMS: watchFor.Milliseconds()}}) // It holds no record, so it encodes.
 		// Whoever is still looking then comes back, and so keeps the watch alive.
-		time.AfterFunc(renewWatch, s.Changed.Ring)
+		time.AfterFunc(renewWatch, s.changed)
 	}
 	if lanes := s.watch.current(); lanes != nil {
 		return lanes

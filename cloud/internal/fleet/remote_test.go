@@ -138,7 +138,7 @@ func TestManyConsolesCostAGateNoMoreThanOne(t *testing.T) {
 
 func TestAHelpCallAndSilenceRingChanged(t *testing.T) {
 	run(t, func(t *testing.T, s *site) {
-		changed, stop := s.Changed.Listen()
+		changed, stop := s.Changed(north.Lot).Listen()
 		defer stop()
 		began := time.Now()
 		go s.report(north, wire.GateStatus{Online: true, Alarms: []wire.Alarm{{Code: "help", Subject: "out", Severity: "critical"}}})

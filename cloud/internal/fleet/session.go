@@ -77,7 +77,7 @@ func (s *session) receive(payload []byte) {
 		s.answered(m.Stored.Ticket)
 	case m.Live != nil:
 		s.watch.hear(m.Live.Lanes)
-		s.Changed.Ring()
+		s.changed()
 	case m.Ready != nil:
 		s.questions.answer(m.Ready.Command, m)
 	case m.Chunk != nil:

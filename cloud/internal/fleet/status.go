@@ -76,7 +76,7 @@ func (s *session) heard() {
 	s.heardAt.Store(new(time.Now()))
 	s.silence.Reset(silentAfter)
 	if !s.present.Swap(true) {
-		s.Changed.Ring()
+		s.changed()
 	}
 }
 
@@ -84,7 +84,7 @@ func (s *session) fellSilent() {
 	s.watch.forget()
 	if s.present.Swap(false) {
 		s.saveStatus.Ring()
-		s.Changed.Ring()
+		s.changed()
 	}
 }
 
@@ -99,6 +99,10 @@ func (s *session) receiveStatus(m link.Message) {
 	var next report
 	if len(m.Payload) > wire.MaxMessageSize || json.Unmarshal(m.Payload, &next.GateStatus) != nil {
 		return
+	}
+	// Some times can be read and not written, and one would fail the list of the whole fleet.
+	if _, err := next.Time.MarshalJSON(); err != nil {
+		next.Time = time.Time{}
 	}
 	// The broker vouches for the topic, and for nothing that is in the message.
 	next.Gate, next.Lot = s.gate.ID, s.gate.Lot
@@ -120,7 +124,7 @@ func (s *session) receiveStatus(m link.Message) {
 	} else {
 		s.gone()
 	}
-	s.Changed.Ring()
+	s.changed()
 }
 
 func (s *session) save(ctx context.Context) error {
@@ -149,10 +153,14 @@ func (s *session) review(ctx context.Context, status wire.GateStatus) error {
 	if s.alarms != nil && slices.Equal(alarms, s.alarms) {
 		return nil
 	}
-	err := s.Ledger.SetAlarms(ctx, s.gate, alarms)
-	if err == nil {
-		s.alarms = alarms
-		s.Changed.Ring()
+	if err := s.Ledger.SetAlarms(ctx, s.gate, alarms); err != nil {
+		return err
 	}
-	return err
+	if slices.Equal(helpCalls(alarms), helpCalls(s.alarms)) {
+		s.changed()
+	} else {
+		s.ringEverywhere()
+	}
+	s.alarms = alarms
+	return nil
 }
