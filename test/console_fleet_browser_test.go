@@ -32,9 +32,10 @@ type consoleTab struct {
 	cloud *site
 }
 
-// openConsoleAs makes an admin of all lots, and signs in on the way to a page.
-func openConsoleAs(s *site, name, path string) consoleTab {
+// openAsAdmin makes mei an admin of all lots, and signs in on the way to a page.
+func openAsAdmin(s *site, path string) consoleTab {
 	s.t.Helper()
+	const name = "mei"
 	must(s.t, s.PutAccount(s.t.Context(), name, consolePassword, "admin"))
 	c := consoleTab{openBrowser(s.t, s.URL+"/console"+path), s}
 	c.signIn(name, consolePassword)
@@ -103,7 +104,7 @@ func TestConsoleHelpsADriverAndChangesATariff(t *testing.T) {
 	g.wire("out", input("help_button", helpLine))
 	film := g.startWithPictures()
 	g.awaitVersion(1)
-	c := openConsoleAs(s, "mei", "/lots/central/config")
+	c := openAsAdmin(s, "/lots/central/config")
 	c.see("#running", "north", "runs version 1")
 
 	// A call comes in the middle of an edit.
@@ -250,7 +251,7 @@ func TestConsoleRunsTwoHundredLots(t *testing.T) {
 	s := newSite(t)
 	s.start()
 	report := consoleFleet(s)
-	c := openConsoleAs(s, "mei", "/")
+	c := openAsAdmin(s, "/")
 	c.see("#count-offline", "200")
 	// Gates that say nothing for long count as offline, so they report again before each look.
 	seeTrouble := func(texts ...string) {
@@ -369,7 +370,7 @@ func TestConsoleEnrollsAndRevokesAGate(t *testing.T) {
 	s.start()
 	s.register("north")
 	g := newGate(t, rig.Wiring{Gate: "north", Lot: &rig.Lot{}, Uplink: "[cloud]\n"})
-	c := openConsoleAs(s, "mei", "/lots/central/gates")
+	c := openAsAdmin(s, "/lots/central/gates")
 	c.click("#invite-north")
 	c.click("#invite .primary")
 	c.see("#enroll", "boomgate enroll", "bge1_")

@@ -36,7 +36,7 @@ func TestConsoleKeepsALotsMoneyAndPasses(t *testing.T) {
 	m.payAt(m.checkoutPage("沪A12345"))
 	m.passOn()
 
-	c := openConsoleAs(m.site, "mei", "/lots/central/stays")
+	c := openAsAdmin(m.site, "/lots/central/stays")
 	c.see("#stays", "沪A12345")
 	c.lookInBoth("stays")
 	c.refundAPayment(m)

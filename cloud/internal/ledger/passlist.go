@@ -35,13 +35,17 @@ func (r *Rights) passes(ctx context.Context, lot string, q Listing) (page Listed
 		return page, err
 	}
 	// A page asks after its own plates. For the whole list, one look at all the lot's is quicker.
-	own := func(p rights.Pass) (rights.Pass, error) { return withOwnPlates(ctx, l.hot, lot, p) }
+	var lost map[uuid.UUID][]plate.Plate
 	if q.Limit == 0 {
-		lost, err := l.lostPlates(ctx, lot)
-		if err != nil {
+		if lost, err = l.lostPlates(ctx, lot); err != nil {
 			return page, err
 		}
-		own = func(p rights.Pass) (rights.Pass, error) { return p.Without(lost[p.ID]...), nil }
+	}
+	own := func(p rights.Pass) (rights.Pass, error) {
+		if q.Limit == 0 {
+			return p.Without(lost[p.ID]...), nil
+		}
+		return withOwnPlates(ctx, l.hot, lot, p)
 	}
 	read := func(after string, rows int) ([]passRow, error) {
 		return queryAll(ctx, l.db, scanPassRow, `SELECT id, state, granted_from FROM passes WHERE lot = $1 AND id > $2 ORDER BY id LIMIT $3`, lot, after, rows)
