@@ -32,6 +32,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/internal/web"
+	"github.com/boomgate/boomgate/sync/lanlink"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/mqttlink"
 )
@@ -48,6 +49,8 @@ type Options struct {
 	Signs map[string]drivers.Sign
 	// Link takes the place of the MQTT connection, where the gate file has a [cloud] table.
 	Link link.Link
+	// LAN takes the place of TCP between gates, where the gate file has a [lan] table. TLS runs over it.
+	LAN lanlink.Network
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Ready is called with the booth page's address once the lanes are running.

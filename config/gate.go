@@ -19,6 +19,8 @@ type Gate struct {
 	Cloud  *Uplink          `toml:"cloud"`
 	Boards map[string]Board `toml:"io"`
 	Lanes  []Lane           `toml:"lane,required"`
+	// LAN is nil for a gate with no link to its lot's other gates.
+	LAN *LAN `toml:"lan"`
 	// Fire is a spare contact of the fire alarm, or nil.
 	Fire *Input `toml:"fire"`
 	// PicturesMB is the disk space for cameras' pictures, in millions of bytes.
@@ -79,6 +81,9 @@ func (g *Gate) check(r *report) {
 	}
 	g.checkLanes(r, taken)
 	g.checkStations(r, taken)
+	if g.LAN != nil {
+		g.LAN.check(r, "lan", g)
+	}
 	if g.Fire != nil {
 		g.Fire.check(r, "fire", g.Boards, taken)
 		if !r.has("fire.active") {

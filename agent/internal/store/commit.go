@@ -20,6 +20,8 @@ type Batch struct {
 	// Cloud, unless it is nil, is the position in the cloud's feed once the batch is stored.
 	Cloud   *wire.Position
 	LotFile *LotFile
+	// Neighbour, unless it is nil, is the position in another gate's feed.
+	Neighbour *Neighbour
 	// Wiped are Erased facts for which nothing is left to do.
 	Wiped []uuid.UUID
 	Aging *Aging
@@ -28,7 +30,7 @@ type Batch struct {
 }
 
 func (b Batch) empty() bool {
-	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.LotFile == nil && b.Aging == nil && !b.Probe
+	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.Neighbour == nil && b.LotFile == nil && b.Aging == nil && !b.Probe
 }
 
 // Commit stores batches, the rows that they change and the bookkeeping in one
@@ -85,12 +87,12 @@ type writer struct {
 	// relisted are the changes for the roster, which starts afresh where it has missed a commit.
 	relisted []relisting
 	afresh   bool
-	// refilling says that the batch in hand is of the cloud's feed.
+	// refilling says that the batch in hand is of the cloud's feed, or a neighbour's.
 	refilling bool
 }
 
 func (w *writer) store(batch Batch) error {
-	w.refilling = batch.Cloud != nil
+	w.refilling = batch.Cloud != nil || batch.Neighbour != nil
 	for _, f := range batch.Facts {
 		if err := w.add(f); err != nil {
 			return err
@@ -110,6 +112,9 @@ func (w *writer) store(batch Batch) error {
 		if err := w.age(*batch.Aging); err != nil {
 			return err
 		}
+	}
+	if err := w.keepNeighbour(batch.Neighbour); err != nil {
+		return err
 	}
 	if batch.Cloud != nil {
 		w.Cloud = *batch.Cloud

@@ -27,7 +27,7 @@ const format = 1
 type bucket string
 
 const (
-	// metaBucket holds formatKey, marksKey, calendarKey and each holdKey.
+	// metaBucket holds formatKey, marksKey, calendarKey each neighbourPrefix key and each holdKey.
 	metaBucket bucket = "meta"
 	// lotBucket holds lotKey.
 	lotBucket bucket = "lot"
