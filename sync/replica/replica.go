@@ -17,7 +17,8 @@ type Store interface {
 	// Holds reports whether the store's own feed passes through a position, number and hash.
 	Holds(ctx context.Context, position wire.Position) (bool, error)
 	// After returns the committed records that follow a position it holds, and the
-	// position after the last of them. It stops once they amount to maxBytes.
+	// position after the last of them. It stops once they amount to maxBytes. Facing
+	// a [Lister], it may leave old groups out, and the position then moves past them.
 	After(ctx context.Context, position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error)
 	// Position returns how much of the neighbour's feed is stored.
 	Position(ctx context.Context) (wire.Position, error)
@@ -40,6 +41,7 @@ type Peer struct {
 	theirs    *wire.Position
 	inFlight  bool
 	batchSize int
+	round     round
 }
 
 // New returns a peer that knows nothing of its neighbour yet.
@@ -61,6 +63,9 @@ type Outcome struct {
 func (p *Peer) Greet(ctx context.Context) (Outcome, error) {
 	var out Outcome
 	err := p.sayHave(ctx, &out, true)
+	if err == nil {
+		out.Send[0].Have.Unsettled, err = p.round.next(ctx, p.store)
+	}
 	return out, err
 }
 
@@ -100,6 +105,9 @@ func (p *Peer) receiveHave(ctx context.Context, have wire.Have) (Outcome, error)
 	if err == nil && have.Ask {
 		err = p.sayHave(ctx, &out, false)
 	}
+	if err == nil {
+		err = p.repair(ctx, &out, have.Unsettled)
+	}
 	return out, err
 }
 
@@ -130,6 +138,7 @@ func (p *Peer) receiveFacts(ctx context.Context, batch wire.Facts) (Outcome, err
 	if err := p.store.Accept(ctx, batch.Records, &batch.To); err != nil {
 		return Outcome{}, err
 	}
+	p.round.note(batch)
 	return Outcome{Send: []wire.Message{{Have: &wire.Have{Position: batch.To}}}}, nil
 }
 

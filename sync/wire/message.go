@@ -38,6 +38,8 @@ type Have struct {
 	Position Position `json:"position"`
 	// Ask requests the other side's Have too.
 	Ask bool `json:"ask,omitempty"`
+	// Unsettled lists groups that the sender may hold only part of. Those that differ are sent back whole, as [Urgent].
+	Unsettled []Digest `json:"unsettled,omitempty"`
 }
 
 // Facts carries the next batch of the sender's feed, which may be empty.
