@@ -10,12 +10,14 @@ import (
 	"net"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/booth"
 	"github.com/boomgate/boomgate/agent/internal/clock"
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/health"
+	"github.com/boomgate/boomgate/agent/internal/history"
 	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
@@ -51,6 +53,11 @@ type Options struct {
 	Link link.Link
 	// LAN takes the place of TCP between gates, where the gate file has a [lan] table. TLS runs over it.
 	LAN lanlink.Network
+	// Listener takes the place of the booth page's listen address. Run closes it once it has served on it.
+	Listener net.Listener
+	// Clock takes the place of the computer's wall clock, and of the kernel's word on whether it is synchronised.
+	// Timeouts do not use it. Each start then counts as a new boot of the computer.
+	Clock func() (now time.Time, synchronised bool)
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Ready is called with the booth page's address once the lanes are running.
@@ -110,7 +117,7 @@ func (g *gate) assemble(stored *store.Store) {
 		logAlarm(a, raised)
 		g.shown.Ring()
 	})
-	g.clock = clock.New(clock.System, stored.Tally().Trusted)
+	g.clock = clock.New(clock.Source(g.Clock), stored.Tally().Trusted)
 	g.journal = journal.New(journal.Options{Store: stored, Commit: stored.Commit, Alarms: g.alarms, Changed: changed})
 	g.lotFile = &lotfile.Keeper{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Alarms: g.alarms, Log: g.Logger, Changed: changed}
 	up := uplink.Options{Gate: g.Gate.ID, Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown}
@@ -121,11 +128,14 @@ func (g *gate) assemble(stored *store.Store) {
 	if cloud := g.Gate.Cloud; cloud != nil {
 		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.NewWith(g.identity.Access)), cloud.Sync
 	}
+	if up.Sync {
+		up.Heard = wake.NewBell()
+	}
 	g.uplink = uplink.New(up)
 }
 
 func (g *gate) serve(ctx context.Context) error {
-	listener, err := listenForBooth(g.Gate)
+	listener, err := g.listenForBooth()
 	if err != nil {
 		return err
 	}
@@ -161,6 +171,8 @@ func (g *gate) serve(ctx context.Context) error {
 	parts.Go(func() { monitor.Run(ctx) })
 	privacy := warden.Warden{Gate: g.Gate.ID, Journal: g.journal, Pictures: pictures, Policy: g.lotFile.Policy, Clock: g.clock.Now, Alarms: g.alarms, Landed: &g.landed}
 	parts.Go(func() { privacy.Run(ctx) })
+	past := history.Keeper{Journal: g.journal, Policy: g.lotFile.Policy, Space: g.disk.Space, Log: g.Logger, Heard: g.uplink.Heard}
+	parts.Go(func() { past.Run(ctx) })
 	parts.Go(func() { g.disk.Run(ctx) })
 	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", running.URL(g.Gate, listener.Addr().String()))
 	if g.Ready != nil {

@@ -76,7 +76,7 @@ func pulseAlone(ctx context.Context, options Options, lane config.Lane, reason s
 	if err != nil {
 		return fmt.Errorf("nothing was pulsed: io.%s: %w", lane.Open.Board, err)
 	}
-	author := journal.Author{Gate: gate.ID, Lot: lotOf(gate, stored), Clock: clock.New(clock.System, stored.Tally().Trusted).Now()}
+	author := journal.Author{Gate: gate.ID, Lot: lotOf(gate, stored), Clock: clock.New(clock.Source(options.Clock), stored.Tally().Trusted).Now()}
 	opened, err := author.Fact(uuid.Nil, fact.Opened{Lane: lane.ID, Reason: fact.ReasonTest}, fact.Personal{Note: reason, By: staff.Installer(staff.Account()).Name})
 	if err == nil {
 		err = stored.Commit(store.Batch{Facts: []fact.Fact{opened}})

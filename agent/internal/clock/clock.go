@@ -4,8 +4,6 @@ package clock
 import (
 	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // Reading is one look at the clock.
@@ -42,13 +40,4 @@ func (c *Clock) Now() Reading {
 		now.Wall = floor
 	}
 	return now
-}
-
-var started = time.Now()
-
-// System reads the computer's clock, and asks the kernel whether it is synchronised.
-func System() Reading {
-	now := time.Now()
-	state, err := unix.Adjtimex(&unix.Timex{})
-	return Reading{Wall: now.UTC(), Trusted: err == nil && state != unix.TIME_ERROR, Uptime: now.Sub(started)}
 }
