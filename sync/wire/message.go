@@ -20,6 +20,10 @@ type Message struct {
 	Urgent *Urgent `json:"urgent,omitempty"`
 	Stored *Stored `json:"stored,omitempty"`
 
+	// AskKey goes up, and Key answers it.
+	AskKey *AskKey `json:"ask_key,omitempty"`
+	Key    *Key    `json:"key,omitempty"`
+
 	// These go down, and ask something of the gate's lanes.
 	Watch   *Watch   `json:"watch,omitempty"`
 	Prepare *Prepare `json:"prepare,omitempty"`

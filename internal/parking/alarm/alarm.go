@@ -22,6 +22,7 @@ const (
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"
 	Sign          Code = "sign"
+	CodeReader    Code = "code_reader"
 	Pictures      Code = "pictures"
 	Loop          Code = "loop"
 	Arm           Code = "arm"

@@ -241,6 +241,8 @@ var decoders = map[Kind]func([]byte) (Body, error){
 
 	KindErased: decodeAs[Erased],
 	KindWiped:  decodeAs[Wiped],
+
+	KindDisowned: decodeAs[Disowned],
 }
 
 func decodeBody(kind Kind, encoded []byte) (Body, error) {

@@ -38,7 +38,7 @@ func (k Key) Check(f Fact) error {
 		if body.Method == Online {
 			what = "an online payment"
 		}
-	case Pass, Blocked, Rebilled, Refunded, Erased:
+	case Pass, Blocked, Rebilled, Refunded, Disowned, Erased:
 		what = "a fact of the kind " + string(body.Kind())
 	}
 	if what == "" && k.Reserve(f.ID) == f.ID {

@@ -18,6 +18,7 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 	// What one fact says of another holds even where a clock puts it first.
 	for _, next := range facts {
 		f.foresee(next)
+		f.noteAnswer(next)
 	}
 	for _, next := range facts {
 		// Only a passage can be taken back. A gate could otherwise strike a payment from the books.
@@ -40,6 +41,7 @@ func chronological(a, b fact.Fact) int {
 type folder struct {
 	Stay
 	voided, passed []uuid.UUID
+	answered       []string
 }
 
 func (f *folder) foresee(next fact.Fact) {
@@ -74,7 +76,9 @@ func (f *folder) apply(next fact.Fact) {
 	case fact.BackedOut, fact.Undone:
 		f.WaitingSince = time.Time{}
 	case fact.Paid:
-		f.pay(next.At, body)
+		if !f.outranked(body) {
+			f.pay(next.At, body)
+		}
 	case fact.Validated:
 		if !f.Validated(body.Offer) {
 			f.Validations = append(f.Validations, Validation{body, next.At})
@@ -133,6 +137,8 @@ func (f *folder) pay(at time.Time, paid fact.Paid) {
 func (f *folder) amend(next fact.Fact) {
 	exit := f.Exit
 	switch body := next.Body.(type) {
+	case fact.Paid:
+		f.redeem(body)
 	case fact.Reviewed:
 		if exit != nil && exit.Review > 0 {
 			exit.Charged, exit.Review, exit.Reviewed, exit.ReviewedAt = exit.Charged+body.Charged, 0, body.Charged, next.At

@@ -30,6 +30,8 @@ type Stay struct {
 	Payments    []Payment    `json:"payments,omitempty"`
 	Validations []Validation `json:"validations,omitempty"`
 	Waivers     []Waiver     `json:"waivers,omitempty"`
+	// Redeemed has the references of the pay codes that gates have accepted.
+	Redeemed []string `json:"redeemed,omitempty"`
 	// Backdated says that the entry's time is the word of staff.
 	Backdated bool `json:"backdated,omitempty"`
 	// These five are those of the entry.
