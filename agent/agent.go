@@ -66,13 +66,16 @@ type Options struct {
 
 // Run runs the gate until ctx ends. It needs neither its network nor its
 // devices to start: what is missing raises an alarm and is tried again.
+//
+// A damaged store is rebuilt as the gate starts. If one becomes unusable meanwhile,
+// Run returns an error, and should be called again.
 func Run(ctx context.Context, options Options) (err error) {
 	g := &gate{Options: options}
 	g.Logger = cmp.Or(g.Logger, slog.Default())
 	if err := g.chooseDrivers(); err != nil {
 		return err
 	}
-	stored, err := store.Open(g.Gate.DataDir, g.Gate.ID)
+	stored, err := g.openStore()
 	if err != nil {
 		return err
 	}
@@ -90,7 +93,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := g.lotFile.Load(g.Gate.LotFile); err != nil {
 		return err
 	}
-	return g.serve(ctx)
+	return g.serveWhileStoreLasts(ctx)
 }
 
 // gate is the parts of a running agent.

@@ -27,12 +27,13 @@ func StaffTable(name string, role config.StaffRole, pin string) (string, error) 
 	return fmt.Sprintf("\n[[staff]]\n%s", table), err
 }
 
-func listenForBooth(gate *config.Gate) (net.Listener, error) {
-	listener, err := web.Listen(gate.Listen)
-	if err != nil {
-		return nil, err
+func (g *gate) listenForBooth() (listener net.Listener, err error) {
+	if listener = g.Listener; listener == nil {
+		if listener, err = web.Listen(g.Gate.Listen); err != nil {
+			return nil, err
+		}
 	}
-	return web.Secure(listener, gate.Booth.CertFile, gate.Booth.KeyFile), nil
+	return web.Secure(listener, g.Gate.Booth.CertFile, g.Gate.Booth.KeyFile), nil
 }
 
 // installerToken does not keep a gate with a full disk from starting.

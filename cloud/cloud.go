@@ -27,6 +27,8 @@ type Options struct {
 	Cloud *config.Cloud
 	// Link takes the place of the MQTT connection, and of the embedded broker.
 	Link link.Link
+	// Listener takes the place of the API's listen address. Run closes it once it has served on it.
+	Listener net.Listener
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Ready is called once the API answers.
@@ -53,7 +55,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	c.api.Log, c.alarms = c.Logger, alarm.NewSet(alarmlog.To(c.Logger))
 	c.registry, c.api.Metrics = web.Metrics()
 	c.api.PrivateMetrics = c.Cloud.PrivateMetrics
-	listener, url, err := listen(c.Cloud.Listen, c.Cloud.HTTPS)
+	listener, url, err := listen(c.Listener, c.Cloud.Listen, c.Cloud.HTTPS)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/boomgate/boomgate/internal/web"
 )
 
-// listen also returns the address as a URL. It refuses a bad certificate now, and not at the first connection.
-func listen(address string, https config.HTTPS) (net.Listener, string, error) {
+// listen opens the address unless it is given a listener, and also returns a URL.
+// It refuses a bad certificate now, and not at the first connection.
+func listen(listener net.Listener, address string, https config.HTTPS) (_ net.Listener, url string, err error) {
 	scheme := "http://"
 	if https.CertFile != "" {
 		if _, err := web.Certificate(https.CertFile, https.KeyFile); err != nil {
@@ -18,9 +19,10 @@ func listen(address string, https config.HTTPS) (net.Listener, string, error) {
 		}
 		scheme = "https://"
 	}
-	listener, err := web.Listen(address)
-	if err != nil {
-		return nil, "", err
+	if listener == nil {
+		if listener, err = web.Listen(address); err != nil {
+			return nil, "", err
+		}
 	}
 	return web.Secure(listener, https.CertFile, https.KeyFile), scheme + listener.Addr().String(), nil
 }

@@ -15,7 +15,7 @@ func (c *cloud) startPhonePages(ctx context.Context) error {
 	if settings.Listen == "" {
 		return nil
 	}
-	listener, url, err := listen(settings.Listen, settings.HTTPS)
+	listener, url, err := listen(nil, settings.Listen, settings.HTTPS)
 	if err != nil {
 		return fmt.Errorf("pay_page: %w", err)
 	}
