@@ -23,11 +23,11 @@ func (t *tx) overreach(lot *heldLot, f fact.Fact, gate string) (fault, err error
 		if id == uuid.Nil {
 			continue
 		}
-		owner, err := queryOne(t.ctx, t, column[string], `SELECT lot FROM stays WHERE id = $1`, id.String())
+		owner, err := t.ownerOf(id)
 		if err != nil {
 			return nil, err
 		}
-		if owner != nil && *owner != lot.ID || owner == nil && gate != "" && id.Version() == derivedVersion {
+		if owner != "" && owner != lot.ID || owner == "" && gate != "" && id.Version() == derivedVersion {
 			return fmt.Errorf("it names a stay that belongs to another lot than %q", lot.ID), nil
 		}
 	}
@@ -38,8 +38,8 @@ func (t *tx) overreach(lot *heldLot, f fact.Fact, gate string) (fault, err error
 		return fault, nil
 	}
 	// A gate hands its neighbours' facts back to a restored cloud, so it may name them.
-	other, err := queryOne(t.ctx, t, column[string], `SELECT id FROM gates WHERE id = $1 AND lot <> $2`, f.Gate, lot.ID)
-	if other != nil {
+	stranger, err := t.isStranger(lot, f.Gate)
+	if stranger {
 		return fmt.Errorf("it names a gate of another lot than %q", lot.ID), nil
 	}
 	return nil, err

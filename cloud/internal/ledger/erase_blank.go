@@ -20,6 +20,9 @@ func (t *tx) withoutErased(lot *heldLot, f fact.Fact) (fact.Fact, error) {
 	if !f.Personal.Holds(fact.Wholly) {
 		return f, nil
 	}
+	if own, known := t.ahead.erased[f.ID]; known {
+		return f.Blank(max(own, t.ahead.erased[f.Stay]))
+	}
 	depth, err := queryOne(t.ctx, t, column[fact.Depth], `SELECT depth FROM erased WHERE lot = $1 AND id IN ($2, $3) ORDER BY depth DESC`,
 		lot.ID, f.ID.String(), f.Stay.String())
 	if depth == nil {
@@ -70,7 +73,7 @@ func scanNumbered(rows *sql.Rows) (f numbered, err error) {
 // together returns the facts of a stay or, where ref names none, its one fact, and the feed number of the latest.
 func (t *tx) together(lot *heldLot, ref fact.Ref) (facts []fact.Fact, latest uint64, err error) {
 	// A stay's facts are all of one lot. With the lot in the condition, SQLite would walk its whole feed.
-	query, args := `SELECT f.n, f.record FROM facts f WHERE f.stay = $2 AND EXISTS (SELECT 1 FROM stays s WHERE s.id = $2 AND s.lot = $1)`, []any{lot.ID, ref.Stay.String()}
+	query, args := `SELECT f.n, f.record`+ofOwnStay, []any{lot.ID, ref.Stay.String()}
 	if ref.Stay == uuid.Nil {
 		query, args[1] = `SELECT n, record FROM facts WHERE lot = $1 AND id = $2`, ref.ID.String()
 	}

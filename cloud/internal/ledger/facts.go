@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,8 +24,8 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 		return err
 	}
 	lot.head = lot.head.Next(f.ID)
-	err = t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		lot.ID, lot.head.N, lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
+	t.ahead.note(f)
+	err = t.insertFact(lot.ID, int64(lot.head.N), lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
 	if err != nil {
 		return err
 	}
@@ -50,14 +49,17 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if f.Stay == uuid.Nil {
 		return nil
 	}
-	earlier, err := queryAll(t.ctx, t, scanFact, `SELECT record FROM facts WHERE stay = $1 AND id <> $2`, f.Stay.String(), f.ID.String())
+	was, is, err := t.refold(f)
 	if err != nil {
 		return err
 	}
-	before, history := stay.Fold(f.Stay, earlier), append(slices.Clip(earlier), f)
-	t.changes.Facts[len(t.changes.Facts)-1].History = history
-	s := stay.Fold(f.Stay, history)
-	t.rebook(lot, before, s)
+	before, s := was.folded, is.folded
+	t.changes.Facts[len(t.changes.Facts)-1].History = is.facts
+	if t.unwritten != nil {
+		t.unwritten.rebook(before, s)
+	} else {
+		t.rebook(lot, before, s)
+	}
 	if err := t.saveStay(lot, s); err != nil {
 		return err
 	}
@@ -85,6 +87,8 @@ func (t *tx) follow(lot *heldLot, f fact.Fact, s stay.Stay) error {
 			return err
 		}
 		return t.joinAround(lot, s)
+	case fact.Retimed:
+		return t.retime(lot, s, body)
 	case fact.Passed:
 		return t.joinAround(lot, s)
 	}
@@ -114,11 +118,8 @@ func (t *tx) authorAs(lot *heldLot, header fact.Header, body fact.Body, personal
 	return t.add(lot, f, "")
 }
 
-func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
+func stayRow(lot string, s stay.Stay) ([]any, error) {
 	folded, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
 	var waiting time.Time
 	var owed money.Amount
 	if s.Exit == nil {
@@ -126,7 +127,18 @@ func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 	} else if s.State() != stay.Unlisted {
 		owed = s.Due(s.Exit.At)
 	}
-	row := []any{s.ID.String(), lot.ID, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid)}
+	return []any{s.ID.String(), lot, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid)}, err
+}
+
+func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
+	if t.ahead.noteStay(lot.ID, s); t.unwritten != nil {
+		t.unwritten.keep(lot.ID, s)
+		return nil
+	}
+	row, err := stayRow(lot.ID, s)
+	if err != nil {
+		return err
+	}
 	// SQLite rewrites the indexes of every column that is set. A notice changes none that the lists go by.
 	if s.Exit == nil && len(s.Payments) > 0 {
 		if done, err := t.change(`UPDATE stays SET tariff = $6, folded = $7, waiting = $8, owed = $9, paid = $10
@@ -134,8 +146,7 @@ func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
 			return err
 		}
 	}
-	return t.exec(`INSERT INTO stays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO UPDATE SET plate = excluded.plate, paid = excluded.paid,
-		state = excluded.state, began = excluded.began, tariff = excluded.tariff, folded = excluded.folded, waiting = excluded.waiting, owed = excluded.owed`, row...)
+	return t.insert(intoStays, row...)
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

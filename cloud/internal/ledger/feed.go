@@ -46,7 +46,15 @@ func (f Feed) Holds(ctx context.Context, position wire.Position) (bool, error) {
 	return ours != nil && *ours == position, err
 }
 
-func (f Feed) After(ctx context.Context, position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
+func (f Feed) After(ctx context.Context, position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
+	records, to, err := f.following(ctx, position, maxBytes)
+	if err == nil && len(records) > 0 {
+		records, err = f.withoutOld(ctx, position.N, records)
+	}
+	return records, to, err
+}
+
+func (f Feed) following(ctx context.Context, position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
 	rows, err := f.ledger.hot.QueryContext(ctx, `SELECT n, hash, record FROM facts WHERE lot = $1 AND n > $2 ORDER BY n LIMIT $3`,
 		f.gate.Lot, position.N, 1+maxBytes/smallestRecord)
 	if err != nil {
@@ -74,36 +82,48 @@ func (f Feed) Position(ctx context.Context) (wire.Position, error) {
 
 func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Position) error {
 	// Decoding comes first, since the writer is the one thing that every lot shares.
-	facts, faults := make([]fact.Fact, len(records)), make([]error, len(records))
-	for i, record := range records {
-		if facts[i], faults[i] = fact.Decode(record); faults[i] == nil {
-			faults[i] = facts[i].CheckLot(f.gate.Lot)
+	facts, unusable := make([]fact.Fact, 0, len(records)), []Aside(nil)
+	for _, record := range records {
+		decoded, fault := fact.Decode(record)
+		if fault == nil {
+			fault = decoded.CheckLot(f.gate.Lot)
+		}
+		if fault == nil {
+			facts = append(facts, decoded)
+		} else {
+			unusable = append(unusable, f.aside(record, fault))
 		}
 	}
 	return f.ledger.write(ctx, func(t *tx) error {
 		lot, err := t.lot(f.gate.Lot)
-		if err != nil {
+		for i := 0; err == nil && i < len(unusable); i++ {
+			err = t.setAside(unusable[i])
+		}
+		if err == nil {
+			err = t.inBatch(lot, facts, func() error { return f.receiveAll(t, lot, facts) })
+		}
+		if err != nil || to == nil {
 			return err
-		}
-		for i, record := range records {
-			fault := faults[i]
-			if fault == nil {
-				if fault, err = t.receive(lot, facts[i], f.gate.ID); err != nil {
-					return err
-				}
-			}
-			if fault == nil {
-				continue
-			}
-			if err := t.setAside(Aside{Kind: AsideFact, Source: "gate " + f.gate.ID, Reason: fault.Error(), Record: record}); err != nil {
-				return err
-			}
-		}
-		if to == nil {
-			return nil
 		}
 		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2`, f.gate.ID, lot.ID, int64(to.N), to.Hash[:])
 	})
+}
+
+func (f Feed) receiveAll(t *tx, lot *heldLot, facts []fact.Fact) error {
+	for _, next := range facts {
+		fault, err := t.receive(lot, next, f.gate.ID)
+		if err == nil && fault != nil {
+			err = t.setAside(f.aside(next.Record(), fault))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f Feed) aside(record wire.Record, fault error) Aside {
+	return Aside{Kind: AsideFact, Source: "gate " + f.gate.ID, Reason: fault.Error(), Record: record}
 }
 
 // receive adds a fact from a gate or, where gate is empty, from the lot's provider, unless it is known already or may not be delivered.
@@ -114,10 +134,16 @@ func (t *tx) receive(lot *heldLot, f fact.Fact, gate string) (fault, err error) 
 	if fault, err := t.overreach(lot, f, gate); fault != nil || err != nil {
 		return fault, err
 	}
-	return nil, t.add(lot, f, gate)
+	if err := t.add(lot, f, gate); err != nil {
+		return nil, err
+	}
+	return nil, t.takeBack(lot, f)
 }
 
 func (t *tx) knows(lot *heldLot, f fact.Fact) (bool, error) {
+	if known, asked := t.ahead.known[f.ID]; asked {
+		return known, nil
+	}
 	n, err := queryOne(t.ctx, t, column[int64], `SELECT n FROM facts WHERE lot = $1 AND id = $2`, lot.ID, f.ID.String())
 	return n != nil, err
 }

@@ -19,7 +19,7 @@ func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
 		return nil
 	case s.LacksEntry():
 		query = earlier
-	case !s.LacksExit():
+	case !s.LacksExit(), t.ahead.noOrphanAfter(s):
 		return nil
 	}
 	neighbour, err := queryOne(t.ctx, t, scanStay, query, lot.ID, label(string(s.Plate)), s.Began().UnixNano())

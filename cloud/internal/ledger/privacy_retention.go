@@ -75,7 +75,9 @@ func (l *Ledger) revise(ctx context.Context, id string, change func(*tx, *heldLo
 		if err != nil {
 			return err
 		}
-		return t.exec(`INSERT INTO calendars VALUES ($1, $2) ON CONFLICT (lot) DO UPDATE SET calendar = excluded.calendar WHERE calendars.calendar <> excluded.calendar`, id, encoded)
+		old := calendar.Old()
+		return t.exec(`INSERT INTO calendars VALUES ($1, $2, $3, $4) ON CONFLICT (lot) DO UPDATE SET old_closed = excluded.old_closed, old_open = excluded.old_open,
+			calendar = excluded.calendar WHERE calendars.calendar <> excluded.calendar`, id, int64(old.Over), int64(old.Open), encoded)
 	})
 }
 

@@ -21,7 +21,7 @@ func (t *tx) listPayments(lot *heldLot, before, after stay.Stay) (err error) {
 		err = t.exec(`DELETE FROM payments WHERE lot = $1 AND at = $2 AND stay = $3 AND n = $4`, lot.ID, nanos(was[n].At), id, n)
 	}
 	for n := same; err == nil && n < len(is); n++ {
-		err = t.exec(`INSERT INTO payments VALUES ($1, $2, $3, $4, $5)`, lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
+		err = t.insertPayment(lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
 	}
 	return err
 }

@@ -148,9 +148,12 @@ func (l *Ledger) Usage(ctx context.Context, shop Shop) (Usage, error) {
 	return Usage{used, recent}, errors.Join(usedErr, err)
 }
 
-// rebill lowers the bill of an exit whose gate had not heard of a pass or a validation.
+// rebill lowers the bill of an exit whose gate had not heard of a pass, a validation or a wrong clock.
 func (t *tx) rebill(lot *heldLot, s stay.Stay) error {
 	if s.State() != stay.Left || s.Exit.Charged+s.Exit.Waived == 0 {
+		return nil
+	}
+	if hasPass, known := t.ahead.passes[s.Plate]; known && !hasPass && len(s.Validations)+s.Retimed.Count == 0 {
 		return nil
 	}
 	var err error

@@ -171,9 +171,21 @@ type tx struct {
 	// destinations and lastDelivery are read when first needed.
 	destinations []Destination
 	lastDelivery *int64
+	// ahead and unwritten are empty but for the time of inBatch.
+	ahead     lookahead
+	unwritten *unwritten
 }
 
 func (t *tx) statement(query string) (*sql.Stmt, error) {
+	if t.unwritten.concern(query) {
+		if err := t.writeOut(); err != nil {
+			return nil, err
+		}
+	}
+	return t.prepare(query)
+}
+
+func (t *tx) prepare(query string) (*sql.Stmt, error) {
 	if t.prepared[query] == nil {
 		shared, err := t.hot.prepare(t.ctx, query)
 		if err != nil {

@@ -42,6 +42,9 @@ CREATE TABLE erased (
 
 -- Each lot's retention.Calendar, as JSON.
 CREATE TABLE calendars (
-    lot      TEXT PRIMARY KEY,
-    calendar BYTEA NOT NULL
+    lot        TEXT PRIMARY KEY,
+    -- Its Old horizons, which each batch to a gate reads.
+    old_closed BIGINT NOT NULL,
+    old_open   BIGINT NOT NULL,
+    calendar   BYTEA NOT NULL
 );
