@@ -9,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
-	"github.com/boomgate/boomgate/internal/parking/tariff"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -23,25 +22,28 @@ type Batch struct {
 	// Neighbour, unless it is nil, is the position in another gate's feed.
 	Neighbour *Neighbour
 	// Wiped are Erased facts for which nothing is left to do.
-	Wiped []uuid.UUID
-	Aging *Aging
+	Wiped    []uuid.UUID
+	Aging    *Aging
+	Trimming *Trimming
+	// Received says that the facts come from another store, though they may move no position.
+	Received bool
 	// Probe asks for a write even if there is nothing new, to test the disk.
 	Probe bool
 }
 
 func (b Batch) empty() bool {
-	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.Neighbour == nil && b.LotFile == nil && b.Aging == nil && !b.Probe
+	return len(b.Facts) == 0 && len(b.Aside) == 0 && b.Cloud == nil && b.Neighbour == nil && b.LotFile == nil && b.Aging == nil && b.Trimming == nil && !b.Probe
 }
 
 // Commit stores batches, the rows that they change and the bookkeeping in one
 // transaction. After an error it is unknown whether they were stored.
 func (s *Store) Commit(batches ...Batch) error {
-	before := s.Tally()
-	if before.Marks == s.saved && !slices.ContainsFunc(batches, func(b Batch) bool { return !b.empty() }) {
+	before, setback := s.Tally(), s.unsavedSetback()
+	if before.Marks == s.saved && setback == nil && !slices.ContainsFunc(batches, func(b Batch) bool { return !b.empty() }) {
 		return nil
 	}
 	w := writer{gate: s.gate, Tally: before}
-	err := s.db.Update(func(tx *bolt.Tx) (err error) {
+	err := s.update(func(tx *bolt.Tx) (err error) {
 		w.tx = tx
 		// The file, not memory, numbers the feed: a commit that failed may have landed.
 		if w.Head, err = head(tx); err != nil {
@@ -49,6 +51,9 @@ func (s *Store) Commit(batches ...Batch) error {
 		}
 		if w.afresh = w.Head != before.Head; w.afresh {
 			w.relisted = readRoster(tx)
+		}
+		if err := w.uncover(setback); err != nil {
+			return err
 		}
 		// These keys rise, so pages that split half full would stay so.
 		feedBucket.in(tx).FillPercent = 1
@@ -65,12 +70,18 @@ func (s *Store) Commit(batches ...Batch) error {
 	}
 	s.saved = w.Marks
 	s.noteDamage(w.damage)
+	if slices.ContainsFunc(batches, func(b Batch) bool { return b.LotFile != nil }) {
+		s.copyLotFile()
+	}
 	w.Inside = s.roster.update(w.relisted, w.afresh)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Confirm and Advance may have been called meanwhile.
 	w.Confirmed = s.tally.Confirmed
+	if s.setback == setback {
+		s.setback = nil
+	}
 	if w.Cloud == before.Cloud {
 		w.Cloud = s.tally.Cloud
 	}
@@ -92,7 +103,7 @@ type writer struct {
 }
 
 func (w *writer) store(batch Batch) error {
-	w.refilling = batch.Cloud != nil || batch.Neighbour != nil
+	w.refilling = batch.Received || batch.Cloud != nil || batch.Neighbour != nil
 	for _, f := range batch.Facts {
 		if err := w.add(f); err != nil {
 			return err
@@ -104,6 +115,14 @@ func (w *writer) store(batch Batch) error {
 			return err
 		}
 		w.SetAside, w.Why = aside.At, aside.Why
+	}
+	if len(batch.Aside) > 0 {
+		if err := w.boundAsides(); err != nil {
+			return err
+		}
+	}
+	if err := w.trim(batch.Trimming); err != nil {
+		return err
 	}
 	if err := w.wiped(batch.Wiped); err != nil {
 		return err
@@ -163,7 +182,7 @@ func (w *writer) add(f fact.Fact) error {
 func (w *writer) file(f fact.Fact) error {
 	switch body := f.Body.(type) {
 	case fact.Tariff:
-		return tariffsBucket.put(w.tx, []byte(tariff.HashOf(body.Rules)), body.Rules)
+		return w.keepTariff(body)
 	case fact.Pass:
 		return w.keepPass(f, body.ID)
 	case fact.Blocked:
@@ -180,15 +199,18 @@ func (w *writer) file(f fact.Fact) error {
 
 func (w *writer) mark(f fact.Fact) {
 	own := f.Gate == w.gate
-	if own && f.ClockTrusted {
+	// A fact of this gate's may be handed back after it was trimmed, and is then no news.
+	if own && f.ClockTrusted && (!w.refilling || f.At.After(w.Trusted)) {
 		w.Trusted = f.At
 	}
 	hadNoStay := false
 	switch body := f.Body.(type) {
 	case fact.Fire:
-		if own {
+		if own && (!w.refilling || f.At.After(w.Fire.At)) {
 			w.Fire = Fire{f.At, body}
 		}
+	case fact.Acknowledged:
+		w.acknowledge(body)
 	case fact.Counted:
 		if !f.At.Before(w.Count.At) {
 			w.Count = Count{f.At, body}
@@ -217,7 +239,11 @@ func (w *writer) condemn(newest fact.Fact, damage error) error {
 // refold brings a stay's rows up to date with its newest fact, which is at the head of the feed.
 func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) error {
 	id := newest.Stay
-	before, after := row.Stay, stay.Fold(id, append(earlier, newest))
+	facts := slices.Concat(earlier, []fact.Fact{newest})
+	before, after := row.Stay, stay.Fold(id, facts)
+	if err := w.listUnsettled(after, facts); err != nil {
+		return err
+	}
 	row = stayRow{Stay: after, Facts: append(row.Facts, w.Head.N), IDs: append(row.IDs, newest.ID)}
 	if err := putJSON(w.tx, staysBucket, id[:], row); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"slices"
 
 	"github.com/google/uuid"
@@ -75,6 +76,9 @@ func (s *Store) Holds(position wire.Position) (bool, error) {
 		return position == wire.Position{}, nil
 	}
 	return view(s, func(tx *bolt.Tx) (bool, error) {
+		if feedBucket.in(tx).Get(number(position.N)) == nil {
+			return false, nil // It has been trimmed.
+		}
 		ours, _, err := feedEntry(tx, position.N)
 		s.noteDamage(err)
 		return ours == position, nil
@@ -83,18 +87,30 @@ func (s *Store) Holds(position wire.Position) (bool, error) {
 
 // After returns about maxBytes of the records that follow a position, and the position after them.
 // It leaves out a damaged record, which would otherwise hold back all later ones.
-func (s *Store) After(position wire.Position, maxBytes int) (records []wire.Record, to wire.Position, err error) {
+func (s *Store) After(position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
+	return s.after(position, maxBytes, func(*bolt.Tx, uint64, []byte) bool { return true })
+}
+
+// after counts what is not wanted towards maxBytes too, which bounds the work of one batch.
+func (s *Store) after(position wire.Position, maxBytes int, wanted func(*bolt.Tx, uint64, []byte) bool) (records []wire.Record, to wire.Position, err error) {
 	// A reader can see a commit whose last fsync is still running; the tally cannot.
 	end := s.Tally().Head.N
 	to = position
 	err = s.db.View(func(tx *bolt.Tx) error {
-		for n, size := position.N+1, 0; n <= end && size < maxBytes; n++ {
-			next, record, damage := feedEntry(tx, n)
-			if damage != nil {
-				s.noteDamage(damage)
+		cursor, size := feedBucket.in(tx).Cursor(), 0
+		for key, stored := cursor.Seek(number(position.N + 1)); key != nil && size < maxBytes; key, stored = cursor.Next() {
+			value, damage := feedBucket.verify(key, stored)
+			if s.noteDamage(damage); len(value) < len(wire.Hash{}) {
 				continue
 			}
-			to, records, size = next, append(records, bytes.Clone(record)), size+len(record)
+			n, record := binary.BigEndian.Uint64(key), value[len(wire.Hash{}):]
+			if n > end {
+				break
+			}
+			to, size = wire.Position{N: n, Hash: wire.Hash(value)}, size+len(record)
+			if len(record) > 0 && wanted(tx, n, record) {
+				records = append(records, bytes.Clone(record))
+			}
 		}
 		return nil
 	})
@@ -105,8 +121,17 @@ func (s *Store) After(position wire.Position, maxBytes int) (records []wire.Reco
 func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
 	end := s.Tally().Head.N
 	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
+		// An echo brings most of a stay in one batch, and its row is read once.
+		known := make(map[fact.Ref]uint64, len(facts))
 		return slices.DeleteFunc(slices.Clone(facts), func(f fact.Fact) bool {
-			n, _, _ := find(tx, f) // Damage is reported by the commit that follows.
+			n := known[f.Ref()]
+			if n == 0 {
+				var row stayRow
+				n, row, _ = find(tx, f) // Damage is reported by the commit that follows.
+				for i, id := range row.IDs {
+					known[fact.Ref{ID: id, Stay: f.Stay}] = row.Facts[i]
+				}
+			}
 			return n > 0 && n <= end
 		}), nil
 	})
@@ -115,15 +140,13 @@ func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
 // Tail returns up to limit facts from the end of the feed, the last stored first. It skips passes and blocked plates.
 func (s *Store) Tail(limit int) ([]fact.Fact, error) {
 	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
-		end, err := head(tx)
-		if err != nil {
-			return nil, err
-		}
 		var numbers []uint64
-		for n := end.N; n > 0 && len(numbers) < limit; n-- {
-			if first, _ := runsBucket.get(tx, number(n)); first != nil {
-				n = binary.BigEndian.Uint64(first)
-			} else {
+		cursor := feedBucket.in(tx).Cursor()
+		for key, stored := cursor.Last(); len(key) == 8 && len(numbers) < limit; key, stored = cursor.Prev() {
+			n := binary.BigEndian.Uint64(key)
+			if first, _ := runAround(tx, n); first > 0 {
+				cursor.Seek(number(first))
+			} else if len(stored) != crc32.Size+len(wire.Hash{}) {
 				numbers = append(numbers, n)
 			}
 		}

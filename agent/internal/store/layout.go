@@ -27,11 +27,16 @@ const format = 1
 type bucket string
 
 const (
-	// metaBucket holds formatKey, marksKey, calendarKey each neighbourPrefix key and each holdKey.
+	// metaBucket holds formatKey, marksKey, each tariffKey, each neighbourPrefix key and each holdKey.
 	metaBucket bucket = "meta"
+	// agesBucket holds calendarKey, coveredKey and oldKey. They are large, and in metaBucket every car's commit would write them.
+	agesBucket bucket = "ages"
+	// unsettledBucket has a key for each stay that is neither closed nor inside.
+	unsettledBucket bucket = "unsettled"
 	// lotBucket holds lotKey.
 	lotBucket bucket = "lot"
-	// feedBucket maps a feed number to the running hash and the fact's record.
+	// feedBucket maps a feed number to the running hash and the fact's record. Trimming leaves gaps, and
+	// the hash alone where a position must be kept.
 	feedBucket bucket = "feed"
 	// factsBucket maps a fact's id to its feed number, for facts of no stay or a damaged
 	// one. The others are listed in their stay's row, which spares a car's commit one tree.
@@ -69,6 +74,7 @@ const (
 var buckets = []bucket{
 	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
 	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket, shiftsBucket, dutiesBucket, erasedBucket, unwipedBucket,
+	agesBucket, unsettledBucket,
 }
 
 var (
@@ -94,6 +100,8 @@ type Marks struct {
 	Count Count `json:"count,omitzero"`
 	// Fire is the last change of this gate's fire input.
 	Fire Fire `json:"fire,omitzero"`
+	// Rebuild stands from when the store was rebuilt until staff acknowledge that.
+	Rebuild Rebuild `json:"rebuild,omitzero"`
 }
 
 type Count struct {

@@ -19,7 +19,7 @@ type Aging struct {
 
 func (s *Store) Calendar() (retention.Calendar, error) {
 	return view(s, func(tx *bolt.Tx) (retention.Calendar, error) {
-		return getJSON[retention.Calendar](tx, metaBucket, calendarKey)
+		return getJSON[retention.Calendar](tx, agesBucket, calendarKey)
 	})
 }
 
@@ -34,7 +34,10 @@ func (w *writer) age(step Aging) error {
 			return err
 		}
 	}
-	return putJSON(w.tx, metaBucket, calendarKey, step.Calendar)
+	if err := w.cover(step.Calendar); err != nil {
+		return err
+	}
+	return putJSON(w.tx, agesBucket, calendarKey, step.Calendar)
 }
 
 // expired deals with a stay at its latest fact.

@@ -62,6 +62,18 @@ func (w *writer) extendRun() error {
 	return runsBucket.in(w.tx).Delete(before)
 }
 
+// runAround returns the first and last feed numbers of the run that n is in, or zeros.
+func runAround(tx *bolt.Tx, n uint64) (first, last uint64) {
+	key, stored := runsBucket.in(tx).Cursor().Seek(number(n))
+	if key == nil {
+		return 0, 0
+	}
+	if value, _ := runsBucket.verify(key, stored); value != nil && binary.BigEndian.Uint64(value) <= n {
+		return binary.BigEndian.Uint64(value), binary.BigEndian.Uint64(key)
+	}
+	return 0, 0
+}
+
 func holdingKey(p plate.Plate, id uuid.UUID) []byte { return append(platePrefix(p), id[:]...) }
 
 func (w *writer) keepPass(f fact.Fact, id uuid.UUID) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -21,12 +23,16 @@ func (f feed) After(_ context.Context, position wire.Position, maxBytes int) ([]
 	return f.Journal.Store.After(position, maxBytes)
 }
 
+func (f feed) Unsettled(_ context.Context, after uuid.UUID, limit int) ([]wire.Digest, error) {
+	return f.Journal.Store.Unsettled(time.Now(), after, limit)
+}
+
 func (f feed) Position(context.Context) (wire.Position, error) {
 	return f.Journal.Store.Tally().Cloud, nil
 }
 
 func (f feed) Accept(_ context.Context, records []wire.Record, to *wire.Position) (err error) {
-	batch := store.Batch{Cloud: to}
+	batch := store.Batch{Cloud: to, Received: true}
 	for _, record := range records {
 		decoded, err := fact.Decode(record)
 		if err == nil {

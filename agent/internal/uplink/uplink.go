@@ -3,6 +3,7 @@ package uplink
 
 import (
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"slices"
 	"sync"
@@ -43,11 +44,16 @@ type Options struct {
 	Space func() disk.Space
 	// Landed rings when the feed may have grown. Shown is rung when the status changes.
 	Landed, Shown *wake.Bells
+	// Heard, unless it is nil, is rung once a have from the cloud has been checked against the feed.
+	Heard wake.Bell
 }
 
 // Uplink is safe for concurrent use.
 type Uplink struct {
 	Options
+	// run names this start of the gate.
+	run string
+
 	contact contact
 	peer    *replica.Peer
 	// events runs, on the uplink's own goroutine, what the link and the lanes report.
@@ -62,6 +68,7 @@ type Uplink struct {
 func New(options Options) *Uplink {
 	options.Sync = options.Sync && options.Link != nil
 	u := &Uplink{Options: options, events: make(chan func(context.Context), inboxSize), requests: make(chan wire.Message, inboxSize)}
+	u.run = rand.Text()
 	u.contact.begin(time.Now(), options.Sync)
 	u.peer = replica.New(feed{u})
 	return u
@@ -200,13 +207,17 @@ func (u *Uplink) receive(ctx context.Context, payload []byte) {
 	}
 	wasOnline := u.Online()
 	u.contact.heard()
+	u.LotFile.Clock.Hear(m)
 	if m.Watch != nil || m.Prepare != nil || m.Command != nil || m.Fetch != nil {
 		select {
 		case u.requests <- m:
 		default:
 		}
 	}
-	u.follow(u.peer.Receive(ctx, m))
+	outcome, err := u.peer.Receive(ctx, m)
+	if u.follow(outcome, err); m.Have != nil && err == nil {
+		u.Heard.Ring()
+	}
 	if !wasOnline {
 		u.review()
 	}
@@ -220,8 +231,11 @@ func (u *Uplink) follow(outcome replica.Outcome, err error) {
 	if outcome.Restarted {
 		u.Log.Warn("the cloud's position is not in this gate's feed; sending it from the start")
 	}
-	if c := outcome.Confirmed; c != nil && c.N != u.Journal.Store.Tally().Confirmed {
-		u.Journal.Store.Confirm(c.N)
+	if c, was := outcome.Confirmed, u.Journal.Store.Tally().Confirmed; c != nil && c.N != was {
+		if u.Journal.Store.Confirm(c.N); c.N < was {
+			// Once the cloud is refilled, only this shows that its backups lack those facts.
+			_ = u.Journal.Write(store.Batch{}) // The journal raises its own alarm, and the next commit saves it.
+		}
 		u.Shown.Ring()
 	}
 	for _, m := range outcome.Send {
