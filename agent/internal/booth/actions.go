@@ -68,6 +68,9 @@ func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.Handle("POST /api/v1/lanes/{lane}/acknowledge", action(func(r *http.Request, _ struct{}) error {
 		return b.Command(r.Context(), r.PathValue("lane"), lane.Acknowledge{By: by(r)})
 	}))
+	mux.Handle("POST /api/v1/alarms/rebuilt/acknowledge", action(func(r *http.Request, _ struct{}) error {
+		return b.AcknowledgeRebuild(r.Context())
+	}))
 	mux.Handle("POST /api/v1/count", action(func(r *http.Request, body countBody) error {
 		if body.Cars == nil {
 			return invalid("no_cars")

@@ -9,7 +9,11 @@ import (
 )
 
 // alarmView is an alarm in two parts: one for staff to read from afar, and the gate's own words for an installer.
-type alarmView struct{ Severity, Advice, Cause string }
+type alarmView struct {
+	Severity, Advice, Cause string
+	// Rebuilt is the one that staff end themselves.
+	Rebuilt bool
+}
 
 // explained are the alarms whose whole text is their cause, since it has figures.
 var explained = map[alarm.Code]bool{alarm.Disk: true, alarm.Certificate: true, alarm.Clock: true}
@@ -30,7 +34,7 @@ func (b *Booth) viewAlarm(a wire.Alarm, f frame) alarmView {
 	if !known {
 		return alarmView{Severity: a.Severity, Advice: a.Text}
 	}
-	view := alarmView{Severity: a.Severity, Advice: advice}
+	view := alarmView{Severity: a.Severity, Advice: advice, Rebuilt: alarm.Code(a.Code) == alarm.Rebuilt}
 	if from, to := strings.Index(a.Text, " ("), strings.LastIndex(a.Text, ")."); explained[alarm.Code(a.Code)] {
 		view.Cause = a.Text
 	} else if 0 <= from && from < to {

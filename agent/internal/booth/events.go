@@ -75,7 +75,7 @@ func (f frame) describe(told fact.Fact) (laneID, what string) {
 	case fact.Help:
 		return body.Lane, f.say("event_help")
 	case fact.Acknowledged:
-		return body.Lane, f.say("seen_to")
+		return body.Lane, f.either(body.Lane == "", "event_rebuild_seen", "seen_to")
 	case fact.Held:
 		if body.Until.IsZero() {
 			return body.Lane, f.say("event_hold_ended")

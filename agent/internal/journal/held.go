@@ -154,7 +154,7 @@ func (j *Journal) Search(p plate.Plate, limit int) ([]stay.Stay, error) {
 func (j *Journal) noteDamage(err error) error {
 	if err != nil {
 		j.Alarms.Raise(alarm.Alarm{Code: alarm.Store, Subject: "read", Severity: alarm.Critical, Text: fmt.Sprintf(
-			"Some records cannot be read (%v). Let cars out by hand where needed, and call support.", err)})
+			"Some records cannot be read (%v). Let cars out by hand where needed. Restarting the gate rebuilds them.", err)})
 	}
 	return err
 }

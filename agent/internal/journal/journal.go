@@ -54,7 +54,12 @@ type request struct {
 }
 
 func New(options Options) *Journal {
-	return &Journal{Options: options, asked: wake.NewBell()}
+	j := &Journal{Options: options, asked: wake.NewBell()}
+	j.noteRebuild()
+	if cause := j.Store.Unwritable(); cause != nil {
+		j.raise(cause)
+	}
+	return j
 }
 
 // Write commits a batch, together with any others that are waiting. After an error it may or may not be stored.
@@ -105,7 +110,7 @@ func (j *Journal) Run(ctx context.Context) error {
 				_ = j.commit() // The alarm stands until one succeeds.
 			}
 		case <-ctx.Done():
-			if err := j.commit(); err != nil && j.Held() > 0 {
+			if err := j.commit(); err != nil && j.Held() > 0 && !j.bequeath(err) {
 				return errors.Join(fmt.Errorf("%d facts that waited in memory are lost", j.Held()), err)
 			}
 			return nil
@@ -140,6 +145,7 @@ func (j *Journal) commit() error {
 			j.Alarms.Clear(alarm.Store, subject)
 		}
 		_ = j.noteDamage(j.Store.Damage()) // The commit itself succeeded.
+		j.noteRebuild()
 		j.Changed()
 	}
 	// Go runs first the goroutine that was woken last, and that should be a lane with an arm to lift.

@@ -64,6 +64,10 @@ func (k *Keeper) Load(path string) error {
 			k.raise(fromDisk, err)
 		}
 	}
+	// A rebuilt store may have kept its lot file and lost the tariffs, which new entries will name.
+	if batch, err := k.batchFor(k.Policy(), false); err == nil && len(batch.Facts) > 0 && k.Journal.Held() == 0 {
+		k.Journal.Keep(batch.Facts...)
+	}
 	if k.Policy().ID == "" {
 		k.Alarms.Raise(alarm.Alarm{Code: alarm.NoLotFile, Severity: alarm.Critical,
 			Text: "This gate has no prices yet. Cars that enter now park for free."})

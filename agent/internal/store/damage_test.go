@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"errors"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,8 +43,11 @@ func TestDamageIsNeverReadAsData(t *testing.T) {
 	} {
 		s := opened(t, about(0, "", 0, fact.Tariff{Rules: hourly}), about(1, "A1", 0, entry), about(2, "B2", 0, entry))
 		tamper(t, s, damage)
-		if got, err := reopened(t, s).Latest("A1"); !errors.Is(err, ErrDamaged) {
+		if got, err := s.Latest("A1"); !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+		if got := must(reopened(t, s).Latest("A1")); got == nil || got.Rules == nil {
+			t.Errorf("%s: the next start has not mended it: %+v", name, got)
 		}
 	}
 }
@@ -83,18 +85,15 @@ func TestADamagedFactDoesNotBlockTheFeed(t *testing.T) {
 	}
 }
 
-func TestAFileThatThisVersionCannotUse(t *testing.T) {
+func TestDamagedBookkeepingIsRebuilt(t *testing.T) {
 	for want, change := range map[string]func(*bolt.Tx) error{
-		"it has format 2 and this version reads 1": func(tx *bolt.Tx) error { return metaBucket.put(tx, formatKey, number(2)) },
-		"fails its checksum":                       flip(metaBucket, formatKey),
-		"it is not a Boomgate store":               func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(metaBucket)) },
+		"fails its checksum": flip(metaBucket, formatKey),
+		"it has no meta":     func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(metaBucket)) },
 	} {
-		s := opened(t)
+		s := opened(t, about(1, "A1", 0, entry))
 		tamper(t, s, change)
-		dir := filepath.Dir(s.db.Path())
-		s.Close()
-		if _, err := Open(dir, "north"); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if rebuild := reopened(t, s).Tally().Rebuild; !strings.Contains(rebuild.Why, want) || rebuild.Saved != 1 {
+			t.Errorf("got %+v, want %q", rebuild, want)
 		}
 	}
 }

@@ -23,7 +23,7 @@ import (
 const format = 1
 
 // This is the catalogue of all that is stored. Every value starts with a
-// CRC-32C of its key and the rest of it, since bbolt checks only its own meta pages.
+// CRC-32C of its bucket, its key and the rest of it, since bbolt checks only its own meta pages.
 type bucket string
 
 const (
@@ -157,14 +157,15 @@ var ErrDamaged = errors.New("the store is damaged")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func checksum(key, value []byte) []byte {
-	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value))
+func (b bucket) checksum(key, value []byte) []byte {
+	sum := crc32.Update(crc32.Checksum([]byte(b), castagnoli), castagnoli, key)
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(sum, castagnoli, value))
 }
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
 func (b bucket) put(tx *bolt.Tx, key, value []byte) error {
-	return b.in(tx).Put(key, append(checksum(key, value), value...))
+	return b.in(tx).Put(key, append(b.checksum(key, value), value...))
 }
 
 // get returns nil for a missing key. The value dies with the transaction.
@@ -177,7 +178,7 @@ func (b bucket) get(tx *bolt.Tx, key []byte) ([]byte, error) {
 }
 
 func (b bucket) verify(key, stored []byte) ([]byte, error) {
-	if len(stored) < crc32.Size || !bytes.Equal(stored[:crc32.Size], checksum(key, stored[crc32.Size:])) {
+	if len(stored) < crc32.Size || !bytes.Equal(stored[:crc32.Size], b.checksum(key, stored[crc32.Size:])) {
 		return nil, fmt.Errorf("%w: a record in %s fails its checksum", ErrDamaged, b)
 	}
 	return stored[crc32.Size:], nil

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 
 	bolt "go.etcd.io/bbolt"
@@ -38,17 +37,4 @@ func (s *Store) NeighbourPosition(gate string) (wire.Position, error) {
 		}
 		return position, err
 	})
-}
-
-// forgetNeighbours has every neighbour send its feed again from the start.
-func forgetNeighbours(tx *bolt.Tx) error {
-	for prefix := []byte(neighbourPrefix); ; {
-		key, _ := metaBucket.in(tx).Cursor().Seek(prefix)
-		if !bytes.HasPrefix(key, prefix) {
-			return nil
-		}
-		if err := metaBucket.in(tx).Delete(key); err != nil {
-			return err
-		}
-	}
 }

@@ -18,6 +18,10 @@ const (
 
 // Scrub zeroes the file's free pages. bbolt copies a page to change it, so they hold records as they were before being blanked.
 func (s *Store) Scrub(ctx context.Context) (err error) {
+	if err := errors.Join(s.Unwritable(), s.Broken()); err != nil {
+		return err
+	}
+	defer s.db.hold()()
 	file, err := os.OpenFile(s.db.Path(), os.O_RDWR, 0)
 	if err != nil {
 		return err
@@ -33,7 +37,11 @@ func (s *Store) Scrub(ctx context.Context) (err error) {
 		} else if n == 0 {
 			return nil
 		}
-		zeroed, done, err := s.zeroFree(file, first, pages[:n-n%size])
+		var zeroed, done bool
+		err = s.guarded(func() (err error) {
+			zeroed, done, err = s.zeroFree(file, first, pages[:n-n%size])
+			return err
+		})
 		if err == nil && zeroed {
 			err = file.Sync()
 		}

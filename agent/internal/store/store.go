@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -24,8 +22,14 @@ const lockTimeout = 2 * time.Second
 
 // Store is safe for concurrent use, but for Commit, which is called by one goroutine at a time.
 type Store struct {
-	db   *bolt.DB
+	db   *file
 	gate string
+	path string
+	// locked is the file as it was opened.
+	locked *os.File
+	// standIn is nil for a store that is on the disk.
+	standIn *standIn
+	condition
 	// pageSize is read once, since bbolt cannot be asked while a commit grows the file.
 	pageSize int
 	// saved is the bookkeeping on disk. Only Commit uses it.
@@ -35,6 +39,8 @@ type Store struct {
 	mu     sync.Mutex
 	tally  Tally
 	damage error
+	// setback, until a commit has stored it, is the lowest that the cloud's position has gone back to.
+	setback *uint64
 }
 
 // Tally is what the store knows without reading.
@@ -53,73 +59,13 @@ type Tally struct {
 // Unsent counts the facts that the cloud has not confirmed.
 func (t Tally) Unsent() uint64 { return t.Head.N - min(t.Confirmed, t.Head.N) }
 
-// Open opens a gate's store in dir, and makes both if they are missing.
-func Open(dir, gate string) (*Store, error) {
-	path := filepath.Join(dir, FileName)
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		err = create(path)
+func openWith(path string, options bolt.Options) (*bolt.DB, error) {
+	options.Timeout = lockTimeout
+	db, err := bolt.Open(path, 0o600, &options)
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, errLocked
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot create the store: %w", err)
-	}
-	db, err := openFile(path)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{db: db, gate: gate, pageSize: db.Info().PageSize}
-	if err := db.View(s.load); err != nil {
-		db.Close()
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
-	}
-	return s, nil
-}
-
-func openFile(path string) (*bolt.DB, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockTimeout})
-	switch {
-	case errors.Is(err, bolterrors.ErrTimeout):
-		return nil, fmt.Errorf("cannot open %s: another boomgate is using it", path)
-	case err != nil:
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
-	}
-	return db, nil
-}
-
-// create builds the file under another name, since a power cut can leave a half-made one unreadable.
-func create(path string) error {
-	dir, draft := filepath.Dir(path), path+".new"
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.RemoveAll(draft)); err != nil {
-		return err
-	}
-	db, err := openFile(draft)
-	if err != nil {
-		return err
-	}
-	err = db.Update(func(tx *bolt.Tx) error {
-		for _, b := range buckets {
-			if _, err := tx.CreateBucket([]byte(b)); err != nil {
-				return err
-			}
-		}
-		return metaBucket.put(tx, formatKey, number(format))
-	})
-	if err := errors.Join(err, db.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft, path); err != nil {
-		return err
-	}
-	return errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return db, err
 }
 
 func (s *Store) load(tx *bolt.Tx) (err error) {
@@ -140,7 +86,7 @@ func (s *Store) load(tx *bolt.Tx) (err error) {
 
 func checkFormat(tx *bolt.Tx) error {
 	if metaBucket.in(tx) == nil {
-		return errors.New("it is not a Boomgate store")
+		return fmt.Errorf("%w: it has no %s", ErrDamaged, metaBucket)
 	}
 	stored, err := metaBucket.get(tx, formatKey)
 	switch {
@@ -149,7 +95,7 @@ func checkFormat(tx *bolt.Tx) error {
 	case len(stored) != 8:
 		return fmt.Errorf("%w: it has no format version", ErrDamaged)
 	case binary.BigEndian.Uint64(stored) != format:
-		return fmt.Errorf("it has format %d and this version reads %d; install a later boomgate", binary.BigEndian.Uint64(stored), format)
+		return otherFormat(binary.BigEndian.Uint64(stored))
 	}
 	for _, b := range buckets {
 		if b.in(tx) == nil {
@@ -159,8 +105,9 @@ func checkFormat(tx *bolt.Tx) error {
 	return nil
 }
 
-// Close waits for transactions to end and releases the file.
-func (s *Store) Close() error { return s.db.Close() }
+func otherFormat(stored uint64) error {
+	return fmt.Errorf("it has format %d and this version reads %d; install a later boomgate", stored, format)
+}
 
 func (s *Store) Tally() Tally {
 	s.mu.Lock()
@@ -179,6 +126,9 @@ func (s *Store) noteDamage(damage error) {
 	if damage != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if s.damage == nil {
+			s.changed.Ring()
+		}
 		s.damage = damage
 	}
 }
@@ -187,6 +137,9 @@ func (s *Store) noteDamage(damage error) {
 func (s *Store) Confirm(n uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if n < s.tally.Confirmed {
+		s.noteSetback(n)
+	}
 	s.tally.Confirmed = n
 }
 

@@ -48,6 +48,8 @@ const (
 	GateSilent    Code = "gate_silent"
 	Clock         Code = "clock"
 	Exceptions    Code = "exceptions"
+	Rebuilt       Code = "rebuilt"
+	Twins         Code = "twins"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -43,9 +45,10 @@ type Identified struct {
 	Lane string `json:"lane"`
 }
 
-// Acknowledged says that a lane's call for help, or its alarm, was seen to.
+// Acknowledged says that a lane's call for help, or its alarm, was seen to. With no lane, it is a rebuild of the gate's store that was.
 type Acknowledged struct {
-	Lane string `json:"lane"`
+	Lane    string    `json:"lane"`
+	Rebuild uuid.UUID `json:"rebuild,omitzero"`
 }
 
 func (Waived) Kind() Kind       { return KindWaived }

@@ -17,6 +17,7 @@ const actions = {
   identify: (shown, form) => toLane(shown, "identify", { plate: form?.plate.value ?? shown.plate }),
   entry: (shown, form) => toLane(shown, "entry", { entered_at: `${form.date.value} ${form.time.value}` }),
   acknowledge: (shown) => send(`lanes/${shown.lane}/acknowledge`, {}),
+  rebuilt: () => send("alarms/rebuilt/acknowledge", {}),
   hold: (shown, form) => send(`lanes/${shown.lane}/hold`, { until: form.time.value, reason: form.reason.value }, "PUT"),
   release: (shown) => send(`lanes/${shown.lane}/hold`, undefined, "DELETE"),
   correct: (shown, form) => toStay(shown, "plate", { plate: form.plate.value }),
