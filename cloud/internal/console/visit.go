@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
@@ -40,8 +41,16 @@ type frame struct {
 	View              any
 }
 
+// parsed holds templates by name. Many routes share one, and parsing is most of a cloud's start.
+var parsed sync.Map
+
 func mustParse(name string) *template.Template {
-	return template.Must(template.New("").Funcs(new(visit).functions()).ParseFS(files, "page/frame.html", "page/*.part.html", "page/"+name+".html"))
+	t, known := parsed.Load(name)
+	if !known {
+		t = template.Must(template.New("").Funcs(new(visit).functions()).ParseFS(files, "page/frame.html", "page/*.part.html", "page/"+name+".html"))
+		parsed.Store(name, t)
+	}
+	return t.(*template.Template)
 }
 
 func (c Console) serve(p page) http.Handler {
