@@ -160,11 +160,14 @@ func (g *gate) serve(ctx context.Context) error {
 	defer parts.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	times := g.timekeeper()
+	times.Begin()
+	parts.Go(func() { times.Run(ctx) })
 	parts.Go(func() { lanes.Run(ctx) })
 	parts.Go(func() { pictures.Run(ctx) })
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
-	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: shift.ThisBoot, Log: g.Logger}
+	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: g.boot, Log: g.Logger}
 	gaps.Begin(ctx)
 	parts.Go(func() { gaps.Run(ctx) })
 	parts.Go(func() { g.uplink.Run(ctx) })

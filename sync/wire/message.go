@@ -42,6 +42,8 @@ type Have struct {
 	Position Position `json:"position"`
 	// Ask requests the other side's Have too.
 	Ask bool `json:"ask,omitempty"`
+	// Clock is the sender's time.
+	Clock *Clock `json:"clock,omitempty"`
 	// Unsettled lists groups that the sender may hold only part of. Those that differ are sent back whole, as [Urgent].
 	Unsettled []Digest `json:"unsettled,omitempty"`
 }

@@ -2,6 +2,7 @@ package lane
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -174,8 +175,12 @@ func (s *step) record(body fact.Body, note string) uuid.UUID {
 func (s *step) recordFor(stayID uuid.UUID, body fact.Body, personal fact.Personal) uuid.UUID {
 	id := stayID
 	// An entry has its stay's id, so one that is written again after a timeout is the same fact.
-	if body.Kind() != fact.KindEntered {
+	if entered, is := body.(fact.Entered); !is {
 		id = s.NewID()
+	} else if last := s.Latest(personal.Plate); last != nil && last.ID != stayID && last.Began().After(s.Now) {
+		// A clock that was ahead would otherwise hide this stay behind the last.
+		entered.Order = last.Began().Add(time.Nanosecond)
+		body = entered
 	}
 	personal.By = s.by
 	s.Record = append(s.Record, Draft{ID: id, Stay: stayID, Body: body, Personal: personal})

@@ -55,8 +55,9 @@ func (u *Uplink) Status() wire.GateStatus {
 	policy, tally, now := u.LotFile.Policy(), u.Journal.Store.Tally(), u.LotFile.Clock.Now()
 	status := wire.GateStatus{
 		Gate: u.Gate, Online: u.Online(), Lot: policy.ID, ConfigVersion: policy.Version, ConfigError: u.LotFile.Refusal(),
-		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{}, Version: version(), Time: now.Wall, ClockTrusted: now.Trusted,
+		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{}, Version: version(), Time: now.Wall.Add(now.Off), ClockTrusted: now.Trusted,
 	}
+	status.Run = u.run
 	if u.Space != nil {
 		space := u.Space()
 		status.DiskFree, status.DiskSize = space.Free, space.Size

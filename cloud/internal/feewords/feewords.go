@@ -38,6 +38,9 @@ func (r Reader) Explain(s stay.Stay, b stay.Bill, due money.Amount) []tariff.Lin
 			lines = append(lines, tariff.Line{Text: name, Amount: -amount})
 		}
 	}
+	if s.Retimed.Shorter > 0 {
+		lines = append(lines, tariff.Line{Text: r.say("line_retimed")})
+	}
 	less(r.say("line_pass"), b.Covered)
 	less(r.say("line_validation", "Names", strings.Join(shops, ", ")), b.Discounted)
 	less(r.say("line_paid"), paid)

@@ -50,6 +50,7 @@ type session struct {
 	commanding singleflight.Group
 	watch      laneWatch
 	gallery    gallery
+	runs       runs
 }
 
 func newSession(f *Fleet, gate ledger.Gate, stop context.CancelFunc) *session {
@@ -99,6 +100,10 @@ func (s *session) run(ctx context.Context) {
 		var err error
 		select {
 		case m := <-s.inbox:
+			if m.AskKey != nil {
+				err = s.sendKey(work, *m.AskKey)
+				break
+			}
 			err = s.follow(s.peer.Receive(work, m))
 		case <-s.grown:
 			err = s.follow(s.peer.Grown(work))
@@ -136,6 +141,9 @@ func (s *session) follow(outcome replica.Outcome, err error) error {
 }
 
 func (s *session) send(m wire.Message) error {
+	if m.Have != nil {
+		m.Have.Clock = &wire.Clock{Time: time.Now().UTC(), Rank: wire.ClockOfCloud}
+	}
 	payload, err := m.Encode()
 	if err == nil {
 		s.Link.Send(link.Message{Topic: wire.Down.Topic(s.gate.ID), Payload: payload})

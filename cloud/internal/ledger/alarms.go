@@ -30,7 +30,8 @@ func (s Standing) Key() AlarmKey { return AlarmKey{s.Gate, s.Code, s.Subject} }
 
 // IsVerdict reports whether it is the cloud's judgement of a gate or a lot, which no gate can raise or clear.
 func (s Standing) IsVerdict() bool {
-	return s.Code == alarm.GateSilent || s.Code == alarm.Clock || s.Code == alarm.Exceptions
+	ofClock := s.Code == alarm.Clock && (s.Subject == "skew" || s.Subject == "unsynchronised")
+	return s.Code == alarm.GateSilent || ofClock || s.Code == alarm.Exceptions || s.Code == alarm.Twins
 }
 
 const selectAlarms = `SELECT gate, lot, code, subject, severity, text, since FROM alarms`
@@ -120,6 +121,6 @@ func (l *Ledger) OpenExceptions(ctx context.Context) ([]ExceptionCount, error) {
 	}, `SELECT of_lot, COUNT(*) FROM (
 		SELECT COALESCE((SELECT o.lot FROM orders o WHERE o.id = order_id), '') AS of_lot, exception, undelivered, dismissed, surplus, refunded, amount
 		FROM notices WHERE exception <> '' OR undelivered <> '' UNION ALL
-		SELECT COALESCE((SELECT s.lot FROM stays s WHERE s.id = stay), ''), 'overpaid', '', dismissed, surplus, refunded, amount FROM gate_exceptions
+		SELECT COALESCE((SELECT s.lot FROM stays s WHERE s.id = stay), ''), `+gateException+`, '', dismissed, surplus, refunded, amount FROM gate_exceptions
 	) e WHERE `+exceptionState+` = 'open' GROUP BY of_lot ORDER BY of_lot`)
 }

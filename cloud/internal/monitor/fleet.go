@@ -107,11 +107,15 @@ func (r *roll) judge(c call, g fleet.GateView) (due []ledger.Standing) {
 	consider(r.silent(s, c), !g.Online, alarm.Alarm{Code: alarm.GateSilent, Severity: alarm.Critical,
 		Text: fmt.Sprintf("The gate has been silent for over %v, and cannot see phone payments. Check its power and its network.", limits.GateSilentAfter)})
 
+	// A cloud that has just started has yet to hear both.
+	consider(g.Twins, c.at.Sub(s.listed) < fleet.TwinsWithin, alarm.Alarm{Code: alarm.Twins, Severity: alarm.Critical,
+		Text: "Two computers are using this gate's id, and push each other off the broker. Give one of them an id of its own. No record is lost."})
+
 	skew, known := clockSkew(g)
 	// It ends at half the limit, so that a clock which hovers there raises it once.
 	consider(skew.Abs() > limits.ClockSkew, !known || skew.Abs() > limits.ClockSkew/2,
 		alarm.Alarm{Code: alarm.Clock, Subject: "skew", Severity: alarm.Warning, Text: fmt.Sprintf(
-			"The gate's clock is over %v %s the cloud's, so fees may be wrong. Check the time service of both.",
+			"The gate's clock is over %v %s the cloud's. Check the time service of both.",
 			limits.ClockSkew, map[bool]string{true: "ahead of", false: "behind"}[skew > 0])})
 
 	if after := limits.ClockUnsynchronisedAfter; after > 0 {

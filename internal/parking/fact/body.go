@@ -64,6 +64,8 @@ type Entered struct {
 	Flat *money.Amount `json:"flat,omitempty"`
 	// Since is set for a stay that was begun at an exit, where staff said when the car had come in.
 	Since time.Time `json:"since,omitzero"`
+	// Order is set where the plate's last stay began later than this one, by some clock. It puts this one after it.
+	Order time.Time `json:"order,omitzero"`
 	// StaleAfter is the lot's at the time. It is recorded so that gate and cloud price a shared pass alike.
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
@@ -109,6 +111,9 @@ type Paid struct {
 	// Tax is the part of Amount that is tax, and TaxName is as a receipt shows it.
 	Tax     money.Amount `json:"tax,omitempty"`
 	TaxName string       `json:"tax_name,omitempty"`
+	// Order and Checkout are those of an online payment, by which a restored cloud knows it again.
+	Order    string `json:"order,omitempty"`
+	Checkout string `json:"checkout,omitempty"`
 }
 
 // NoLeave is the LeaveBy of a part payment, which frees no car.
@@ -239,6 +244,8 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindShiftClosed: decodeAs[ShiftClosed],
 	KindGap:         decodeAs[Gap],
 
+	KindRetimed: decodeAs[Retimed],
+
 	KindErased: decodeAs[Erased],
 	KindWiped:  decodeAs[Wiped],
 
@@ -275,7 +282,7 @@ func (e Entered) check(h Header) error {
 	if e.Flat != nil && (*e.Flat < 0 || *e.Flat > money.Max) {
 		return errors.New("its flat fee is out of range")
 	}
-	return errors.Join(checkOptional(e.Since), needStay(h))
+	return errors.Join(checkOptional(e.Since), checkOptional(e.Order), needStay(h))
 }
 
 func (t Tariff) check(Header) error {

@@ -59,9 +59,11 @@ type Rights struct {
 	Pass        uuid.UUID    `json:"pass,omitzero"`
 	Revision    int64        `json:"revision,omitempty"`
 	Validations int          `json:"validations,omitempty"`
+	// Retimings counts the stay's retimed facts.
+	Retimings int `json:"retimings,omitempty"`
 }
 
-// Rebilled lowers the bill of an exit, whose gate had not heard of a pass or a validation.
+// Rebilled lowers the bill of an exit, whose gate had not heard of a pass, a validation or a wrong clock.
 type Rebilled struct {
 	Of      uuid.UUID    `json:"of"`
 	Charged money.Amount `json:"charged"`

@@ -31,6 +31,7 @@ func Fold(id uuid.UUID, facts []fact.Fact) Stay {
 		f.amend(next)
 	}
 	f.total()
+	f.retime(facts)
 	return f.Stay
 }
 
@@ -69,7 +70,7 @@ func (f *folder) apply(next fact.Fact) {
 			}
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
 			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
-			f.StaleAfter = body.StaleAfter
+			f.StaleAfter, f.Order = body.StaleAfter, body.Order.UTC()
 		}
 	case fact.Waiting:
 		f.WaitingSince = next.At

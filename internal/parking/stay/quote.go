@@ -48,7 +48,7 @@ func (s Stay) Bill(now time.Time) (Bill, error) {
 	if s.Exit != nil {
 		b.Currency, b.Rights = s.Currency, s.Exit.Rights
 		b.Add("charged at the exit", s.Exit.Charged)
-	} else if b.Quote, b.Rights, priced = s.fee(b.Until, now); !priced && !flagged {
+	} else if b.Quote, b.Rights, priced = s.fairFee(b.Until, now); !priced && !flagged {
 		return b, ErrUnpriced
 	}
 	credit := s.credit()
@@ -104,8 +104,8 @@ func (s Stay) Close(lane string, reason fact.Reason, now time.Time) fact.Exited 
 	return exited
 }
 
-// Rebill returns the fact that lowers an ended stay's bill, if its gate did not know of the pass or the
-// validations that the stay now has. A right that was withdrawn, unknown to the gate, costs the driver nothing.
+// Rebill returns the fact that lowers an ended stay's bill, if its gate did not know of the pass, the
+// validations or the times that the stay now has. A right that was withdrawn, unknown to the gate, costs the driver nothing.
 func (s Stay) Rebill() (fact.Rebilled, bool) {
 	exit := s.Exit
 	if exit == nil || exit.Reason == fact.ReasonMissed {
@@ -114,7 +114,8 @@ func (s Stay) Rebill() (fact.Rebilled, bool) {
 	s.Exit = nil
 	b, err := s.Bill(exit.At)
 	knew := b.Pass == exit.Pass && b.Revision == exit.Revision && b.Validations == exit.Validations
-	if err != nil || knew || s.Rules == nil && s.Flat == nil || b.Covered+b.Discounted <= exit.Covered+exit.Discounted || b.Fee >= exit.Charged+exit.Waived {
+	news := !knew && b.Covered+b.Discounted > exit.Covered+exit.Discounted || b.Retimings > exit.Retimings
+	if err != nil || !news || s.Rules == nil && s.Flat == nil || b.Fee >= exit.Charged+exit.Waived {
 		return fact.Rebilled{}, false
 	}
 	charged := min(exit.Charged, b.Fee)

@@ -40,6 +40,9 @@ type Stay struct {
 	Provider   string        `json:"provider,omitempty"`
 	Visit      string        `json:"visit,omitempty"`
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
+	// Order is the entry's too, and Retimed says how far the times here differ from those first recorded.
+	Order   time.Time `json:"order,omitzero"`
+	Retimed Retiming  `json:"retimed,omitzero"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// JoinedTo is set on an exit with no entry that turned out to end another stay.
@@ -121,6 +124,8 @@ func (s Stay) State() State {
 // Began is the instant by which stays are ordered: the entry or, with none, the exit.
 func (s Stay) Began() time.Time {
 	switch {
+	case s.Entry != nil && s.Order.After(s.Entry.At):
+		return s.Order
 	case s.Entry != nil:
 		return s.Entry.At
 	case s.Exit != nil:
