@@ -96,10 +96,11 @@ func (b *Booth) supervised(next http.Handler) http.HandlerFunc {
 
 var accountPattern = regexp.MustCompile(`^[\x21-\x7e]{1,64}$`)
 
-// orInstaller gives the holder of the installer's token what doctor and pulse need, and no more.
+// orInstaller gives the holder of the installer's token what doctor, pulse and backup need, and no more.
 func (b *Booth) orInstaller(next http.Handler) http.HandlerFunc {
 	tools := http.NewServeMux()
 	tools.HandleFunc("GET /api/v1/status", b.getStatus)
+	tools.HandleFunc("GET /api/v1/snapshot", b.getSnapshot)
 	tools.Handle("POST /api/v1/lanes/{lane}/open", action(func(r *http.Request, body openBody) error {
 		body.Test = true
 		return b.open(r, body)

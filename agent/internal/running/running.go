@@ -134,7 +134,32 @@ func (a *Agent) Pulse(ctx context.Context, lane, reason string) error {
 	return err
 }
 
+// Snapshot copies the agent's store, however long that takes.
+func (a *Agent) Snapshot(ctx context.Context, to io.Writer) error {
+	if a.noToken != nil {
+		return fmt.Errorf("run this as the gate's own user, usually with sudo -u boomgate: %w", a.noToken)
+	}
+	patient := *a.client
+	patient.Timeout = 0
+	answer, err := a.send(ctx, &patient, http.MethodGet, "/api/v1/snapshot", nil)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
+	_, err = io.Copy(to, answer)
+	return err
+}
+
 func (a *Agent) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	answer, err := a.send(ctx, a.client, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Close()
+	return io.ReadAll(io.LimitReader(answer, maxAnswer))
+}
+
+func (a *Agent) send(ctx context.Context, client *http.Client, method, path string, body []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, a.URL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -142,19 +167,18 @@ func (a *Agent) call(ctx context.Context, method, path string, body []byte) ([]b
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Authorization", "Bearer "+a.token)
 	request.Header.Set(staff.InstallerHeader, staff.Account())
-	response, err := a.client.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}
+	if response.StatusCode/100 == 2 {
+		return response.Body, nil
+	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
 	if response.StatusCode == http.StatusUnauthorized && a.noToken != nil {
 		return nil, fmt.Errorf("the gate has staff, so run this as its own user, usually with sudo -u boomgate: %w", a.noToken)
 	}
-	if response.StatusCode/100 != 2 {
-		var problem struct{ Detail string }
-		_ = json.Unmarshal(answer, &problem) // The status alone will do.
-		return nil, fmt.Errorf("it answered %d, %.400q", response.StatusCode, problem.Detail)
-	}
-	return answer, err
+	var problem struct{ Detail string }
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&problem) // The status alone will do.
+	return nil, fmt.Errorf("it answered %d, %.400q", response.StatusCode, problem.Detail)
 }

@@ -52,6 +52,8 @@ type Ledger struct {
 	txTimeout time.Duration
 	now       func() time.Time
 	key       fact.Key
+	// vacate lets a restore in.
+	vacate func()
 
 	// unscrubbed says that SQLite's log may hold what has since been blanked.
 	unscrubbed atomic.Bool
@@ -80,11 +82,16 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	if l.now == nil {
 		l.now = time.Now
 	}
+	if l.vacate, err = options.occupy(); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("cannot open the ledger: %w", err)
+	}
 	if err = migrate(ctx, db, dialect); err == nil {
 		err = l.loadKey(ctx)
 	}
 	if err != nil {
 		db.Close()
+		l.vacate()
 		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
 	l.unscrubbed.Store(true)
@@ -135,7 +142,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 		return err
 	}
 	if stored > known {
-		return fmt.Errorf("it has schema %d and this version knows %d; install a later boomgate-cloud", stored, known)
+		return laterSchema(stored, known)
 	}
 	_, err = migrator.Up(ctx)
 	return err
@@ -160,6 +167,7 @@ func (l *Ledger) setting(ctx context.Context, name string, fresh []byte) (value 
 func (l *Ledger) Close() error {
 	close(l.closing)
 	<-l.stopped
+	defer l.vacate()
 	return l.db.Close()
 }
 

@@ -73,6 +73,13 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 		}
 	}
 	if exception == "" {
+		if sold, err := t.soldAlready(*order, s.Stay); err != nil {
+			return Receipt{}, err
+		} else if sold {
+			exception = orders.PaidTwice
+		}
+	}
+	if exception == "" {
 		return t.honour(n, *order, s.Stay)
 	}
 	if exception != orders.IDReused {
@@ -84,7 +91,8 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 
 func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
 	key, lot, now, receipt := ids.New(), t.lots[order.Lot], t.now(), Receipt{Honoured: true}
-	paid := lot.Payment(s, n.Reference(), fact.Online, n.Amount, order.LeavingFrom(s, now))
+	paid := order.Flag(lot.Payment(s, order.ReferenceOf(n), fact.Online, n.Amount, order.LeavingFrom(s, now)), s, now)
+	paid.Order, paid.Checkout = order.ID, n.Source
 	surplus := order.SurplusOf(stay.Payment{Paid: paid, At: now}, s)
 	if surplus > 0 {
 		receipt.Exception = orders.Overpaid

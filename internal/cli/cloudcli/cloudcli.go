@@ -25,6 +25,7 @@ func Command() *cobra.Command {
 	root.AddCommand(gateCommand(), mqttCommand())
 	root.AddCommand(plateCommand())
 	root.AddCommand(run)
+	root.AddCommand(backupCommand(), restoreCommand())
 	root.AddCommand(configCommand())
 	return root
 }

@@ -24,6 +24,8 @@ func Command() *cobra.Command {
 		}),
 		enrollCommand(),
 		doctorCommand(),
+		backupCommand(),
+		restoreCommand(),
 		captureCommand(),
 		pulseCommand(),
 		staffCommand(),

@@ -1,0 +1,34 @@
+package agent_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/boomgate/boomgate/agent"
+	"github.com/boomgate/boomgate/agent/internal/gatetest"
+	"github.com/boomgate/boomgate/agent/internal/identity"
+	"github.com/boomgate/boomgate/agent/internal/store"
+)
+
+func TestARestoreGivesANewCardItsIdentityAndLeavesARenewedOne(t *testing.T) {
+	t.Parallel()
+	old, fresh := parseGate(t.TempDir(), gatetest.GateFile), parseGate(t.TempDir(), gatetest.GateFile)
+	options := agent.RestoreOptions{Path: filepath.Join(t.TempDir(), "gate.zip"), Replace: true}
+	if agent.Backup(t.Context(), old, options.Path) == nil {
+		t.Fatal("a gate with no store has been backed up")
+	}
+	gatetest.Check(t, gatetest.Must(store.Open(old.DataDir, old.ID)).Close())
+	gatetest.Check(t, os.WriteFile(filepath.Join(old.DataDir, identity.FileName), []byte("first"), 0o600))
+	gatetest.Check(t, agent.Backup(t.Context(), old, options.Path))
+	gatetest.Check(t, os.WriteFile(filepath.Join(old.DataDir, identity.FileName), []byte("renewed"), 0o600))
+
+	if kept := len(gatetest.Must(agent.Restore(old, options)).Kept) - len(gatetest.Must(agent.Restore(fresh, options)).Kept); kept != 1 {
+		t.Errorf("%d more stores were kept at the old gate than at the new", kept)
+	}
+	for dir, want := range map[string]string{old.DataDir: "renewed", fresh.DataDir: "first"} {
+		if got := gatetest.Must(os.ReadFile(filepath.Join(dir, identity.FileName))); string(got) != want {
+			t.Errorf("the identity is %q, want %q", got, want)
+		}
+	}
+}

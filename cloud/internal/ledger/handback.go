@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"strings"
+
+	"github.com/boomgate/boomgate/cloud/internal/books"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/policy"
+)
+
+// takeBack restores the order and the notice behind an online payment that a gate has handed back to a restored
+// ledger. Without them, the notice would be honoured again if it were repeated, or be offered for a refund.
+func (t *tx) takeBack(lot *heldLot, f fact.Fact) error {
+	var reference string
+	switch body := f.Body.(type) {
+	case fact.Paid:
+		reference = body.Reference
+		if id, online := strings.CutPrefix(reference, orders.ReferencePrefix); online && body.Method == fact.Online && body.Order != "" {
+			if err := t.takeBackPayment(lot, f, body, id); err != nil {
+				return err
+			}
+		}
+	case fact.Refunded:
+		reference = body.Payment
+	}
+	id, online := strings.CutPrefix(reference, orders.ReferencePrefix)
+	if !online {
+		return nil
+	}
+	s, err := stayByID(t.ctx, t, f.Stay)
+	if p := s.Payment(reference); err == nil && p != nil {
+		// A refund that is still pending here is counted when it ends.
+		return t.exec(`UPDATE notices SET refunded = $2 - refunding WHERE id = $1 AND exception IN ('', 'overpaid') AND refunded + refunding < $2`,
+			id, int64(p.Amount-p.Kept()))
+	}
+	return err
+}
+
+func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid, noticeID string) error {
+	early, err := t.noticeWithID(noticeID)
+	if err != nil || early != nil && (early.Exception != orders.UnknownOrder || early.Order != paid.Order || early.left() != early.Amount) {
+		return err
+	}
+	err = t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n)
+		VALUES ($1, $2, $3, $4, $5, 0, $6, $6, $7, '', '', (SELECT count(*) FROM orders WHERE stay = $3))
+		ON CONFLICT (id) DO UPDATE SET paid_by = excluded.paid_by WHERE orders.paid_by = ''`,
+		paid.Order, lot.ID, f.Stay.String(), int64(paid.Amount), string(paid.Currency), nanos(f.At), noticeID)
+	switch {
+	case err != nil:
+		return err
+	case early != nil:
+		// The notice was repeated before the gate came back, and was booked as money for no order.
+		t.post(policy.None(), books.Unapplied(early.ReceivedAt, early.Currency, early.Amount), -1)
+		return t.exec(`UPDATE notices SET exception = '', dismissed = '' WHERE key = $1`, early.Key)
+	}
+	notice := orders.Notice{ID: noticeID, Order: paid.Order, Amount: paid.Amount, Currency: paid.Currency, PaidAt: f.At, Source: paid.Checkout}
+	key := ids.New()
+	if err := t.storeNotice(key, notice, "", 0); err != nil {
+		return err
+	}
+	return t.exec(`UPDATE notices SET received_at = $2 WHERE key = $1`, key.String(), nanos(f.At))
+}
