@@ -24,6 +24,8 @@ type GateStatus struct {
 	Alarms []Alarm `json:"alarms"`
 	// Version is the program's.
 	Version string `json:"version"`
+	// Run is random, and new at each start. Two that take turns are two computers with one id.
+	Run string `json:"run,omitempty"`
 	// Time is the gate's clock when it published. A retained status may be of any age, and the will has no time.
 	Time time.Time `json:"time,omitzero"`
 	// ClockTrusted says that the gate's clock is synchronised.

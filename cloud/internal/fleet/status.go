@@ -29,6 +29,7 @@ type GateView struct {
 	Status    *wire.GateStatus `json:"status,omitempty" doc:"The last that the gate published"`
 	StatusAt  time.Time        `json:"status_at,omitzero" doc:"When that came, by the cloud's clock. Absent for one that had been kept"`
 	ClockSkew *float64         `json:"clock_skew,omitempty" doc:"Seconds by which the gate's clock was then ahead of the cloud's"`
+	Twins     bool             `json:"twins,omitempty" doc:"Two computers have lately taken turns under this id"`
 }
 
 // report is a status, and when it came.
@@ -47,6 +48,7 @@ func viewsOf(sessions []*session) []GateView {
 	views := []GateView{}
 	for _, s := range sessions {
 		view := GateView{ID: s.gate.ID, Lot: s.gate.Lot, Online: s.online(), HeardAt: s.heardAt.Load().UTC()}
+		view.Twins = s.runs.twins(time.Now())
 		if last := s.status.Load(); last != nil {
 			view.Status, view.StatusAt = &last.GateStatus, last.at.UTC()
 			if last.Online && !last.at.IsZero() && !last.Time.IsZero() {
@@ -104,6 +106,7 @@ func (s *session) receiveStatus(m link.Message) {
 	next.Gate, next.Lot = s.gate.ID, s.gate.Lot
 	if !m.Retain && next.Online {
 		next.at = time.Now()
+		s.runs.hear(next.Run, next.at)
 	}
 	last := s.status.Load()
 	if !next.Online && last != nil && last.ConfigVersion >= next.ConfigVersion {
