@@ -21,6 +21,8 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/neighbours"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/remote"
 	"github.com/boomgate/boomgate/agent/internal/running"
 	"github.com/boomgate/boomgate/agent/internal/shift"
@@ -108,6 +110,8 @@ type gate struct {
 	lotFile       *lotfile.Keeper
 	uplink        *uplink.Uplink
 	identity      *identity.Keeper
+	// neighbours is nil for a gate with no [lan] table.
+	neighbours *neighbours.Neighbours
 }
 
 func (g *gate) assemble(stored *store.Store) {
@@ -127,6 +131,7 @@ func (g *gate) assemble(stored *store.Store) {
 	g.disk = &health.Disk{Dir: g.Gate.DataDir, LowMB: g.Gate.LowDiskMB, Alarms: g.alarms}
 	g.disk.Measure()
 	up.Space = g.disk.Space
+	up.Codes = paycodes.Open(g.Gate.DataDir, g.Gate.ID, g.Logger)
 	g.identity = identity.NewKeeper(g.Gate, g.alarms, g.Logger)
 	if cloud := g.Gate.Cloud; cloud != nil {
 		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.NewWith(g.identity.Access)), cloud.Sync
@@ -135,6 +140,7 @@ func (g *gate) assemble(stored *store.Store) {
 		up.Heard = wake.NewBell()
 	}
 	g.uplink = uplink.New(up)
+	g.meetNeighbours()
 }
 
 func (g *gate) serve(ctx context.Context) error {
@@ -149,6 +155,7 @@ func (g *gate) serve(ctx context.Context) error {
 	})
 	lanes := control.New(control.Options{
 		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards, Signs: g.Signs, Pictures: pictures,
+		CodeReaders: codeReaders(g.Gate), Codes: g.uplink.Codes,
 		Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy, Cloud: g.uplink,
 		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
@@ -165,6 +172,7 @@ func (g *gate) serve(ctx context.Context) error {
 	parts.Go(func() { times.Run(ctx) })
 	parts.Go(func() { lanes.Run(ctx) })
 	parts.Go(func() { pictures.Run(ctx) })
+	parts.Go(func() { lanes.Codes.Run(ctx) })
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
 	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: g.boot, Log: g.Logger}
@@ -172,6 +180,9 @@ func (g *gate) serve(ctx context.Context) error {
 	parts.Go(func() { gaps.Run(ctx) })
 	parts.Go(func() { g.uplink.Run(ctx) })
 	parts.Go(func() { g.identity.Run(ctx) })
+	if g.neighbours != nil {
+		parts.Go(func() { g.neighbours.Run(ctx) })
+	}
 	parts.Go(func() { remote.New(lanes, g.uplink.Send).Run(ctx, g.uplink.Requests()) })
 	parts.Go(func() { station.API{Control: lanes}.Run(ctx) })
 	parts.Go(func() { monitor.Run(ctx) })

@@ -37,7 +37,7 @@ func Check(options Options) error {
 		}
 	}
 	if gate != nil {
-		faults = append(faults, station.Check(gate))
+		faults = append(faults, station.Check(gate), checkLAN(gate))
 		if _, err := web.Certificate(gate.Booth.CertFile, gate.Booth.KeyFile); err != nil {
 			faults = append(faults, fmt.Errorf("booth.%w", err))
 		}

@@ -36,6 +36,7 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 	if status.Free != nil {
 		gauge(freeMetric, float64(*status.Free))
 	}
+	collectNeighbours(status, gauge)
 	gauge(passesMetric, float64(status.Passes))
 	gauge(versionMetric, float64(status.ConfigVersion))
 	for _, a := range status.Alarms {

@@ -41,6 +41,8 @@ type Papers struct {
 	Broker      string `json:"broker"`
 	Authority   string `json:"authority"`
 	Certificate string `json:"certificate"`
+	// Revoked holds a pki.Revocation for each revoked key of the lot's gates, with spaces between.
+	Revoked string `json:"revoked,omitempty"`
 }
 
 // With joins the papers to the key that they were issued for, and says whose they are.

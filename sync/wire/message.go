@@ -24,6 +24,9 @@ type Message struct {
 	AskKey *AskKey `json:"ask_key,omitempty"`
 	Key    *Key    `json:"key,omitempty"`
 
+	// Standing passes only between the gates of a lot.
+	Standing *Standing `json:"standing,omitempty"`
+
 	// These go down, and ask something of the gate's lanes.
 	Watch   *Watch   `json:"watch,omitempty"`
 	Prepare *Prepare `json:"prepare,omitempty"`

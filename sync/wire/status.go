@@ -14,6 +14,10 @@ type GateStatus struct {
 	ConfigError string `json:"config_error"`
 	// Unsent counts the facts that the cloud has not confirmed.
 	Unsent uint64 `json:"unsent"`
+	// Via names the neighbour through which the gate reaches the cloud, while its own link is down.
+	Via string `json:"via,omitempty"`
+	// Neighbours is empty for a gate with no LAN.
+	Neighbours []NeighbourStatus `json:"neighbours,omitempty"`
 	// Inside counts the lot's open stays that the gate knows of.
 	Inside int `json:"inside"`
 	// Occupied leaves out stale stays, and allows for staff's last count. Free is nil for a lot with no capacity.

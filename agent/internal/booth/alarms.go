@@ -24,8 +24,12 @@ func (b *Booth) viewAlarm(a wire.Alarm, f frame) alarmView {
 	switch code := alarm.Code(a.Code); {
 	case code == alarm.Store:
 		part = a.Subject
+	case code == alarm.CodeReader:
+		part = ""
 	case code == alarm.Offline && !b.Uplink.Sync:
 		part = "settings"
+	case code == alarm.Offline && b.Uplink.Online():
+		part = "relayed"
 	case code == alarm.Offline && b.Policy().Release.Allowed:
 		part = "release"
 	}

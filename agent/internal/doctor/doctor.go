@@ -44,6 +44,7 @@ func Examine(ctx context.Context, gateFile string, checkFiles func(*config.Gate)
 	report.add(checkStationAPI(gate.StationAPI, stopped)...)
 	report.add(checkClock(clock.System(), lastWritten(gate.DataDir), system)...)
 	report.add(checkDisk(gate.DataDir)...)
+	report.add(checkLAN(ctx, gate, stopped)...)
 	if gate.Cloud != nil {
 		report.add(checkCloud(ctx, gate, stopped)...)
 	}
@@ -95,6 +96,12 @@ func checkDevices(gate *config.Gate, stopped bool, system fs.FS) (findings []Fin
 	for _, lane := range gate.Lanes {
 		if lane.Camera.Driver == config.CameraSerial {
 			findings = append(findings, ports.check("camera "+lane.ID, lane.Camera.Serial, nil)...)
+		}
+		if lane.Keypad != nil {
+			findings = append(findings, ports.check("keypad "+lane.ID, lane.Keypad.Serial, nil)...)
+		}
+		if lane.Scanner != nil {
+			findings = append(findings, ports.check("scanner "+lane.ID, lane.Scanner.Serial, nil)...)
 		}
 		if lane.Sign != nil && lane.Sign.Driver == config.SignLED {
 			findings = append(findings, ports.check("sign "+lane.ID, lane.Sign.Serial, nil)...)

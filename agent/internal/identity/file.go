@@ -38,10 +38,17 @@ func enrolled(gate *config.Gate, papers enrollment.Papers, key *ecdsa.PrivateKey
 	if err != nil {
 		return nil, err
 	}
-	if holder.Role != pki.Gate || holder.Name != gate.ID {
-		return nil, fmt.Errorf("the certificate is for the %s, and this is gate %s", holder, gate.ID)
+	if err := checkHolder(gate, holder); err != nil {
+		return nil, err
 	}
 	return &Enrolled{holder, credential, papers}, nil
+}
+
+func checkHolder(gate *config.Gate, holder pki.Identity) error {
+	if holder.Role != pki.Gate || holder.Name != gate.ID {
+		return fmt.Errorf("the certificate is for the %s, and this is gate %s", holder, gate.ID)
+	}
+	return nil
 }
 
 // Load returns nil for a gate that is not enrolled, or whose file has no use for a certificate.

@@ -19,6 +19,8 @@ import (
 const (
 	// The gate asks by the hour and the cloud says when renewal is due, so the booth's clock has no part in it.
 	askEvery = time.Hour
+	// A gate with neighbours asks more often, since the answer says which of them are revoked.
+	askEveryOnLAN = 5 * time.Minute
 	// A gate whose connections keep failing asks sooner, since its certificate may be why.
 	firstRetry, longestRetry = time.Second, time.Minute
 	// alarmAfter is half of what remains of the shortest-lived certificate when its renewal falls due.
@@ -79,7 +81,11 @@ func (k *Keeper) Run(ctx context.Context) {
 // rest waits out a pause and then, if all is well, until there is cause to ask again. A new key ends either wait.
 func (k *Keeper) rest(ctx context.Context, pause time.Duration, well bool) (goOn bool) {
 	var connecting wake.Bell
-	for wait := pause; ; wait, connecting, well = askEvery, k.connecting, false {
+	every := askEvery
+	if k.gate.LAN != nil {
+		every = askEveryOnLAN
+	}
+	for wait := pause; ; wait, connecting, well = every, k.connecting, false {
 		select {
 		case <-time.After(wait):
 			if well {

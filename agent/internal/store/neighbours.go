@@ -3,8 +3,10 @@ package store
 import (
 	"encoding/json"
 
+	"github.com/google/uuid"
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -36,5 +38,13 @@ func (s *Store) NeighbourPosition(gate string) (wire.Position, error) {
 			err = json.Unmarshal(stored, &position)
 		}
 		return position, err
+	})
+}
+
+// FactsOf returns a stay's facts, for a neighbour that may lack some.
+func (s *Store) FactsOf(stay uuid.UUID) ([]fact.Fact, error) {
+	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
+		_, facts, damage := together(tx, fact.Ref{Stay: stay})
+		return facts, damage
 	})
 }

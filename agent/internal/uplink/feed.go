@@ -6,9 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/agent/internal/journal"
-	"github.com/boomgate/boomgate/agent/internal/store"
-	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -31,20 +28,9 @@ func (f feed) Position(context.Context) (wire.Position, error) {
 	return f.Journal.Store.Tally().Cloud, nil
 }
 
-func (f feed) Accept(_ context.Context, records []wire.Record, to *wire.Position) (err error) {
-	batch := store.Batch{Cloud: to, Received: true}
-	for _, record := range records {
-		decoded, err := fact.Decode(record)
-		if err == nil {
-			err = decoded.CheckLot(f.LotFile.Policy().ID)
-		}
-		if err != nil {
-			batch.Aside = append(batch.Aside, store.Aside{At: time.Now(), Why: err.Error(), Record: record})
-			continue
-		}
-		batch.Facts = append(batch.Facts, decoded)
-	}
-	if batch.Facts, err = f.Journal.Store.Unknown(batch.Facts); err != nil {
+func (f feed) Accept(_ context.Context, records []wire.Record, to *wire.Position) error {
+	batch, err := f.Journal.Sift(records, f.LotFile.Policy().ID)
+	if err != nil {
 		return err
 	}
 	if len(batch.Facts)+len(batch.Aside) == 0 {
@@ -53,9 +39,6 @@ func (f feed) Accept(_ context.Context, records []wire.Record, to *wire.Position
 		}
 		return nil
 	}
-	if err = f.Journal.Write(batch); err != nil {
-		// The cloud will send these again, but a paid car must not wait for the disk.
-		f.Journal.Hold(batch.Facts, journal.MaxBorrowed)
-	}
-	return err
+	batch.Cloud = to
+	return f.Journal.Borrow(batch)
 }

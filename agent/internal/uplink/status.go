@@ -45,7 +45,7 @@ func (p published) outdatedBy(status wire.GateStatus) bool {
 	last.Time, last.DiskFree, last.DiskSize = status.Time, status.DiskFree, status.DiskSize
 	if age < countsEvery {
 		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
-		last.Passes = status.Passes
+		last.Passes, last.Neighbours = status.Passes, status.Neighbours
 	}
 	return !reflect.DeepEqual(status, last)
 }
@@ -67,6 +67,7 @@ func (u *Uplink) Status() wire.GateStatus {
 	if u.Sync {
 		status.Unsent = tally.Unsent() + uint64(u.Journal.Held())
 	}
+	u.describeNeighbours(&status)
 	for _, a := range u.Alarms.List() {
 		status.Alarms = append(status.Alarms, wire.Alarm{Code: string(a.Code), Subject: a.Subject, Severity: string(a.Severity), Text: a.Text})
 	}
@@ -85,6 +86,7 @@ func (u *Uplink) statusMessage(status wire.GateStatus, connected bool) link.Mess
 // review brings the uplink's alarms and the retained status up to date.
 func (u *Uplink) review() {
 	u.reviewAlarms()
+	u.askForKey()
 	status := u.Status()
 	if status.Online != u.published.status.Online {
 		u.Shown.Ring()
@@ -101,18 +103,15 @@ func (u *Uplink) reviewAlarms() {
 	} else {
 		u.Alarms.Raise(alarm.Alarm{Code: alarm.Offline, Severity: alarm.Warning, Text: fmt.Sprintf("%s (%v).", u.offlineAdvice(), cause)})
 	}
-	if marks := u.Journal.Store.Tally().Marks; time.Since(marks.SetAside) < alarm.SetAsideStands {
-		u.Alarms.Raise(alarm.Alarm{Code: alarm.SetAside, Severity: alarm.Warning,
-			Text: fmt.Sprintf("A record from the cloud could not be used and was set aside (%.200s). Tell support.", marks.Why)})
-	} else {
-		u.Alarms.Clear(alarm.SetAside, "")
-	}
+	u.Journal.ReviewAsides()
 }
 
 func (u *Uplink) offlineAdvice() string {
 	switch {
 	case !u.Sync:
 		return "The gate is offline and cannot receive new settings. The lanes still work"
+	case u.Online():
+		return "The gate reaches the cloud only through another gate. Phone payments arrive, but new settings and commands do not"
 	case u.LotFile.Policy().Release.Allowed:
 		return "The gate is offline and cannot see new phone payments. Take cash, or waiting cars are let out with a debt"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -35,11 +36,15 @@ type Options struct {
 	// Link is nil for a gate that stands alone, and Sync is false for one with a broker but no cloud.
 	Link link.Link
 	Sync bool
+	// Neighbours is nil for a gate with no LAN. It is set before Run.
+	Neighbours Neighbours
 
 	Journal *journal.Journal
 	LotFile *lotfile.Keeper
 	Alarms  *alarm.Set
 	Log     *slog.Logger
+	// Codes, unless it is nil, is given the key for pay codes.
+	Codes *paycodes.Desk
 	// Space, unless it is nil, gives the room on the disk.
 	Space func() disk.Space
 	// Landed rings when the feed may have grown. Shown is rung when the status changes.
@@ -77,9 +82,9 @@ func New(options Options) *Uplink {
 // Requests gives the messages that ask something of the lanes. None of them was retained.
 func (u *Uplink) Requests() <-chan wire.Message { return u.requests }
 
-// Online reports whether the cloud is answering or, where there is only a broker, whether that is connected.
+// Online reports whether the cloud is answering, if only through a neighbour, or, where there is only a broker, whether that is connected.
 func (u *Uplink) Online() bool {
-	_, offline := u.contact.offlineFor(time.Now())
+	_, _, offline := u.reach()
 	return !offline
 }
 
@@ -88,11 +93,12 @@ func (u *Uplink) OfflineFor() (time.Duration, bool) {
 	if !u.Sync {
 		return 0, false
 	}
-	return u.contact.offlineFor(time.Now())
+	_, offlineFor, offline := u.reach()
+	return offlineFor, offline
 }
 
-// Hasten sends the urgent ones among the facts ahead of the feed.
-func (u *Uplink) Hasten(facts []fact.Fact) {
+// HastenUp sends the urgent ones among the facts to the cloud, ahead of the feed.
+func (u *Uplink) HastenUp(facts []fact.Fact) {
 	var urgent wire.Urgent
 	for _, f := range facts {
 		if f.Urgent() {
@@ -205,9 +211,15 @@ func (u *Uplink) receive(ctx context.Context, payload []byte) {
 		u.Log.Warn("ignored a message from the cloud", "error", err)
 		return
 	}
-	wasOnline := u.Online()
+	wasOnline := u.Direct()
 	u.contact.heard()
+	if m.Urgent != nil && u.Neighbours != nil {
+		u.Neighbours.PassOn(m.Urgent.Records)
+	}
 	u.LotFile.Clock.Hear(m)
+	if m.Key != nil && u.Codes != nil {
+		u.Codes.Take(*m.Key)
+	}
 	if m.Watch != nil || m.Prepare != nil || m.Command != nil || m.Fetch != nil {
 		select {
 		case u.requests <- m:

@@ -56,7 +56,7 @@ func (o *Office) enroll(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = o.Review(r.Context())
 	}
-	o.answer(w, issued, err)
+	o.answer(w, r, issued, err)
 }
 
 func (o *Office) audit(r *http.Request, gate ledger.Gate, key pki.PublicKey, outcome error) {
@@ -88,14 +88,18 @@ func (o *Office) renew(w http.ResponseWriter, r *http.Request, limit *httprate.R
 	if err == nil {
 		issued, err = o.Ledger.Renew(r.Context(), o.Authority, ledger.Gate{ID: holder.Name, Lot: holder.Lot}, key, o.ValidFor)
 	}
-	o.answer(w, issued, err)
+	o.answer(w, r, issued, err)
 }
 
 func refused(err error) bool {
 	return errors.Is(err, ledger.ErrNotFound) || errors.Is(err, ledger.ErrConflict)
 }
 
-func (o *Office) answer(w http.ResponseWriter, issued *x509.Certificate, err error) {
+func (o *Office) answer(w http.ResponseWriter, r *http.Request, issued *x509.Certificate, err error) {
+	var papers enrollment.Papers
+	if err == nil {
+		papers, err = o.papers(r.Context(), issued)
+	}
 	switch {
 	case refused(err):
 		web.Problem(w, http.StatusForbidden, err.Error())
@@ -103,9 +107,6 @@ func (o *Office) answer(w http.ResponseWriter, issued *x509.Certificate, err err
 		o.Log.Error("cannot give a gate its certificate", "error", err)
 		web.Problem(w, http.StatusServiceUnavailable, "the ledger cannot be used just now; it is safe to ask again")
 	default:
-		web.JSON(w, enrollment.Papers{
-			Cloud: o.Cloud, Broker: o.Broker,
-			Authority: pki.EncodeCertificate(o.Authority.Certificate), Certificate: pki.EncodeCertificate(issued),
-		})
+		web.JSON(w, papers)
 	}
 }

@@ -86,6 +86,12 @@ func (l *Ledger) Revoked(ctx context.Context) ([]x509.RevocationListEntry, error
 	}, `SELECT serial, revoked_at FROM certificates WHERE revoked_at <> 0 AND expires_at > $1 ORDER BY serial`, nanos(l.now()))
 }
 
+// RevokedKeys lists up to limit of those that a lot's gates have had, the latest first. Expiry does not end them, since gates read no clock for each other.
+func (l *Ledger) RevokedKeys(ctx context.Context, lot string, limit int) ([]pki.Fingerprint, error) {
+	return queryAll(ctx, l.db, column[pki.Fingerprint], `SELECT key FROM certificates WHERE role = 'gate' AND lot = $1 AND revoked_at <> 0
+		GROUP BY key ORDER BY MAX(revoked_at) DESC, key LIMIT $2`, lot, limit)
+}
+
 // Members lists the gates and the MQTT users, each with the key that is in force for it, if it has one.
 func (l *Ledger) Members(ctx context.Context) ([]acl.Member, error) {
 	// A gate's key outlasts its certificate: that is its way back.

@@ -23,6 +23,9 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if err != nil {
 		return err
 	}
+	if err := t.answerCode(lot, f); err != nil {
+		return err
+	}
 	lot.head = lot.head.Next(f.ID)
 	t.ahead.note(f)
 	err = t.insertFact(lot.ID, int64(lot.head.N), lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
@@ -66,7 +69,7 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if err := t.listPayments(lot, before, s); err != nil {
 		return err
 	}
-	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling {
+	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling && !before.HasExit(f) {
 		if err := t.tellWebhooks(event); err != nil {
 			return err
 		}

@@ -40,16 +40,12 @@ func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
 }
 
 func (t *tx) join(lot *heldLot, entered, orphan stay.Stay) error {
-	// A car that may still back out has not ended any stay.
-	if orphan.Exit.Proof == stay.Unconfirmed {
+	exited, ok := stay.Join(entered, orphan)
+	if !ok {
 		return nil
 	}
 	if err := t.author(lot, orphan, t.now(), "", fact.Joined{To: entered.ID}); err != nil {
 		return err
 	}
-	exit := orphan.Exit
-	entered.Exit = nil
-	exited := entered.Close(exit.Lane, exit.Reason, exit.At)
-	exited.Unseen = exit.Unseen
-	return t.author(lot, entered, exit.At, exit.Gate, exited)
+	return t.author(lot, entered, orphan.Exit.At, orphan.Exit.Gate, exited)
 }

@@ -23,6 +23,7 @@ func Command() *cobra.Command {
 			return agent.ReleaseOutputs(command.Context(), options)
 		}),
 		enrollCommand(),
+		lanCommand(),
 		doctorCommand(),
 		backupCommand(),
 		restoreCommand(),

@@ -18,6 +18,7 @@ const (
 	Pulse         Code = "pulse"
 	Store         Code = "store"
 	Offline       Code = "offline"
+	Neighbour     Code = "neighbour"
 	NoLotFile     Code = "no_lot_file"
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"

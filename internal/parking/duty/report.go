@@ -126,10 +126,11 @@ func Fold(p Period, facts iter.Seq2[fact.Fact, error]) Report {
 	for _, topic := range Topics {
 		r.Sections = append(r.Sections, Section{Topic: topic, Entries: []Entry{}})
 	}
+	exits := exitSet{}
 	for f, err := range facts {
 		if err != nil {
 			r.Unreadable++
-		} else if Concerns(f) {
+		} else if Concerns(f) && !exits.repeats(f) {
 			r.add(f)
 		}
 	}
@@ -140,6 +141,24 @@ func Fold(p Period, facts iter.Seq2[fact.Fact, error]) Report {
 		}
 	}
 	return r
+}
+
+// exitSet keeps an exit from counting twice where both the cloud and a gate have joined it to its entry.
+type exitSet map[exitKey]bool
+
+type exitKey struct {
+	stay uuid.UUID
+	at   int64
+}
+
+func (s exitSet) repeats(f fact.Fact) bool {
+	if f.Body.Kind() != fact.KindExited || f.Stay == uuid.Nil {
+		return false
+	}
+	key := exitKey{f.Stay, f.At.UnixNano()}
+	seen := s[key]
+	s[key] = true
+	return seen
 }
 
 func (r *Report) add(f fact.Fact) {
