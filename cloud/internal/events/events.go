@@ -62,6 +62,9 @@ func OfFact(lot string, f fact.Fact, s stay.Stay) (Event, bool) {
 	case fact.Entered:
 		event.Type, event.Data.Lane = Entered, body.Lane
 	case fact.Paid:
+		if body.Method == fact.PayCode {
+			break // Its sale was told of, if there was one.
+		}
 		event.Type, event.Data.Payment = Paid, &Payment{body.Reference, body.Method, body.Amount, body.Currency}
 	case fact.Exited:
 		event.Type, event.Data.Lane = Exited, body.Lane

@@ -66,6 +66,7 @@ func notAGatesWord(f fact.Fact) error {
 		if body.Method != fact.Online && strings.HasPrefix(body.Reference, orders.ReferencePrefix) {
 			return errors.New("it has the reference of an online payment")
 		}
+		return misnamesCode(f, body)
 	}
 	return nil
 }

@@ -44,6 +44,8 @@ const (
 )
 
 const (
+	// The cloud counts no payment by the method of a pay code, so such a row is always one that it disowned.
+	gateException    = `CASE WHEN method = 'pay_code' THEN 'unsold_code' ELSE 'overpaid' END`
 	exceptionInForce = `COALESCE(NULLIF(undelivered, ''), exception)`
 	exceptionState   = `CASE WHEN ` + exceptionInForce + ` = '' THEN ''
 		WHEN dismissed = ` + exceptionInForce + ` THEN 'dismissed'
@@ -55,7 +57,7 @@ const (
 		refunding, refunded, note, COALESCE((SELECT o.stay FROM orders o WHERE o.id = order_id), '') AS stay, 'online' AS method FROM notices`
 	selectNotices    = selectReceived + `(` + storedNotices + `) n`
 	selectExceptions = selectReceived + `(` + storedNotices + ` WHERE exception <> '' OR undelivered <> '' UNION ALL
-		SELECT key, reference, '', amount, currency, paid_at, found_at, '', 'overpaid', '', dismissed, surplus,
+		SELECT key, reference, '', amount, currency, paid_at, found_at, '', ` + gateException + `, '', dismissed, surplus,
 		0, refunded, note, stay, method FROM gate_exceptions) e`
 )
 

@@ -20,10 +20,14 @@ type OrderPayment struct {
 
 // PaymentOf gives the zero value for an order that no notice has named.
 func (l *Ledger) PaymentOf(ctx context.Context, orderID string) (p OrderPayment, err error) {
+	order, err := orderByID(ctx, l.db, orderID)
+	if order == nil {
+		return p, err
+	}
 	notices, err := queryAll(ctx, l.db, scanNotice, selectNotices+` WHERE order_id = $1 ORDER BY key`, orderID)
 	for _, n := range notices {
 		if n.Exception.Honoured() {
-			p.Paid, p.Reference = true, n.Reference()
+			p.Paid, p.Reference = true, order.ReferenceOf(n.Notice)
 		}
 		if n.Exception != "" {
 			p.Exception = n.Exception

@@ -75,7 +75,11 @@ func (t *tx) giveBack(r orders.Refund) (err error) {
 			t.book(lot, books.UnappliedRefund(t.now(), r.Currency, r.Amount))
 			return nil
 		}
-		reference = n.Reference()
+		order, err := orderByID(t.ctx, t, n.Order)
+		if order == nil {
+			return orNotFound(err, "order", n.Order)
+		}
+		reference = order.ReferenceOf(n.Notice)
 	}
 	s, err := stayByID(t.ctx, t, r.Stay)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -132,7 +131,11 @@ func (t *tx) refundableOfStay(id uuid.UUID, reference string) (refundable, error
 	if p == nil {
 		return refundable{}, notFound("payment of this stay with the reference", reference)
 	}
-	if noticeID, online := strings.CutPrefix(p.Reference, orders.ReferencePrefix); online && p.Method == fact.Online {
+	if p.Method == fact.Online {
+		noticeID, err := t.noticeIDOf(s.Stay, *p)
+		if err != nil {
+			return refundable{}, err
+		}
 		// A ledger that was restored from a backup can have the fact from a gate, and no notice.
 		if n, err := t.noticeWithID(noticeID); err != nil {
 			return refundable{}, err

@@ -94,7 +94,7 @@ func storedShares(ctx context.Context, from source, stayID uuid.UUID) (map[strin
 	all, err := queryAll(ctx, from, func(rows *sql.Rows) (s share, err error) {
 		err = rows.Scan(&s.key, &s.online, &s.payment.Reference, &s.claim.Asked, &s.claim.Refunding, &s.surplus, &s.refunded)
 		return s, err
-	}, `SELECT n.key, TRUE, '`+orders.ReferencePrefix+`' || n.id, o.amount, n.refunding, n.surplus, n.refunded
+	}, `SELECT n.key, TRUE, COALESCE(NULLIF(o.reference, ''), '`+orders.ReferencePrefix+`' || n.id), o.amount, n.refunding, n.surplus, n.refunded
 		FROM orders o JOIN notices n ON n.order_id = o.id WHERE o.stay = $1 AND n.exception IN ('', 'overpaid')
 		UNION ALL SELECT key, FALSE, reference, 0, 0, surplus, refunded FROM gate_exceptions WHERE stay = $1`, stayID.String())
 	byReference := map[string]share{}

@@ -75,12 +75,17 @@ const (
 // Overpaid is honoured: some or all of it is a Surplus.
 const Overpaid Exception = "overpaid"
 
+// UnsoldCode is a gate's word that it accepted a pay code, of which no sale is known. No money was taken.
+const UnsoldCode Exception = "unsold_code"
+
 // Honoured reports whether a notice with this exception pays its order.
 func (e Exception) Honoured() bool { return e == "" || e == Overpaid }
 
 // Refundable reports whether money was surely taken for nothing. A reused id may
 // be no second payment, and a provider that never answered may have heard.
-func (e Exception) Refundable() bool { return e != "" && e != IDReused && e != ProviderUnreachable }
+func (e Exception) Refundable() bool {
+	return e != "" && e != IDReused && e != ProviderUnreachable && e != UnsoldCode
+}
 
 // Judge says why a notice that is not a repeat cannot be honoured, if it cannot. Its order is nil if that is
 // unknown. Lateness is no fault: the driver has paid what was asked.

@@ -30,6 +30,8 @@ type Order struct {
 	PaidBy    string         `json:"paid_by,omitempty" doc:"The id of the notice that paid it"`
 	// PaidBefore is what the stay had paid when the order was made.
 	PaidBefore money.Amount `json:"-"`
+	// Reference is set for a pay code's order, and is that of its payment.
+	Reference string `json:"-"`
 	// Provider is set at a provider's lot, and TheirOrder once the provider has made its own order.
 	Provider   string `json:"provider,omitempty"`
 	TheirOrder string `json:"provider_order,omitempty"`
@@ -47,7 +49,7 @@ func For(lot string, s stay.Stay, quote tariff.Quote, last *Order, now time.Time
 		return Order{}, ErrNothingDue
 	}
 	// A fee that has risen is held for the driver who was given the order, but nobody was given a draft.
-	if last != nil && last.Open(s, now) && (last.Amount == quote.Amount || last.Amount < quote.Amount && !last.Draft()) {
+	if last != nil && last.Reference == "" && last.Open(s, now) && (last.Amount == quote.Amount || last.Amount < quote.Amount && !last.Draft()) {
 		return *last, nil
 	}
 	return Order{

@@ -66,13 +66,16 @@ func (v *visit) begin(s ledger.Stay, shown money.Amount) (address string, err er
 	if err != nil {
 		return "", err
 	}
+	// It is masked even for a phone that knows the plate, since the next to come may not.
+	return v.checkOut(order, shown, v.say("checkout_title", "Lot", v.lot.Name, "Plate", v.spell(s.Plate, mask)))
+}
+
+func (v *visit) checkOut(order orders.Order, shown money.Amount, title string) (address string, err error) {
 	if order.Amount != shown {
 		return "", errFeeChanged
 	}
 	address, err = v.Checkout.Begin(v.ctx, order, checkout.Trip{
-		ReturnURL: v.lot.PayURL + v.path("order", order.ID), Language: string(v.language()),
-		// It is masked even for a phone that knows the plate, since the next to come may not.
-		Title: v.say("checkout_title", "Lot", v.lot.Name, "Plate", v.spell(s.Plate, mask)),
+		ReturnURL: v.lot.PayURL + v.path("order", order.ID), Language: string(v.language()), Title: title,
 	})
 	if err == nil {
 		v.remember(orderCookie, order.ID)
@@ -82,22 +85,30 @@ func (v *visit) begin(s ledger.Stay, shown money.Amount) (address string, err er
 
 // refuse shows the stay as it now stands, and why the driver was not sent on.
 func (v *visit) refuse(s ledger.Stay, cause error) error {
-	status, why := http.StatusConflict, v.note(caution, "fee_changed")
+	status, why, err := v.refusal(cause)
+	if err == nil {
+		s, err = v.Ledger.Stay(v.ctx, s.ID)
+	}
+	if err != nil {
+		return err
+	}
+	return v.offer(status, s, why)
+}
+
+// refusal words a cause, or gives it back if it is none that a driver is told of.
+func (v *visit) refusal(cause error) (status int, why note, err error) {
+	status, why = http.StatusConflict, v.note(caution, "fee_changed")
 	switch {
 	case errors.Is(cause, errFeeChanged), errors.Is(cause, checkout.ErrOver), errors.Is(cause, ledger.ErrConflict), errors.Is(cause, provider.ErrNotPayable):
 	case errors.Is(cause, checkout.ErrAmount):
 		status, why = amountRefused, v.note(trouble, "amount_refused")
 	case errors.Is(cause, checkout.ErrUnavailable), errors.Is(cause, provider.ErrUnavailable):
-		v.Log.Warn("a driver could not be sent to pay", "lot", s.Lot, "error", cause)
+		v.Log.Warn("a driver could not be sent to pay", "lot", v.lot.ID, "error", cause)
 		status, why = http.StatusServiceUnavailable, v.note(trouble, "checkout_down")
 	default:
-		return cause
+		err = cause
 	}
-	s, err := v.Ledger.Stay(v.ctx, s.ID)
-	if err != nil {
-		return err
-	}
-	return v.offer(status, s, why)
+	return status, why, err
 }
 
 var orderID = regexp.MustCompile(`^[A-Za-z0-9]{1,64}$`)

@@ -55,6 +55,8 @@ func New(options Options) http.Handler {
 		"GET /pay/{lot}/stay/{stay}":               inLot((*visit).showStay),
 		"POST /pay/{lot}/stay/{stay}":              inLot((*visit).pay),
 		"GET /pay/{lot}/order/{order}":             inLot((*visit).showOrder),
+		"GET /pay/{lot}/gate/{gate}/{ticket}":      inTicket((*visit).showTicket),
+		"POST /pay/{lot}/gate/{gate}/{ticket}":     inTicket((*visit).payTicket),
 		"POST /pay/test/{leaf}":                    (*visit).payTest,
 		"GET /shop/{token}":                        inShop((*visit).showShop),
 		"POST /shop/{token}":                       inShop((*visit).validate),

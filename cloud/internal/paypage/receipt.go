@@ -21,6 +21,7 @@ type orderView struct {
 	Reference string
 	// Stay is the page of the fee, where there may be something to pay.
 	Stay    string
+	Code    *codeView
 	Receipt *receipt
 	Debts   []carView
 	// awaiting says that news is expected at any moment.
@@ -65,6 +66,9 @@ func (v *visit) showOrder() error {
 		view, err = v.paid(outcome, s.Stay, *payment)
 	} else {
 		view = v.unpaid(order, outcome, s.Stay)
+	}
+	if err == nil {
+		err = v.addTicket(&view, order, s.Stay)
 	}
 	if err != nil {
 		return err
@@ -135,9 +139,12 @@ func (v *visit) paid(outcome ledger.OrderPayment, s stay.Stay, payment stay.Paym
 
 func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 	// Anyone who taps Pay for a stay gets its one open order, so the order's id is no proof of the plate.
-	r := &receipt{Head: v.lot.Receipt, Masked: !v.knows(s.Plate)}
+	r := &receipt{Head: v.lot.Receipt, Masked: s.Plate != "" && !v.knows(s.Plate)}
 	r.Mistyped = r.Masked && v.r.URL.Query().Get("plate") != ""
-	r.About = []line{{v.say("receipt_lot"), v.lot.Name}, {v.say("receipt_plate"), v.name(s.Plate)}}
+	r.About = []line{{v.say("receipt_lot"), v.lot.Name}}
+	if s.Plate != "" {
+		r.About = append(r.About, line{v.say("receipt_plate"), v.name(s.Plate)})
+	}
 	if s.Entry != nil && s.Flat == nil {
 		r.About = append(r.About, line{v.say("receipt_entered"), v.dateAndTime(s.Entry.At)})
 	}

@@ -102,7 +102,9 @@ CREATE TABLE orders (
     provider    TEXT NOT NULL,
     their_order TEXT NOT NULL,
     -- Counts the stay's orders. The clock would not do: it can go back.
-    n           BIGINT NOT NULL
+    n           BIGINT NOT NULL,
+    -- That of the payment, for a pay code's order. Otherwise it is empty, and the notice gives one.
+    reference   TEXT NOT NULL DEFAULT ''
 );
 CREATE UNIQUE INDEX orders_by_stay ON orders (stay, n);
 
