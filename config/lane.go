@@ -22,6 +22,9 @@ type Lane struct {
 	Camera    Camera    `toml:"camera,required"`
 	// Sign is nil for a lane without one.
 	Sign *Sign `toml:"sign"`
+	// Keypad and Scanner take pay codes at an exit. Either may be nil.
+	Keypad  *CodeReader `toml:"keypad"`
+	Scanner *CodeReader `toml:"scanner"`
 	// Open is the contact that asks the barrier to lift its arm.
 	Open Output `toml:"open,required"`
 	// CountsPulses says that the barrier stays up for as many cars as it has had pulses.
@@ -73,6 +76,7 @@ func (l *Lane) check(r *report, at key, boards map[string]Board, taken claims, p
 	if l.Sign != nil {
 		l.Sign.check(r, at.dot("sign"), taken)
 	}
+	l.checkCodeReaders(r, at, taken)
 	if l.CodeButton != nil && l.Direction != Entry {
 		r.add(at.dot("code_button"), "belongs at an entry")
 	}

@@ -64,6 +64,7 @@ func (b *Booth) addActions(mux *http.ServeMux) {
 	mux.HandleFunc("PUT /api/v1/stays/{stay}/validations/{offer}", b.putValidation)
 	mux.Handle("POST /api/v1/lanes/{lane}/open", action(b.open))
 	mux.Handle("POST /api/v1/lanes/{lane}/identify", action(b.identify))
+	mux.Handle("POST /api/v1/lanes/{lane}/pay-code", action(b.takeCode))
 	mux.Handle("POST /api/v1/lanes/{lane}/entry", action(b.backdate))
 	mux.Handle("POST /api/v1/lanes/{lane}/acknowledge", action(func(r *http.Request, _ struct{}) error {
 		return b.Command(r.Context(), r.PathValue("lane"), lane.Acknowledge{By: by(r)})

@@ -53,6 +53,7 @@ type laneJSON struct {
 	Position   lane.Position    `json:"arm_position,omitempty"`
 	Behind     plate.Plate      `json:"behind,omitempty"`
 	HeldUntil  time.Time        `json:"held_until,omitzero"`
+	TicketURL  string           `json:"ticket_url,omitempty"`
 }
 
 type carJSON struct {
@@ -75,7 +76,7 @@ func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
 	}
 	for _, s := range b.Lanes() {
 		shown := laneJSON{ID: s.ID, Direction: s.Direction, Turn: s.Turn, ArmingLoop: s.Arming, SafetyLoop: s.Safety, Position: s.Position, Behind: s.Behind.Plate}
-		shown.HeldUntil = s.Hold.Until.UTC()
+		shown.HeldUntil, shown.TicketURL = s.Hold.Until.UTC(), b.ShowTicket(s.ID)
 		if car := s.Car; car.Verdict != "" {
 			shown.Car = &carJSON{
 				Plate: car.Plate, Stay: car.Stay, Verdict: car.Verdict, Due: car.Due, Currency: car.Currency, Arm: cmp.Or(car.Arm, "down"),

@@ -21,6 +21,8 @@ type displayView struct {
 	Language config.Language
 	// Code is empty unless the driver can pay by phone.
 	Code template.HTML
+	// Caption takes the place of the usual words under the Code.
+	Caption string
 }
 
 // getDisplay serves the page for a monitor that faces a lane's drivers.
@@ -35,6 +37,7 @@ func (b *Booth) getDisplay(w http.ResponseWriter, r *http.Request) {
 		if address := b.payAddress(shown.Payable); address != "" {
 			view.Code, _ = web.QR(address) // The lot file's limits keep it short enough.
 		}
+		b.addPayCodes(&view, r.PathValue("lane"))
 		return view
 	}}.ServeHTTP(w, r)
 }

@@ -23,6 +23,8 @@ type laneView struct {
 	Picture, EntryPicture string
 	// Cash is nil unless there is cash to take.
 	Cash *cashView
+	// AwaitsCode says that the driver may have a pay code.
+	AwaitsCode bool
 	// Near is a near match that staff can still take back, and Unplaced a waiting car that has no stay.
 	Near, Unplaced bool
 	Candidates     []candidateView
@@ -52,6 +54,7 @@ func (b *Booth) viewLane(state lane.State, f frame) laneView {
 		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: f.troubleWords(state.Troubles),
 		Rights: b.viewRights(car, f), Calls: calls(state), Supervises: f.Supervises(), Today: f.Now.Format(time.DateOnly),
 	}
+	view.AwaitsCode = b.AwaitsCode(state)
 	if !state.Hold.Until.IsZero() {
 		view.HeldUntil = f.When(state.Hold.Until)
 	}

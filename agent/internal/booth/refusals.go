@@ -46,8 +46,10 @@ func statusOf(err error) int {
 		return own.status
 	case errors.Is(err, control.ErrNoLane), errors.Is(err, control.ErrNoStay), errors.Is(err, control.ErrNoOffer):
 		return http.StatusNotFound
-	case errors.Is(err, control.ErrNoReason), errors.Is(err, control.ErrInvalid):
+	case errors.Is(err, control.ErrNoReason), errors.Is(err, control.ErrInvalid), errors.Is(err, control.ErrWrongCode):
 		return http.StatusUnprocessableEntity
+	case errors.Is(err, control.ErrTooSoon):
+		return http.StatusTooManyRequests
 	case errors.Is(err, control.ErrStale), errors.Is(err, control.ErrNotDue), errors.Is(err, control.ErrRefused):
 		return http.StatusConflict
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lane"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/prompt"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
@@ -30,6 +31,9 @@ type Options struct {
 	Signs   map[string]drivers.Sign
 	Cameras map[string]drivers.Camera
 	Boards  map[string]drivers.Board
+	// CodeReaders holds each lane's by name. Codes is nil for a gate that takes no pay codes.
+	CodeReaders map[string]map[string]drivers.CodeReader
+	Codes       *paycodes.Desk
 
 	Journal  *journal.Journal
 	Pictures *evidence.Pictures
@@ -97,6 +101,9 @@ func (c *Control) Run(ctx context.Context) {
 		r.boardTried = tried[r.wiring.Open.Board]
 		lanes.Go(func() { r.run(ctx) })
 		lanes.Go(func() { c.Cameras[r.wiring.ID].Run(ctx, r.cameraEvents(ctx)) })
+		for name, reader := range c.CodeReaders[r.wiring.ID] {
+			lanes.Go(func() { r.readCodes(ctx, name, reader) })
+		}
 		if sign := c.Signs[r.wiring.ID]; sign != nil {
 			lanes.Go(func() { sign.Run(ctx, r.signHealth) })
 		}

@@ -57,6 +57,7 @@ type runner struct {
 
 	shown     atomic.Pointer[lane.State]
 	snapshot  atomic.Pointer[snapshot]
+	echo      atomic.Pointer[Echo]
 	steppedAt atomic.Int64
 }
 

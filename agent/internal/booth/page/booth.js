@@ -16,6 +16,7 @@ const actions = {
   open: (shown, form) => toLane(shown, "open", { reason: form.reason.value }),
   identify: (shown, form) => toLane(shown, "identify", { plate: form?.plate.value ?? shown.plate }),
   entry: (shown, form) => toLane(shown, "entry", { entered_at: `${form.date.value} ${form.time.value}` }),
+  code: (shown, form) => send(`lanes/${shown.lane}/pay-code`, { code: form.code.value }),
   acknowledge: (shown) => send(`lanes/${shown.lane}/acknowledge`, {}),
   rebuilt: () => send("alarms/rebuilt/acknowledge", {}),
   hold: (shown, form) => send(`lanes/${shown.lane}/hold`, { until: form.time.value, reason: form.reason.value }, "PUT"),

@@ -1,0 +1,109 @@
+// Package paycodes keeps what a gate needs to check pay codes with no network: its key, the tickets that it has shown,
+// and a count of wrong codes. It goes by elapsed time alone, so the booth's clock may say anything.
+package paycodes
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/boomgate/boomgate/internal/parking/paycode"
+	"github.com/boomgate/boomgate/internal/wake"
+)
+
+// FileName is apart from the store, so that codes still work when that is ruined or restored, and no backup holds the key.
+const FileName = "paycodes.json"
+
+const retryEvery = 10 * time.Second
+
+// Desk is safe for concurrent use. None of its methods but Run waits for the disk.
+type Desk struct {
+	gate, path string
+	log        *slog.Logger
+	changed    wake.Bell
+	began      time.Time
+
+	mu sync.Mutex
+	kept
+	asking asking
+}
+
+// kept outlives a restart. Its times count from when the Desk began, and in the file from when that was written.
+type kept struct {
+	Key   *paycode.Key `json:"key"`
+	Shown []showing    `json:"shown"`
+	// Forgiven is when each place's wrong codes will all have been.
+	Forgiven map[Place]time.Duration `json:"forgiven_ns"`
+}
+
+// Open takes up where the last run left off. Time spent stopped does not count, since no clock can be trusted to tell it.
+func Open(dir, gate string, log *slog.Logger) *Desk {
+	d := &Desk{gate: gate, path: filepath.Join(dir, FileName), log: log, changed: wake.NewBell(), began: time.Now()}
+	text, err := os.ReadFile(d.path)
+	if err == nil {
+		err = json.Unmarshal(text, &d.kept)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		d.kept = kept{}
+		log.Warn("there will be no pay codes until the cloud has been reached", "file", d.path, "error", err)
+	}
+	d.kept = d.from(0)
+	return d
+}
+
+func (d *Desk) now() time.Duration { return time.Since(d.began) }
+
+// from returns a copy whose times count from now.
+func (k kept) from(now time.Duration) kept {
+	moved := kept{Key: k.Key, Forgiven: map[Place]time.Duration{}}
+	for _, s := range k.Shown {
+		s.Last -= now
+		moved.Shown = append(moved.Shown, s)
+	}
+	for place, at := range k.Forgiven {
+		if at > now {
+			moved.Forgiven[place] = min(at-now, guessesAtOnce*GuessEvery)
+		}
+	}
+	return moved
+}
+
+// Run saves each change until ctx ends.
+func (d *Desk) Run(ctx context.Context) {
+	var retry <-chan time.Time
+	for ctx.Err() == nil {
+		select {
+		case <-d.changed:
+		case <-retry:
+		case <-ctx.Done():
+		}
+		if retry = nil; !d.save() {
+			retry = time.After(retryEvery)
+		}
+	}
+}
+
+func (d *Desk) save() bool {
+	d.mu.Lock()
+	now := d.from(d.now())
+	d.mu.Unlock()
+	if now.Key == nil {
+		return true
+	}
+	text, err := json.Marshal(now)
+	if err == nil {
+		err = renameio.WriteFile(d.path, text, 0o600)
+	}
+	if err != nil {
+		d.log.Error("pay codes may not outlast a restart", "error", err)
+	}
+	return err == nil
+}
