@@ -5,11 +5,11 @@ LINT_VERSION := 2.12.2
 LINT_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_DIR)/bin/golangci-lint
 SERVICES := mosquitto mosquitto-clients postgresql chromium fonts-noto-cjk kcat systemd prometheus
-BENCHMARKS := lane pool backlog paid waiting passes console
+BENCHMARKS := lane pool backlog paid waiting passes console chaos catchup year
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build demo test test-services deps lint bench install
+.PHONY: build demo test test-services soak deps lint bench install
 
 build:
 	$(GO) build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -25,6 +25,10 @@ test:
 # The packages that use a server or a browser, on real ones. Side by side they would fight over the disk.
 test-services:
 	$(GO) test -count=1 -vet=off -p 1 -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
+
+# The fault simulation, far beyond its quick set. See docs/reliability.md.
+soak:
+	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seeds 1000
 
 deps:
 	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \
