@@ -19,7 +19,7 @@ import (
 
 const (
 	// TrimEvery spares the disk, since each search reads all that is old and still in force.
-	TrimEvery = 6 * time.Hour
+	TrimEvery = 24 * time.Hour
 	// pictureMargin lets the warden, which finds old pictures by their stays, be first.
 	pictureMargin = 24 * time.Hour
 )

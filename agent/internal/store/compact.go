@@ -94,11 +94,12 @@ func (s *Store) Compact(ctx context.Context, free int64) (done bool, err error) 
 	if err := f.View(func(tx *bolt.Tx) error { size = tx.Size(); return nil }); err != nil {
 		return false, err
 	}
-	idle := int64(f.Stats().FreeAlloc)
+	stats := f.Stats()
+	idle := int64(stats.FreePageN+stats.PendingPageN) * int64(s.pageSize)
 	if s.standIn != nil || s.Damage() != nil || s.unread.Load() || idle < max(leastSaving, size/2) || free < size-idle+disk.LeastFree {
 		return false, nil
 	}
-	spare, err := openDraft(path)
+	spare, locked, err := openDraft(path)
 	if err != nil {
 		return false, err
 	}
@@ -118,24 +119,26 @@ func (s *Store) Compact(ctx context.Context, free int64) (done bool, err error) 
 	} else if err != nil {
 		return false, err
 	}
+	s.locked = locked
 	return true, backup.SyncDir(filepath.Dir(path))
 }
 
 // openDraft opens an empty file beside the store, under the name that it will have once it has taken its place.
-func openDraft(path string) (*bolt.DB, error) {
+func openDraft(path string) (db *bolt.DB, locked *os.File, err error) {
 	draft := path + compactSuffix
-	db, err := bolt.Open(path, 0o600, &bolt.Options{NoSync: true, OpenFile: func(_ string, flag int, mode fs.FileMode) (*os.File, error) {
+	db, err = bolt.Open(path, 0o600, &bolt.Options{NoSync: true, OpenFile: func(_ string, flag int, mode fs.FileMode) (*os.File, error) {
 		fd, err := unix.Open(draft, flag|unix.O_CLOEXEC, uint32(mode))
 		if err != nil {
 			return nil, &fs.PathError{Op: "open", Path: draft, Err: err}
 		}
-		return os.NewFile(uintptr(fd), path), nil
+		locked = os.NewFile(uintptr(fd), path)
+		return locked, nil
 	}})
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(draft))
+		return nil, nil, errors.Join(err, os.RemoveAll(draft))
 	}
 	db.AllocSize = growBy
-	return db, nil
+	return db, locked, nil
 }
 
 // copyAll is bolt.Compact that can be called off, since a commit that grows the file waits for every reader.

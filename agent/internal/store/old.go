@@ -15,7 +15,8 @@ import (
 )
 
 // Recent is After for another gate. It leaves out what that gate would only trim, or has trimmed already.
-func (s *Store) Recent(position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
+// A gate with a cloud leaves out nothing that the cloud lacks, since the neighbour may be its only way there.
+func (s *Store) Recent(position wire.Position, maxBytes int, hasCloud bool) ([]wire.Record, wire.Position, error) {
 	old, err := view(s, func(tx *bolt.Tx) (past, error) { return readAge[past](tx, oldKey), nil })
 	if err != nil {
 		return nil, position, err
@@ -24,6 +25,9 @@ func (s *Store) Recent(position wire.Position, maxBytes int) ([]wire.Record, wir
 	tally := s.Tally()
 	old.Dropped = slices.MinFunc([]time.Time{old.Dropped, tally.Trusted.Add(-retention.History)}, time.Time.Compare)
 	return s.after(position, maxBytes, func(tx *bolt.Tx, n uint64, record []byte) bool {
+		if hasCloud && n > tally.Confirmed {
+			return true
+		}
 		f, err := fact.Decode(record)
 		return err != nil || !old.holds(tx, tally.Marks, f, n)
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/retention"
+	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
@@ -116,6 +117,10 @@ func (t trimmer) needsPosition(n uint64) bool { return n == t.Head.N || n == t.C
 func (t trimmer) spentStay(id uuid.UUID, n uint64) bool {
 	row, damage := getJSON[stayRow](t.tx, staysBucket, id[:])
 	if damage != nil || len(row.Facts) == 0 || slices.Max(row.Facts) != n || len(row.Stay.Validations) > 0 && n > t.validated {
+		return false
+	}
+	// Each search meets the cars that never left, so their facts are not read.
+	if !t.Passed(row.Stay.State() == stay.Inside, n) {
 		return false
 	}
 	facts, damage := factsAt(t.tx, row.Facts)
