@@ -30,6 +30,9 @@ func benchCommand() *cobra.Command {
 		benchmark("waiting", "Compare the cloud's memory with 10,000 and 100,000 notices waiting", bench.Waiting),
 		benchmark("passes", "Time 50,000 imported passes to a gate, and paid flags meanwhile", bench.Passes),
 		consoleBenchmark(),
+		chaosBenchmark(),
+		benchmark("catchup", "Time a month's 100,000 facts from a gate to the cloud, and cars and paid flags meanwhile", bench.CatchUp),
+		benchmark("year", "Put a year of traffic through a gate's store, and count the bytes written for each car", bench.Year),
 	)
 	return command
 }
@@ -41,6 +44,18 @@ func consoleBenchmark() *cobra.Command {
 			return bench.Console(ctx, setup, stays)
 		})
 	command.Flags().IntVar(&stays, "stays", 1_000_000, "how many stays to fill the ledger with")
+	return command
+}
+
+func chaosBenchmark() *cobra.Command {
+	var cars int
+	var seed uint64
+	command := benchmark("chaos", "Kill gates, the cloud and Mosquitto under traffic, and count what is lost or doubled",
+		func(ctx context.Context, setup bench.Setup) (bench.ChaosResult, error) {
+			return bench.Chaos(ctx, setup, cars, seed)
+		})
+	command.Flags().IntVar(&cars, "cars", bench.ChaosCars, "how many cars to drive through")
+	command.Flags().Uint64Var(&seed, "seed", 1, "fixes the cars and the kills")
 	return command
 }
 
