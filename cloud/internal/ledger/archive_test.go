@@ -111,3 +111,20 @@ func TestARestoredLedgerTakesItsPaymentsBackAndPaysNoOrderTwice(t *testing.T) {
 		})
 	}
 }
+
+func TestARestoredLedgerTakesAPayCodesSaleBack(t *testing.T) {
+	b := newBooks(t)
+	yesterday := b.copy()
+	entry, ticket := b.unheardOf()
+	notice := noticeFor(*b.ticketOrder(ticket))
+	b.settle(notice)
+	b.deliver(append(b.leaveBy(ticket, fact.PayCode, ticket.Reference()), entry)...)
+	atGate, _ := b.after(wire.Position{}, 1<<20)
+
+	b.restore(yesterday)
+	must(t, b.Feed(north).Accept(t.Context(), atGate, nil))
+	want(t, "a repeat", b.settle(notice), ledger.Receipt{Honoured: true, Repeat: true})
+	want(t, "who paid the ticket", got(b.TicketOrder(t.Context(), ticket))(t).PaidBy, notice.ID)
+	want(t, "exceptions", b.exceptions(), nil)
+	b.wantMoney(500, 500, 0)
+}

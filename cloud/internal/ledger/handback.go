@@ -16,37 +16,44 @@ func (t *tx) takeBack(lot *heldLot, f fact.Fact) error {
 	var reference string
 	switch body := f.Body.(type) {
 	case fact.Paid:
-		reference = body.Reference
-		if id, online := strings.CutPrefix(reference, orders.ReferencePrefix); online && body.Method == fact.Online && body.Order != "" {
-			if err := t.takeBackPayment(lot, f, body, id); err != nil {
-				return err
-			}
+		if reference = body.Reference; body.Method != fact.Online || body.Order == "" {
+			return nil
+		}
+		if err := t.takeBackPayment(lot, f, body); err != nil {
+			return err
 		}
 	case fact.Refunded:
 		reference = body.Payment
-	}
-	id, online := strings.CutPrefix(reference, orders.ReferencePrefix)
-	if !online {
+	default:
 		return nil
 	}
 	s, err := stayByID(t.ctx, t, f.Stay)
-	if p := s.Payment(reference); err == nil && p != nil {
-		// A refund that is still pending here is counted when it ends.
-		return t.exec(`UPDATE notices SET refunded = $2 - refunding WHERE id = $1 AND exception IN ('', 'overpaid') AND refunded + refunding < $2`,
-			id, int64(p.Amount-p.Kept()))
+	p := s.Payment(reference)
+	if err != nil || p == nil || p.Kept() == p.Amount {
+		return err
 	}
-	return err
+	id, err := t.noticeIDOf(s.Stay, *p)
+	if err != nil {
+		return err
+	}
+	// A refund that is still pending here is counted when it ends.
+	return t.exec(`UPDATE notices SET refunded = $2 - refunding WHERE id = $1 AND exception IN ('', 'overpaid') AND refunded + refunding < $2`,
+		id, int64(p.Amount-p.Kept()))
 }
 
-func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid, noticeID string) error {
+func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid) error {
+	noticeID, ticket := strings.TrimPrefix(paid.Reference, orders.ReferencePrefix), ""
+	if paid.Notice != "" {
+		noticeID, ticket = paid.Notice, paid.Reference
+	}
 	early, err := t.noticeWithID(noticeID)
 	if err != nil || early != nil && (early.Exception != orders.UnknownOrder || early.Order != paid.Order || early.left() != early.Amount) {
 		return err
 	}
-	err = t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n)
-		VALUES ($1, $2, $3, $4, $5, 0, $6, $6, $7, '', '', (SELECT count(*) FROM orders WHERE stay = $3))
+	err = t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, reference)
+		VALUES ($1, $2, $3, $4, $5, 0, $6, $6, $7, '', '', (SELECT count(*) FROM orders WHERE stay = $3), $8)
 		ON CONFLICT (id) DO UPDATE SET paid_by = excluded.paid_by WHERE orders.paid_by = ''`,
-		paid.Order, lot.ID, f.Stay.String(), int64(paid.Amount), string(paid.Currency), nanos(f.At), noticeID)
+		paid.Order, lot.ID, f.Stay.String(), int64(paid.Amount), string(paid.Currency), nanos(f.At), noticeID, ticket)
 	switch {
 	case err != nil:
 		return err

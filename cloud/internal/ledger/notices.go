@@ -92,7 +92,9 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
 	key, lot, now, receipt := ids.New(), t.lots[order.Lot], t.now(), Receipt{Honoured: true}
 	paid := order.Flag(lot.Payment(s, order.ReferenceOf(n), fact.Online, n.Amount, order.LeavingFrom(s, now)), s, now)
-	paid.Order, paid.Checkout = order.ID, n.Source
+	if paid.Order, paid.Checkout = order.ID, n.Source; order.Reference != "" {
+		paid.Notice = n.ID
+	}
 	surplus := order.SurplusOf(stay.Payment{Paid: paid, At: now}, s)
 	if surplus > 0 {
 		receipt.Exception = orders.Overpaid

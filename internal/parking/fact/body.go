@@ -114,6 +114,8 @@ type Paid struct {
 	// Order and Checkout are those of an online payment, by which a restored cloud knows it again.
 	Order    string `json:"order,omitempty"`
 	Checkout string `json:"checkout,omitempty"`
+	// Notice is its notice's id, where Reference is a ticket's and so does not have that.
+	Notice string `json:"notice,omitempty"`
 }
 
 // NoLeave is the LeaveBy of a part payment, which frees no car.
