@@ -36,7 +36,7 @@ func parseGate(dir, text string) *config.Gate {
 	return gatetest.Must(config.ParseGate(filepath.Join(dir, "gate.toml"), []byte(text)))
 }
 
-func start(t *testing.T, dir string) *gate {
+func start(t *testing.T, dir string, changes ...func(*agent.Options)) *gate {
 	gatetest.Check(t, os.WriteFile(filepath.Join(dir, "lot.toml"), gatetest.Standard.Text, 0o600))
 	g := &gate{t: t, pulses: make(chan int, 100)}
 	in, out, ready, ended := make(gatetest.Camera, 1), make(gatetest.Camera, 1), make(chan net.Addr, 1), make(chan error, 1)
@@ -45,12 +45,14 @@ func start(t *testing.T, dir string) *gate {
 		return nil
 	}}
 	ctx, stop := context.WithCancel(t.Context())
-	go func() {
-		ended <- agent.Run(ctx, agent.Options{
-			Gate: parseGate(dir, gatetest.GateFile), Logger: slog.New(slog.DiscardHandler), Ready: func(a net.Addr) { ready <- a },
-			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
-		})
-	}()
+	options := agent.Options{
+		Gate: parseGate(dir, gatetest.GateFile), Logger: slog.New(slog.DiscardHandler), Ready: func(a net.Addr) { ready <- a },
+		Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
+	}
+	for _, change := range changes {
+		change(&options)
+	}
+	go func() { ended <- agent.Run(ctx, options) }()
 	select {
 	case address := <-ready:
 		g.url, g.in, g.out = "http://"+address.String(), <-in, <-out

@@ -25,7 +25,8 @@ func TestAnUntrustedClockNeverReadsBeforeATrustedOne(t *testing.T) {
 		{"lost again", epoch, false, minute(-59)},
 	} {
 		system = clock.Reading{Wall: step.wall, Trusted: step.trusted, Uptime: system.Uptime + time.Minute}
-		if got, want := c.Now(), (clock.Reading{Wall: step.want, Trusted: step.trusted, Uptime: system.Uptime}); got != want {
+		want := clock.Reading{Wall: step.want, Trusted: step.trusted, Uptime: system.Uptime, Off: step.wall.Sub(step.want)}
+		if got := c.Now(); got != want {
 			t.Errorf("%s: got %+v, want %+v", step.what, got, want)
 		}
 	}

@@ -12,8 +12,9 @@ type Jump struct {
 	From time.Time `json:"from"`
 	To   time.Time `json:"to"`
 	// Doubt says that either time may be the right one, and so that any gate's readings may be by the old.
-	// Otherwise To is the better, and only this gate's own readings were wrong.
-	Doubt bool `json:"doubt,omitempty"`
+	// Otherwise To is the better, and only this gate's own readings were wrong, unless a neighbour Shared its time.
+	Doubt  bool `json:"doubt,omitempty"`
+	Shared bool `json:"shared,omitempty"`
 	// Since is the time after which readings may have been wrong, and Unbroken that from which they were so by just this much.
 	Since    time.Time `json:"since,omitzero"`
 	Unbroken time.Time `json:"unbroken,omitzero"`
@@ -41,16 +42,16 @@ func (j Jump) open(gate string, s stay.Stay) (r fact.Retimed) {
 	entered, own := s.Entry.At, s.Entry.Gate == gate
 	if j.By() < 0 {
 		// An entry in the future would park for nothing until then. The car is inside, so it has come by now.
-		if own && !j.Doubt && entered.After(j.To) {
+		if own && !j.Doubt && entered.After(j.To) && !entered.Before(j.Unbroken) {
 			r.Entry = fact.Move{From: entered, To: j.To}
 		}
 		return r
 	}
-	if j.To.Sub(s.Retimed.At).Abs() <= Tolerance && s.Retimed.Doubt >= j.By()-Tolerance {
+	if last := s.Retimed.Last; last.Gate != gate && j.To.Sub(last.At).Abs() <= Tolerance && (last.By-j.By()).Abs() <= Tolerance {
 		// Another gate has just made the same jump, and was first.
 		return r
 	}
-	if (own || j.Doubt) && entered.After(j.Since) && entered.Before(j.To) {
+	if (own || j.Doubt || j.Shared) && entered.After(j.Since) && entered.Before(j.To) {
 		r.Entry = fact.Move{From: entered, To: earliest(entered.Add(j.By()), j.To)}
 	}
 	if s.Frozen(j.From) && s.WaitingSince.After(j.Since) && !s.WaitingSince.After(j.From) {

@@ -19,13 +19,16 @@ type Lead struct {
 	Rank   wire.ClockRank `json:"rank"`
 	Source string         `json:"source,omitempty"`
 	Age    time.Duration  `json:"age_ns"`
-	// Earlier, unless it is 0, is how far behind one message has put that clock, EarlierAge ago.
-	Earlier    time.Duration `json:"earlier_ns,omitzero"`
-	EarlierAge time.Duration `json:"earlier_age_ns,omitzero"`
+}
+
+// claim is one message's word that a clock is behind the gate's.
+type claim struct {
+	source  string
+	by, age time.Duration
 }
 
 func (l Lead) after(elapsed time.Duration) Lead {
-	l.Age, l.EarlierAge = l.Age+elapsed, l.EarlierAge+elapsed
+	l.Age += elapsed
 	l.Live = l.Live && l.Age < leadLasts
 	return l
 }
@@ -55,29 +58,35 @@ func (s State) Tell(gate string) wire.Clock {
 func (s State) Hear(gate string, other wire.Clock) (State, *Jump) {
 	heard := Lead{Live: true, Rank: other.Rank, Source: other.Source, Age: time.Duration(other.AgeMS) * time.Millisecond}
 	by := other.Time.Sub(s.Wall)
+	agrees := by.Abs() <= Tolerance
+	s.Shared = s.Shared || agrees && other.Rank < wire.ClockOfCloud
 	if !plausible(other.Time) || other.Source == gate || !s.yieldsTo(heard, by) {
 		return s, nil
 	}
 	if by < -Tolerance && (s.Carried || s.Lead.Live) {
 		// A message that was held up looks just like a clock that went back.
-		if (by - s.Lead.Earlier).Abs() >= confirmAfter {
-			s.Lead.Earlier, s.Lead.EarlierAge = by, 0
+		if (by - s.claim.by).Abs() >= confirmAfter {
+			s.claim = claim{source: other.Source, by: by}
 		}
-		if s.Lead.EarlierAge < confirmAfter {
+		if s.claim.age < confirmAfter {
 			return s, nil
 		}
 	}
+	if !agrees || other.Source == s.claim.source && heard.Age == 0 {
+		s.claim = claim{}
+	}
 	var jump *Jump
-	if by.Abs() > Tolerance {
+	if !agrees {
 		// Where the gate had agreed with a clock as good, every gate's stays may have been timed by that one.
 		doubt := s.Carried || s.Lead.Live && s.Lead.Rank >= other.Rank
 		jump = s.jump(Jump{From: s.Wall, To: other.Time.UTC(), Since: s.Vouched, Doubt: doubt})
 	}
+	s.Shared = s.Shared || other.Rank < wire.ClockOfCloud
 	if s.Lead = heard; other.Rank >= wire.ClockSynchronised {
 		s.Behind = false
 	}
 	if other.Rank == wire.ClockOfCloud {
-		s.Carried, s.Vouched, s.Synced, s.Floor = true, s.Wall, s.Wall, s.Wall
+		s.Carried, s.Shared, s.Vouched, s.Synced, s.Floor = true, false, s.Wall, s.Wall, s.Wall
 	}
 	return s, jump
 }

@@ -35,8 +35,11 @@ type State struct {
 	// WasSynchronised and Carried say that, since the computer booted, it was synchronised and that the cloud was heard.
 	WasSynchronised bool `json:"was_synchronised,omitempty"`
 	Carried         bool `json:"carried,omitempty"`
+	// Shared says that a neighbour has kept the same time, with no word from the cloud.
+	Shared bool `json:"shared,omitempty"`
 
-	Lead Lead `json:"lead,omitzero"`
+	Lead  Lead `json:"lead,omitzero"`
+	claim claim
 	// Last is the latest jump, for as long as that stands.
 	Last Jump `json:"last,omitzero"`
 }
@@ -66,7 +69,7 @@ func Boot(saved State, lastTrusted time.Time, system Reading) (State, *Jump) {
 	}
 	s := State{
 		Wall: system.Wall, System: system.Wall, Synchronised: system.Trusted, Uptime: system.Uptime,
-		Floor: latest(saved.Floor, lastTrusted), Synced: saved.Synced, Vouched: saved.Vouched,
+		Floor: latest(saved.Floor, lastTrusted), Synced: saved.Synced, Vouched: saved.Vouched, Shared: saved.Shared,
 	}
 	switch {
 	case !plausible(system.Wall):
@@ -88,7 +91,7 @@ func Boot(saved State, lastTrusted time.Time, system Reading) (State, *Jump) {
 		jump = s.jump(Jump{From: last, To: s.Wall, Doubt: true})
 	case saved.Behind && by > Tolerance:
 		// How much of this was the time spent off, and how much the clock's error, cannot be known.
-		jump = &Jump{From: last, To: s.Wall, Since: saved.Synced, Unbroken: s.Wall}
+		jump = &Jump{From: last, To: s.Wall, Shared: saved.Shared, Since: saved.Synced, Unbroken: s.Wall}
 		s.Last = *jump
 	default:
 		s.Behind = s.Behind || saved.Behind
@@ -102,6 +105,7 @@ func (s State) Read(system Reading) (State, *Jump) {
 	stepped := system.Wall.Sub(s.System.Add(elapsed)).Abs() > Tolerance
 	newlySynchronised := system.Trusted && !s.Synchronised
 	s.Wall, s.Floor, s.Lead = s.Wall.Add(elapsed), s.Floor.Add(elapsed), s.Lead.after(elapsed)
+	s.claim.age += elapsed
 	s.System, s.Synchronised, s.Uptime = system.Wall, system.Trusted, system.Uptime
 	if s.Wall.Sub(s.Last.To) > jumpStands {
 		s.Last = Jump{}
@@ -124,13 +128,14 @@ func (s State) Read(system Reading) (State, *Jump) {
 
 // jump makes the clock read j.To.
 func (s *State) jump(j Jump) *Jump {
-	j.Unbroken = s.Unbroken
+	j.Unbroken, j.Shared = s.Unbroken, s.Shared
 	if j.Doubt {
 		j.Since = time.Time{}
 	}
 	s.Wall, s.Unbroken, s.Last, s.Lead = j.To, latest(s.Unbroken, latest(j.From, j.To)), j, Lead{}
 	s.Behind = j.Doubt && j.By() < 0
-	s.Floor, s.Synced, s.Vouched = earliest(s.Floor, j.To), earliest(s.Synced, j.To), earliest(s.Vouched, j.To)
+	before := j.To.Add(-time.Nanosecond)
+	s.Floor, s.Synced, s.Vouched = earliest(s.Floor, j.To), earliest(s.Synced, before), earliest(s.Vouched, before)
 	return &j
 }
 

@@ -16,26 +16,37 @@ type Retiming struct {
 	Shorter time.Duration `json:"shorter_ns,omitzero"`
 	// Doubt is how far the entry was moved for a jump that may itself have been the mistake.
 	Doubt time.Duration `json:"doubt_ns,omitzero"`
-	// At is the latest time at which a gate moved it for such a jump.
-	At time.Time `json:"at,omitzero"`
+	// Last is the move that put the entry where it is.
+	Last EntryMove `json:"last,omitzero"`
+}
+
+// EntryMove says which gate moved an entry, when, and how far.
+type EntryMove struct {
+	Gate string        `json:"gate,omitempty"`
+	At   time.Time     `json:"at"`
+	By   time.Duration `json:"by_ns"`
+}
+
+type retimed struct {
+	fact.Header
+	fact.Retimed
 }
 
 // retime comes last in a fold, since it moves times that the other facts have settled.
 func (s *Stay) retime(facts []fact.Fact) {
-	var all []fact.Retimed
+	var all []retimed
 	for _, f := range slices.CompactFunc(facts, func(a, b fact.Fact) bool { return a.ID == b.ID }) {
 		if r, is := f.Body.(fact.Retimed); is {
-			if all = append(all, r); r.Doubt {
-				s.Retimed.At = f.At
-			}
+			all = append(all, retimed{f.Header, r})
 		}
 	}
 	if s.Retimed.Count = len(all); len(all) == 0 {
 		return
 	}
 	if s.Entry != nil {
-		for _, r := range follow(&s.Entry.At, all, func(r fact.Retimed) fact.Move { return r.Entry }) {
+		for _, r := range follow(&s.Entry.At, all, func(r retimed) fact.Move { return r.Entry }) {
 			by := r.Entry.To.Sub(r.Entry.From)
+			s.Retimed.Last = EntryMove{r.Gate, r.At, by}
 			if s.Retimed.Shorter += by; r.Doubt {
 				s.Retimed.Doubt += by
 			}
@@ -43,19 +54,19 @@ func (s *Stay) retime(facts []fact.Fact) {
 	}
 	if s.Exit != nil {
 		was := s.Exit.At
-		follow(&s.Exit.At, all, func(r fact.Retimed) fact.Move { return r.Exit })
+		follow(&s.Exit.At, all, func(r retimed) fact.Move { return r.Exit })
 		s.Retimed.Shorter += was.Sub(s.Exit.At)
 	}
-	follow(&s.WaitingSince, all, func(r fact.Retimed) fact.Move { return r.Waiting })
-	follow(&s.LeaveBy, all, func(r fact.Retimed) fact.Move { return r.Leave })
+	follow(&s.WaitingSince, all, func(r retimed) fact.Move { return r.Waiting })
+	follow(&s.LeaveBy, all, func(r retimed) fact.Move { return r.Leave })
 }
 
 // follow takes a time through the moves that start where it stands, and returns those that it made.
 // It uses each once at most, and of several the one that ends latest. The facts' own times, being in doubt, play no part.
-func follow(at *time.Time, all []fact.Retimed, move func(fact.Retimed) fact.Move) (made []fact.Retimed) {
-	left := slices.SortedStableFunc(slices.Values(all), func(a, b fact.Retimed) int { return move(b).To.Compare(move(a).To) })
+func follow(at *time.Time, all []retimed, move func(retimed) fact.Move) (made []retimed) {
+	left := slices.SortedStableFunc(slices.Values(all), func(a, b retimed) int { return move(b).To.Compare(move(a).To) })
 	for !at.IsZero() {
-		i := slices.IndexFunc(left, func(r fact.Retimed) bool { return move(r).From.Equal(*at) })
+		i := slices.IndexFunc(left, func(r retimed) bool { return move(r).From.Equal(*at) })
 		if i < 0 {
 			break
 		}
