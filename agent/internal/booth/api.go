@@ -35,12 +35,13 @@ func (b *Booth) getStays(w http.ResponseWriter, r *http.Request) {
 		web.Problem(w, http.StatusUnprocessableEntity, "plate: "+err.Error())
 		return
 	}
+	now := b.Clock.Now().Wall
 	stays, err := b.Journal.Search(wanted, limit+1)
 	if err != nil {
 		web.Problem(w, http.StatusInternalServerError, err.Error())
 		return
 	}
-	web.JSON(w, stay.ListOf(stays, limit, b.Clock.Now().Wall))
+	web.JSON(w, stay.ListOf(stays, limit, now))
 }
 
 type laneJSON struct {

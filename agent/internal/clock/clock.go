@@ -75,6 +75,7 @@ func (c *Clock) change(next func(State, Reading) (State, *Jump)) State {
 // State reads the clock, and returns all that is known of it.
 func (c *Clock) State() State { return c.change(State.Read) }
 
+// Now is to be read before any stay that it will price, since reading it may retime that stay.
 func (c *Clock) Now() Reading { return c.State().Reading() }
 
 // Stamp puts the gate's time on a message, if that is a have.

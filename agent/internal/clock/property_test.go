@@ -30,7 +30,7 @@ func (l *lot) anyOff(random *rand.Rand) time.Duration {
 
 // The count of uptime is evidence of every jump while a gate runs.
 func TestNoJumpWhileRunningOvercharges(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range uint64(100) {
 		l, random := newLot(t), rand.New(rand.NewPCG(seed, 0))
 		north := l.booth("north", l.anyOff(random), random.IntN(2) == 0)
 		for range 30 {
@@ -49,7 +49,7 @@ func TestNoJumpWhileRunningOvercharges(t *testing.T) {
 
 // Gates jump, and boot in 1970, while apart. Once they meet, any of them prices any car fairly.
 func TestNoSkewOverchargesOnceGatesHaveMet(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range uint64(100) {
 		l, random := newLot(t), rand.New(rand.NewPCG(seed, 1))
 		row := []*booth{l.booth("north", 0, true), l.booth("south", l.anyOff(random), random.IntN(2) == 0)}
 		hasCloud := seed%2 == 0

@@ -26,6 +26,7 @@ func (a API) find(w http.ResponseWriter, r *http.Request) {
 		web.Problem(w, http.StatusUnprocessableEntity, "plate: "+err.Error())
 		return
 	}
+	now := a.Clock.Now().Wall
 	found, err := a.payable(wanted)
 	switch {
 	case errors.Is(err, errTooShort):
@@ -33,7 +34,7 @@ func (a API) find(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		web.Problem(w, http.StatusInternalServerError, err.Error())
 	default:
-		web.JSON(w, stay.ListOf(found, maxFound, a.Clock.Now().Wall))
+		web.JSON(w, stay.ListOf(found, maxFound, now))
 	}
 }
 

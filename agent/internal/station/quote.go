@@ -33,12 +33,12 @@ func (a API) quote(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
+	now := a.Clock.Now().Wall
 	s := a.Journal.Listed(body.Stay)
 	if s == nil {
 		web.Problem(w, http.StatusNotFound, control.ErrNoStay.Error())
 		return
 	}
-	now := a.Clock.Now().Wall
 	fee, err := s.Quote(now)
 	if err != nil {
 		web.Problem(w, http.StatusConflict, err.Error())
