@@ -2,9 +2,6 @@ package neighbours
 
 import (
 	"context"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/google/uuid"
 
@@ -70,7 +67,7 @@ func (f *feed) Holds(_ context.Context, position wire.Position) (bool, error) {
 }
 
 func (f *feed) After(_ context.Context, position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
-	return f.journal.Store.Recent(position, maxBytes)
+	return f.journal.Store.Recent(position, maxBytes, f.hasCloud)
 }
 
 func (f *feed) Unsettled(_ context.Context, after uuid.UUID, limit int) ([]wire.Digest, error) {
