@@ -34,10 +34,13 @@ type Core struct {
 }
 
 // Start opens the store in dir and runs its journal. No lot file is loaded yet.
-func Start(t *testing.T, dir string) *Core {
+func Start(t *testing.T, dir string) *Core { return StartAs(t, dir, "north") }
+
+// StartAs is Start for a gate of any id.
+func StartAs(t *testing.T, dir, gate string) *Core {
 	began := time.Now()
 	c := &Core{
-		Store:  Must(store.Open(dir, "north")),
+		Store:  Must(store.Open(dir, gate)),
 		Alarms: alarm.NewSet(func(alarm.Alarm, bool) {}),
 		Log:    slog.New(slog.DiscardHandler),
 	}
@@ -45,7 +48,7 @@ func Start(t *testing.T, dir string) *Core {
 		return clock.Reading{Wall: time.Now().Add(time.Duration(c.skipped.Load())), Uptime: time.Since(began)}
 	}, time.Time{})
 	c.Journal = journal.New(journal.Options{Store: c.Store, Commit: c.commit, Alarms: c.Alarms, Changed: c.Landed.Ring})
-	c.LotFile = &lotfile.Keeper{Gate: "north", Journal: c.Journal, Clock: c.Clock, Alarms: c.Alarms, Log: c.Log, Changed: c.Landed.Ring}
+	c.LotFile = &lotfile.Keeper{Gate: gate, Journal: c.Journal, Clock: c.Clock, Alarms: c.Alarms, Log: c.Log, Changed: c.Landed.Ring}
 	ctx, stop := context.WithCancel(context.Background())
 	written := make(chan error)
 	go func() { written <- c.Journal.Run(ctx) }()

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -103,11 +104,12 @@ func (n *Neighbours) call(head uint64) (entries []entry) {
 	return entries
 }
 
-// couldBeAt goes by the port alone where the host is a name.
+// couldBeAt knows a host by its address, or by a name that begins with the gate's id. In doubt, an alarm is better than none.
 func (s *session) couldBeAt(address string) bool {
 	host, port, _ := net.SplitHostPort(address) // The gate file's addresses were checked.
 	from, _, _ := net.SplitHostPort(s.conns[0].Remote().String())
-	return port == s.theirs.Port && (host == from || net.ParseIP(host) == nil)
+	label, _, _ := strings.Cut(host, ".")
+	return port == s.theirs.Port && (host == from || strings.EqualFold(label, s.gate))
 }
 
 // Status lists the neighbours, those with a name first.

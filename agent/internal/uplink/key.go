@@ -7,7 +7,7 @@ func (u *Uplink) askForKey() {
 	if u.Codes == nil || !u.Sync || u.LotFile.Policy().PayURL == "" {
 		return
 	}
-	if ask := u.Codes.Ask(u.Online()); ask != nil {
+	if ask := u.Codes.Ask(u.Direct()); ask != nil {
 		u.Send(wire.Message{AskKey: ask})
 	}
 }
