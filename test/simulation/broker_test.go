@@ -76,7 +76,7 @@ func (n *node) dropFromBroker() {
 	n.uplink.connection = nil
 	close(c.broken)
 	if c.will != nil {
-		n.publish(*c.will)
+		n.publish(*c.will, time.Now())
 	}
 }
 
@@ -95,7 +95,7 @@ func (n *node) carry(arrive func()) {
 	}
 }
 
-func (w *world) publish(m link.Message) {
+func (w *world) publish(m link.Message, sent time.Time) {
 	if m.Retain {
 		w.retained[m.Topic] = m.Payload
 	}
@@ -103,7 +103,13 @@ func (w *world) publish(m link.Message) {
 	m.Retain = false
 	for _, n := range w.nodes() {
 		if c := n.uplink.connection; c != nil && c.wants(m.Topic) {
-			n.carry(func() { n.deliver(m) })
+			n.carry(func() {
+				if n.isGate() && time.Since(sent) > tolerance {
+					w.note(n.name, "is given a message of %.3f", sent.Sub(opening).Seconds())
+					w.staleAt = time.Now()
+				}
+				n.deliver(m)
+			})
 		}
 	}
 }
@@ -188,7 +194,8 @@ func (l brokerLink) Send(m link.Message) {
 		}
 		if kind, vouched := l.witness.vouchedBy(l.node, m); l.emit(kind) {
 			l.witness.vouch(l.node, vouched...)
-			l.carry(func() { l.publish(m) })
+			sent := time.Now()
+			l.carry(func() { l.publish(m, sent) })
 		}
 	})
 }

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// tolerance is how far out a clock may be and never be put right, as docs/clocks.md says.
+const tolerance = 30 * time.Second
+
 // wallClock is a gate's idea of the time. It is synchronised exactly while it is right.
 type wallClock struct {
 	// ahead is read without the world's lock, since the gate asks the time with its own locks held.
@@ -40,14 +43,14 @@ func (n *node) clockFault(d dice) {
 	n.setClock(0)
 }
 
-// clockInDoubt reports whether a gate that this car uses has had a wrong clock since it came.
+// clockInDoubt reports whether a gate that this car uses has had a wrong clock since it came, or any may have thought so.
 func (c *car) clockInDoubt() bool {
-	return slices.ContainsFunc(c.uses, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
+	return c.staleAt.After(c.arrived.Add(-mendsWithin)) ||
+		slices.ContainsFunc(c.uses, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
 }
 
-// mostFor is the most that a stay may cost. A clock that is out by less than the product's tolerance is never put right.
+// mostFor is the most that a stay may cost.
 func (c *car) mostFor(stayed time.Duration) int {
-	const tolerance = 30 * time.Second
 	if c.clockInDoubt() {
 		stayed += tolerance
 	}
