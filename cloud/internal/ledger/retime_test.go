@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func TestADebtFromAWrongClockIsLoweredInEitherOrder(t *testing.T) {
 				want(t, "the debt by the wrong clock", b.stay(entry.Stay).Due(b.now), 1000)
 			}
 			b.deliver(moved, entry, exit)
-			want(t, "the debt", b.stay(entry.Stay).Due(b.now), 500)
+			want(t, fmt.Sprint("the debt, of the entry ", ofEntry, ", joined first ", joinedFirst), b.stay(entry.Stay).Due(b.now), 500)
 		}
 	}
 }

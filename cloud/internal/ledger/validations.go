@@ -157,7 +157,7 @@ func (t *tx) rebill(lot *heldLot, s stay.Stay) error {
 		return nil
 	}
 	var err error
-	if s.Cover, err = coverOf(t.ctx, t, lot.ID, s); err != nil || s.Cover == nil && len(s.Validations) == 0 {
+	if s.Cover, err = coverOf(t.ctx, t, lot.ID, s); err != nil || s.Cover == nil && len(s.Validations)+s.Retimed.Count == 0 {
 		return err
 	}
 	priced, err := stayByID(t.ctx, t, s.ID)
