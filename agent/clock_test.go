@@ -3,6 +3,7 @@ package agent_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/agent"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/drivers"
+	"github.com/boomgate/boomgate/internal/lotauthority"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/sim/rig"
@@ -172,4 +174,22 @@ func TestAGateAnHourBehindTheCloudOverchargesNobody(t *testing.T) {
 	cloud.greet()
 	g.awaitClockAlarm("wrong", "about 60 min behind")
 	g.payFirstHour("AB123")
+}
+
+func TestAGateAnHourBehindItsNeighbourOverchargesNobody(t *testing.T) {
+	t.Parallel()
+	authority, address := gatetest.Must(lotauthority.Create(t.TempDir(), "central")), gatetest.Must(rig.FixedAddress())
+	gatetest.Check(t, authority.Add("north", "south"))
+	booth := func(name, lan string, clock *dial) *gate {
+		dir := t.TempDir()
+		file := fmt.Sprintf("%s\n[lan]\n%s\nidentity_file = %q\n", strings.Replace(gatetest.GateFile, "north", name, 1), lan, authority.IdentityFile(name))
+		return start(t, dir, clock.fit, func(o *agent.Options) { o.Gate = parseGate(dir, file) })
+	}
+	north := booth("north", fmt.Sprintf("listen = %q", address), dialAt(-time.Hour, true))
+	north.driveIn("AB123")
+	south := booth("south", fmt.Sprintf("neighbours = [%q]", address), dialAt(0, true))
+	north.awaitClockAlarm("wrong", `about 60 min behind, so the gate goes by the time of gate "south"`)
+	north.payFirstHour("AB123")
+	south.driveOut("AB123")
+	south.ask("GET /api/v1/stays?plate=AB123", "", 200, `"due":0,"paid":500`)
 }
