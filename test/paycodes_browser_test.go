@@ -4,6 +4,7 @@ package test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -36,13 +37,14 @@ func TestADriverBuysAPayCodeAndStaffTypeIt(t *testing.T) {
 			code := b.scanScreen()
 
 			b.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(g.URL+"/?lang="+language))
-			b.press(`[data-dialog="code"]`)
-			b.write("#code input", "00000000")
-			b.press("#code .primary")
+			b.see(`[data-dialog="code"]`)
+			b.photograph("code-lane-" + language)
+			b.do(chromedp.KeyEvent("k"))
+			b.see("#code")
+			b.do(chromedp.KeyEvent("00000000\r"))
 			b.see("#code .problem", words.refusal)
 			b.checkLayout("code-booth-" + language)
-			b.write("#code input", code)
-			b.press("#code .primary")
+			b.do(chromedp.KeyEvent(strings.Repeat("\b", len(code)) + code + "\r"))
 			g.awaitCar("out", "沪A12345", "paid")
 		})
 	}

@@ -33,9 +33,13 @@ func (s *site) codesStartGate() (g codesGate, key paycode.Key) {
 		*device = port
 	}
 	g.start()
+	return g, g.codesAwaitKey()
+}
+
+func (g *gate) codesAwaitKey() paycode.Key {
 	file := filepath.Join(g.Dir, "gate-data", "paycodes.json")
-	eventually(s.t, func() error { _, err := os.Stat(file); return err })
-	return g, decode[struct{ Key paycode.Key }](s.t, readFile(s.t, file)).Key
+	eventually(g.t, func() error { _, err := os.Stat(file); return err })
+	return decode[struct{ Key paycode.Key }](g.t, readFile(g.t, file)).Key
 }
 
 func (g codesGate) press(device io.Writer, keys string) {
