@@ -51,7 +51,7 @@ type Tally struct {
 	Inside int
 	// Passes counts those held, whether or not they are good now.
 	Passes int
-	// Blanked counts the facts that have been blanked since the store was opened.
+	// Blanked counts the facts that have been blanked, and the stays trimmed, since the store was opened.
 	Blanked int
 	Marks
 }

@@ -38,7 +38,8 @@ func (w *writer) trim(step *Trimming) error {
 		if err != nil {
 			return err
 		}
-		if f.ClockTrusted {
+		// Its plate is now on a free page, where a retention period must still reach it.
+		if w.Blanked++; f.ClockTrusted {
 			old.Dropped = f.At
 		}
 	}

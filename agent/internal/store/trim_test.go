@@ -300,6 +300,8 @@ func TestCompactionShrinksTheFileAndKeepsItsContents(t *testing.T) {
 	t.Parallel()
 	a := bloated(t)
 	path, tally, keys := a.db.Path(), a.Tally(), a.keyCounts()
+	a.expect("what a scrub is owed for", tally.Blanked, 100)
+	tally.Blanked = 0
 	compact := func(ctx context.Context, free int64) bool { return must(a.Compact(ctx, free)) }
 	stopped, stop := context.WithCancel(t.Context())
 	stop()

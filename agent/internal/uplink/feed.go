@@ -2,7 +2,6 @@ package uplink
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -21,7 +20,7 @@ func (f feed) After(_ context.Context, position wire.Position, maxBytes int) ([]
 }
 
 func (f feed) Unsettled(_ context.Context, after uuid.UUID, limit int) ([]wire.Digest, error) {
-	return f.Journal.Store.Unsettled(time.Now(), after, limit)
+	return f.Journal.Store.Unsettled(f.LotFile.Clock.Now().Wall, after, limit)
 }
 
 func (f feed) Position(context.Context) (wire.Position, error) {

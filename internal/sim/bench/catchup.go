@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
-	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/sim/rig"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -32,7 +31,7 @@ type CatchUpResult struct {
 	Ratio float64    `json:"times_tenth"`
 }
 
-// CatchUpRun times a gate's backlog from the link's return until the cloud's API shows its last fact.
+// CatchUpRun times a gate's backlog from the link's return until the cloud has committed its last fact.
 type CatchUpRun struct {
 	Facts   int     `json:"facts"`
 	Seconds float64 `json:"seconds"`
@@ -75,8 +74,8 @@ type catchUpBench struct {
 	cable   *rig.Cable
 	payers  payers
 	backlog *rig.History
-	// last is the plate of the backlog's last fact.
-	last plate.Plate
+	// ledger is read directly, since a search for a plate that has yet to come would load the cloud.
+	ledger *sql.DB
 }
 
 func catchUp(ctx context.Context, setup Setup, facts int) (CatchUpRun, error) {
@@ -90,7 +89,7 @@ func catchUp(ctx context.Context, setup Setup, facts int) (CatchUpRun, error) {
 		}
 		if err == nil {
 			r.Facts = b.backlog.Len()
-			r.Lost, err = missing(ctx, scratch.Path("cloud/cloud-data/ledger.db"), b.backlog.Records())
+			r.Lost, err = missing(ctx, b.ledger, b.backlog.Records())
 		}
 		return r, err
 	})
@@ -121,7 +120,7 @@ func (b *catchUpBench) makeBacklog(facts int) (err error) {
 		h.PayCash(h.Enter(scattered("X", n), now.Add(-time.Minute)), 500, now, now.Add(time.Hour))
 	}
 	for h.Len() < facts {
-		b.last = h.Enter(scattered("L", h.Len()), now).Plate
+		h.Enter(scattered("L", h.Len()), now)
 	}
 	return nil
 }
@@ -137,6 +136,10 @@ func (b *catchUpBench) prepare(ctx context.Context, setup Setup, scratch *rig.Sc
 	if b.payers, err = parkPayers(ctx, b.cloud, b.lot, passCars); err != nil {
 		return err
 	}
+	if b.ledger, err = sql.Open("sqlite", "file:"+scratch.Path("cloud/cloud-data/ledger.db")+"?mode=ro"); err != nil {
+		return err
+	}
+	scratch.OnClose(b.ledger.Close)
 	if b.cable, err = rig.NewCable(b.cloud.Broker); err != nil {
 		return err
 	}
@@ -180,6 +183,10 @@ func (b *catchUpBench) reconnect(ctx context.Context) (offline time.Time, err er
 }
 
 func (b *catchUpBench) measure(ctx context.Context) (r CatchUpRun, err error) {
+	last, err := fact.Decode(b.backlog.Records()[b.backlog.Len()-1])
+	if err != nil {
+		return r, err
+	}
 	began, err := b.reconnect(ctx)
 	cloudBefore, gateBefore, unread := b.cpu()
 	if err = errors.Join(err, unread); err != nil {
@@ -196,9 +203,9 @@ func (b *catchUpBench) measure(ctx context.Context) (r CatchUpRun, err error) {
 	r.Flags, err = b.payers.during(ctx, b.lane.gate.Gate, func() error {
 		defer caughtUp()
 		err := rig.Await(ctx, patience, func() error {
-			stays, err := b.cloud.Stays(ctx, b.lot.Name(), string(b.last))
-			if err == nil && len(stays) == 0 {
-				err = errors.New("the backlog's last car has not reached the cloud")
+			err := b.ledger.QueryRowContext(ctx, `SELECT n FROM facts WHERE lot = $1 AND id = $2`, last.Lot, last.ID.String()).Scan(new(int64))
+			if errors.Is(err, sql.ErrNoRows) {
+				err = errors.New("the backlog's last fact has not reached the cloud")
 			}
 			return err
 		})
@@ -235,12 +242,7 @@ func (b *catchUpBench) drive(ctx, behind context.Context) (reads samples, err er
 }
 
 // missing looks for each record's id in a SQLite ledger.
-func missing(ctx context.Context, ledger string, records []wire.Record) (count int, err error) {
-	db, err := sql.Open("sqlite", "file:"+ledger+"?mode=ro")
-	if err != nil {
-		return 0, err
-	}
-	defer db.Close()
+func missing(ctx context.Context, db *sql.DB, records []wire.Record) (count int, err error) {
 	rows, err := db.QueryContext(ctx, `SELECT id FROM facts`)
 	if err != nil {
 		return 0, err
