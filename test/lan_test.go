@@ -1,0 +1,90 @@
+package test
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/sim/rig"
+)
+
+func lanTool(t *testing.T, says string, args ...string) {
+	t.Helper()
+	output, _ := trustRun("boomgate", "", args...) // The words say whether it worked.
+	must(t, contains(strings.Join(args, " "), output, says))
+}
+
+func (g *gate) lanAwait(neighbours int, via string) {
+	g.t.Helper()
+	eventually(g.t, func() error {
+		status, connected := g.status(), 0
+		for _, n := range status.Neighbours {
+			if n.Connected && n.Unsent == 0 {
+				connected++
+			}
+		}
+		return same("neighbours in step, and the way to the cloud", fmt.Sprint(connected, status.Via), fmt.Sprint(neighbours, via))
+	})
+}
+
+func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
+	t.Parallel()
+	s, keys := startSite(t, rig.Lot{}), filepath.Join(t.TempDir(), "keys")
+	addresses := []string{fixedAddress(t), fixedAddress(t), fixedAddress(t)}
+	lanTool(t, "south.pem", "lan", "init", "--dir", keys, "--lot", "central", "north", "south")
+	var gates []*gate
+	for i, id := range []string{"north", "south", "east"} {
+		g := s.newGate(rig.Wiring{Gate: id, Lot: &rig.Lot{}})
+		writeFile(t, g.GateFile, readFile(t, g.GateFile)+fmt.Sprintf("\n[lan]\nlisten = %q\nneighbours = ['%s']\nidentity_file = %q\n",
+			addresses[i], strings.Join(addresses, "', '"), filepath.Join(keys, id+".pem")))
+		g.cable.SetCut(true)
+		gates = append(gates, g)
+	}
+	north, south, east := gates[0], gates[1], gates[2]
+	lanTool(t, "lan.identity_file: open", "check", "--config", east.GateFile)
+	lanTool(t, "east.pem", "lan", "add", "--dir", keys, "east")
+	lanTool(t, "no faults", "check", "--config", east.GateFile)
+
+	// Apart: a car leaves by a gate that never saw it enter.
+	north.start()
+	north.enter("APART1")
+	north.Kill()
+	east.start()
+	east.drive("out", "APART1", "no_entry")
+	east.open("out", "Lost ticket").want(http.StatusNoContent)
+	north.start()
+	south.start()
+	for _, g := range gates {
+		g.lanAwait(2, "")
+	}
+	lanTool(t, "gate south answers", "doctor", "--config", north.GateFile)
+	must(t, contains("metrics", get(t, north.Client, "/metrics"), `boomgate_neighbour_connected{neighbour="south"} 1`))
+
+	// In at one booth, cash at another, and out by the third, which opens by itself.
+	north.enter("CASH1", "PHONE1")
+	north.lanAwait(2, "")
+	east.drive("out", "CASH1", "unpaid")
+	south.takeCash("CASH1", fee).want(http.StatusOK)
+	east.awaitCar("out", "CASH1", "paid")
+	visits := []visit{{Plate: "APART1", Exit: "staff"}, {Plate: "CASH1", Exit: "paid", Paid: fee}, {Plate: "PHONE1", Due: fee}}
+	awaitVisits(t, south, visits...)
+
+	// One uplink serves all three.
+	south.mend()
+	east.lanAwait(2, "south")
+	east.drive("out", "PHONE1", "unpaid")
+	s.pay("PHONE1")
+	east.awaitCar("out", "PHONE1", "paid")
+	visits[2] = visit{Plate: "PHONE1", Exit: "paid", Paid: fee}
+	s.awaitAgreement(visits, gates...)
+	east.awaitSynced()
+	east.wantPulses(0, 3)
+	north.wantPulses(3, 0)
+
+	lanTool(t, "revoked", "lan", "revoke", "--dir", keys, "north")
+	writeFile(t, filepath.Join(east.Dir, "gate-data", "revoked.txt"), readFile(t, filepath.Join(keys, "revoked.txt")))
+	south.lanAwait(1, "")
+	north.lanAwait(0, "")
+}
