@@ -10,15 +10,19 @@ import (
 	"net"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/booth"
 	"github.com/boomgate/boomgate/agent/internal/clock"
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/health"
+	"github.com/boomgate/boomgate/agent/internal/history"
 	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/neighbours"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/remote"
 	"github.com/boomgate/boomgate/agent/internal/running"
 	"github.com/boomgate/boomgate/agent/internal/shift"
@@ -32,6 +36,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/internal/web"
+	"github.com/boomgate/boomgate/sync/lanlink"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/mqttlink"
 )
@@ -48,6 +53,13 @@ type Options struct {
 	Signs map[string]drivers.Sign
 	// Link takes the place of the MQTT connection, where the gate file has a [cloud] table.
 	Link link.Link
+	// LAN takes the place of TCP between gates, where the gate file has a [lan] table. TLS runs over it.
+	LAN lanlink.Network
+	// Listener takes the place of the booth page's listen address. Run closes it once it has served on it.
+	Listener net.Listener
+	// Clock takes the place of the computer's wall clock, and of the kernel's word on whether it is synchronised.
+	// Timeouts do not use it. Each start then counts as a new boot of the computer.
+	Clock func() (now time.Time, synchronised bool)
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Ready is called with the booth page's address once the lanes are running.
@@ -56,13 +68,16 @@ type Options struct {
 
 // Run runs the gate until ctx ends. It needs neither its network nor its
 // devices to start: what is missing raises an alarm and is tried again.
+//
+// A damaged store is rebuilt as the gate starts. If one becomes unusable meanwhile,
+// Run returns an error, and should be called again.
 func Run(ctx context.Context, options Options) (err error) {
 	g := &gate{Options: options}
 	g.Logger = cmp.Or(g.Logger, slog.Default())
 	if err := g.chooseDrivers(); err != nil {
 		return err
 	}
-	stored, err := store.Open(g.Gate.DataDir, g.Gate.ID)
+	stored, err := g.openStore()
 	if err != nil {
 		return err
 	}
@@ -80,7 +95,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := g.lotFile.Load(g.Gate.LotFile); err != nil {
 		return err
 	}
-	return g.serve(ctx)
+	return g.serveWhileStoreLasts(ctx)
 }
 
 // gate is the parts of a running agent.
@@ -95,6 +110,8 @@ type gate struct {
 	lotFile       *lotfile.Keeper
 	uplink        *uplink.Uplink
 	identity      *identity.Keeper
+	// neighbours is nil for a gate with no [lan] table.
+	neighbours *neighbours.Neighbours
 }
 
 func (g *gate) assemble(stored *store.Store) {
@@ -107,22 +124,27 @@ func (g *gate) assemble(stored *store.Store) {
 		logAlarm(a, raised)
 		g.shown.Ring()
 	})
-	g.clock = clock.New(clock.System, stored.Tally().Trusted)
+	g.clock = clock.New(clock.Source(g.Clock), stored.Tally().Trusted)
 	g.journal = journal.New(journal.Options{Store: stored, Commit: stored.Commit, Alarms: g.alarms, Changed: changed})
 	g.lotFile = &lotfile.Keeper{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Alarms: g.alarms, Log: g.Logger, Changed: changed}
 	up := uplink.Options{Gate: g.Gate.ID, Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown}
 	g.disk = &health.Disk{Dir: g.Gate.DataDir, LowMB: g.Gate.LowDiskMB, Alarms: g.alarms}
 	g.disk.Measure()
 	up.Space = g.disk.Space
+	up.Codes = paycodes.Open(g.Gate.DataDir, g.Gate.ID, g.Logger)
 	g.identity = identity.NewKeeper(g.Gate, g.alarms, g.Logger)
 	if cloud := g.Gate.Cloud; cloud != nil {
 		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.NewWith(g.identity.Access)), cloud.Sync
 	}
+	if up.Sync {
+		up.Heard = wake.NewBell()
+	}
 	g.uplink = uplink.New(up)
+	g.meetNeighbours()
 }
 
 func (g *gate) serve(ctx context.Context) error {
-	listener, err := listenForBooth(g.Gate)
+	listener, err := g.listenForBooth()
 	if err != nil {
 		return err
 	}
@@ -133,6 +155,7 @@ func (g *gate) serve(ctx context.Context) error {
 	})
 	lanes := control.New(control.Options{
 		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards, Signs: g.Signs, Pictures: pictures,
+		CodeReaders: codeReaders(g.Gate), Codes: g.uplink.Codes,
 		Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy, Cloud: g.uplink,
 		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
@@ -144,20 +167,29 @@ func (g *gate) serve(ctx context.Context) error {
 	defer parts.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	times := g.timekeeper()
+	times.Begin()
+	parts.Go(func() { times.Run(ctx) })
 	parts.Go(func() { lanes.Run(ctx) })
 	parts.Go(func() { pictures.Run(ctx) })
+	parts.Go(func() { lanes.Codes.Run(ctx) })
 	// Whoever hears from the gate can count on its devices being open or reported missing.
 	lanes.Started(ctx)
-	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: shift.ThisBoot, Log: g.Logger}
+	gaps := &shift.Watch{Desk: shifts, Dir: g.Gate.DataDir, Boot: g.boot, Log: g.Logger}
 	gaps.Begin(ctx)
 	parts.Go(func() { gaps.Run(ctx) })
 	parts.Go(func() { g.uplink.Run(ctx) })
 	parts.Go(func() { g.identity.Run(ctx) })
+	if g.neighbours != nil {
+		parts.Go(func() { g.neighbours.Run(ctx) })
+	}
 	parts.Go(func() { remote.New(lanes, g.uplink.Send).Run(ctx, g.uplink.Requests()) })
 	parts.Go(func() { station.API{Control: lanes}.Run(ctx) })
 	parts.Go(func() { monitor.Run(ctx) })
 	privacy := warden.Warden{Gate: g.Gate.ID, Journal: g.journal, Pictures: pictures, Policy: g.lotFile.Policy, Clock: g.clock.Now, Alarms: g.alarms, Landed: &g.landed}
 	parts.Go(func() { privacy.Run(ctx) })
+	past := history.Keeper{Journal: g.journal, Policy: g.lotFile.Policy, Space: g.disk.Space, Log: g.Logger, Heard: g.uplink.Heard}
+	parts.Go(func() { past.Run(ctx) })
 	parts.Go(func() { g.disk.Run(ctx) })
 	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", running.URL(g.Gate, listener.Addr().String()))
 	if g.Ready != nil {

@@ -20,6 +20,13 @@ type Message struct {
 	Urgent *Urgent `json:"urgent,omitempty"`
 	Stored *Stored `json:"stored,omitempty"`
 
+	// AskKey goes up, and Key answers it.
+	AskKey *AskKey `json:"ask_key,omitempty"`
+	Key    *Key    `json:"key,omitempty"`
+
+	// Standing passes only between the gates of a lot.
+	Standing *Standing `json:"standing,omitempty"`
+
 	// These go down, and ask something of the gate's lanes.
 	Watch   *Watch   `json:"watch,omitempty"`
 	Prepare *Prepare `json:"prepare,omitempty"`
@@ -38,6 +45,10 @@ type Have struct {
 	Position Position `json:"position"`
 	// Ask requests the other side's Have too.
 	Ask bool `json:"ask,omitempty"`
+	// Clock is the sender's time.
+	Clock *Clock `json:"clock,omitempty"`
+	// Unsettled lists groups that the sender may hold only part of. Those that differ are sent back whole, as [Urgent].
+	Unsettled []Digest `json:"unsettled,omitempty"`
 }
 
 // Facts carries the next batch of the sender's feed, which may be empty.

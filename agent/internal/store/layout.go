@@ -23,15 +23,20 @@ import (
 const format = 1
 
 // This is the catalogue of all that is stored. Every value starts with a
-// CRC-32C of its key and the rest of it, since bbolt checks only its own meta pages.
+// CRC-32C of its bucket, its key and the rest of it, since bbolt checks only its own meta pages.
 type bucket string
 
 const (
-	// metaBucket holds formatKey, marksKey, calendarKey and each holdKey.
+	// metaBucket holds formatKey, marksKey, each tariffKey, each neighbourPrefix key and each holdKey.
 	metaBucket bucket = "meta"
+	// agesBucket holds calendarKey, coveredKey and oldKey. They are large, and in metaBucket every car's commit would write them.
+	agesBucket bucket = "ages"
+	// unsettledBucket has a key for each stay that is neither closed nor inside.
+	unsettledBucket bucket = "unsettled"
 	// lotBucket holds lotKey.
 	lotBucket bucket = "lot"
-	// feedBucket maps a feed number to the running hash and the fact's record.
+	// feedBucket maps a feed number to the running hash and the fact's record. Trimming leaves gaps, and
+	// the hash alone where a position must be kept.
 	feedBucket bucket = "feed"
 	// factsBucket maps a fact's id to its feed number, for facts of no stay or a damaged
 	// one. The others are listed in their stay's row, which spares a car's commit one tree.
@@ -69,6 +74,7 @@ const (
 var buckets = []bucket{
 	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
 	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket, shiftsBucket, dutiesBucket, erasedBucket, unwipedBucket,
+	agesBucket, unsettledBucket,
 }
 
 var (
@@ -94,6 +100,8 @@ type Marks struct {
 	Count Count `json:"count,omitzero"`
 	// Fire is the last change of this gate's fire input.
 	Fire Fire `json:"fire,omitzero"`
+	// Rebuild stands from when the store was rebuilt until staff acknowledge that.
+	Rebuild Rebuild `json:"rebuild,omitzero"`
 }
 
 type Count struct {
@@ -149,14 +157,15 @@ var ErrDamaged = errors.New("the store is damaged")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func checksum(key, value []byte) []byte {
-	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value))
+func (b bucket) checksum(key, value []byte) []byte {
+	sum := crc32.Update(crc32.Checksum([]byte(b), castagnoli), castagnoli, key)
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(sum, castagnoli, value))
 }
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
 func (b bucket) put(tx *bolt.Tx, key, value []byte) error {
-	return b.in(tx).Put(key, append(checksum(key, value), value...))
+	return b.in(tx).Put(key, append(b.checksum(key, value), value...))
 }
 
 // get returns nil for a missing key. The value dies with the transaction.
@@ -169,7 +178,7 @@ func (b bucket) get(tx *bolt.Tx, key []byte) ([]byte, error) {
 }
 
 func (b bucket) verify(key, stored []byte) ([]byte, error) {
-	if len(stored) < crc32.Size || !bytes.Equal(stored[:crc32.Size], checksum(key, stored[crc32.Size:])) {
+	if len(stored) < crc32.Size || !bytes.Equal(stored[:crc32.Size], b.checksum(key, stored[crc32.Size:])) {
 		return nil, fmt.Errorf("%w: a record in %s fails its checksum", ErrDamaged, b)
 	}
 	return stored[crc32.Size:], nil

@@ -3,6 +3,7 @@ package uplink
 
 import (
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
@@ -34,20 +36,29 @@ type Options struct {
 	// Link is nil for a gate that stands alone, and Sync is false for one with a broker but no cloud.
 	Link link.Link
 	Sync bool
+	// Neighbours is nil for a gate with no LAN. It is set before Run.
+	Neighbours Neighbours
 
 	Journal *journal.Journal
 	LotFile *lotfile.Keeper
 	Alarms  *alarm.Set
 	Log     *slog.Logger
+	// Codes, unless it is nil, is given the key for pay codes.
+	Codes *paycodes.Desk
 	// Space, unless it is nil, gives the room on the disk.
 	Space func() disk.Space
 	// Landed rings when the feed may have grown. Shown is rung when the status changes.
 	Landed, Shown *wake.Bells
+	// Heard, unless it is nil, is rung once a have from the cloud has been checked against the feed.
+	Heard wake.Bell
 }
 
 // Uplink is safe for concurrent use.
 type Uplink struct {
 	Options
+	// run names this start of the gate.
+	run string
+
 	contact contact
 	peer    *replica.Peer
 	// events runs, on the uplink's own goroutine, what the link and the lanes report.
@@ -62,6 +73,7 @@ type Uplink struct {
 func New(options Options) *Uplink {
 	options.Sync = options.Sync && options.Link != nil
 	u := &Uplink{Options: options, events: make(chan func(context.Context), inboxSize), requests: make(chan wire.Message, inboxSize)}
+	u.run = rand.Text()
 	u.contact.begin(time.Now(), options.Sync)
 	u.peer = replica.New(feed{u})
 	return u
@@ -70,9 +82,9 @@ func New(options Options) *Uplink {
 // Requests gives the messages that ask something of the lanes. None of them was retained.
 func (u *Uplink) Requests() <-chan wire.Message { return u.requests }
 
-// Online reports whether the cloud is answering or, where there is only a broker, whether that is connected.
+// Online reports whether the cloud is answering, if only through a neighbour, or, where there is only a broker, whether that is connected.
 func (u *Uplink) Online() bool {
-	_, offline := u.contact.offlineFor(time.Now())
+	_, _, offline := u.reach()
 	return !offline
 }
 
@@ -81,11 +93,12 @@ func (u *Uplink) OfflineFor() (time.Duration, bool) {
 	if !u.Sync {
 		return 0, false
 	}
-	return u.contact.offlineFor(time.Now())
+	_, offlineFor, offline := u.reach()
+	return offlineFor, offline
 }
 
-// Hasten sends the urgent ones among the facts ahead of the feed.
-func (u *Uplink) Hasten(facts []fact.Fact) {
+// HastenUp sends the urgent ones among the facts to the cloud, ahead of the feed.
+func (u *Uplink) HastenUp(facts []fact.Fact) {
 	var urgent wire.Urgent
 	for _, f := range facts {
 		if f.Urgent() {
@@ -198,15 +211,25 @@ func (u *Uplink) receive(ctx context.Context, payload []byte) {
 		u.Log.Warn("ignored a message from the cloud", "error", err)
 		return
 	}
-	wasOnline := u.Online()
+	wasOnline := u.Direct()
 	u.contact.heard()
+	if m.Urgent != nil && u.Neighbours != nil {
+		u.Neighbours.PassOn(m.Urgent.Records)
+	}
+	u.LotFile.Clock.Hear(m)
+	if m.Key != nil && u.Codes != nil {
+		u.Codes.Take(*m.Key)
+	}
 	if m.Watch != nil || m.Prepare != nil || m.Command != nil || m.Fetch != nil {
 		select {
 		case u.requests <- m:
 		default:
 		}
 	}
-	u.follow(u.peer.Receive(ctx, m))
+	outcome, err := u.peer.Receive(ctx, m)
+	if u.follow(outcome, err); m.Have != nil && err == nil {
+		u.Heard.Ring()
+	}
 	if !wasOnline {
 		u.review()
 	}
@@ -220,8 +243,11 @@ func (u *Uplink) follow(outcome replica.Outcome, err error) {
 	if outcome.Restarted {
 		u.Log.Warn("the cloud's position is not in this gate's feed; sending it from the start")
 	}
-	if c := outcome.Confirmed; c != nil && c.N != u.Journal.Store.Tally().Confirmed {
-		u.Journal.Store.Confirm(c.N)
+	if c, was := outcome.Confirmed, u.Journal.Store.Tally().Confirmed; c != nil && c.N != was {
+		if u.Journal.Store.Confirm(c.N); c.N < was {
+			// Once the cloud is refilled, only this shows that its backups lack those facts.
+			_ = u.Journal.Write(store.Batch{}) // The journal raises its own alarm, and the next commit saves it.
+		}
 		u.Shown.Ring()
 	}
 	for _, m := range outcome.Send {

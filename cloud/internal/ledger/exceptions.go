@@ -44,6 +44,8 @@ const (
 )
 
 const (
+	// The cloud counts no payment by the method of a pay code, so such a row is always one that it disowned.
+	gateException    = `CASE WHEN method = 'pay_code' THEN 'unsold_code' ELSE 'overpaid' END`
 	exceptionInForce = `COALESCE(NULLIF(undelivered, ''), exception)`
 	exceptionState   = `CASE WHEN ` + exceptionInForce + ` = '' THEN ''
 		WHEN dismissed = ` + exceptionInForce + ` THEN 'dismissed'
@@ -57,7 +59,7 @@ const (
 	excepted      = ` WHERE (exception <> '' OR undelivered <> '')`
 	// storedAtGates has the columns of storedNotices.
 	storedAtGates = `SELECT key, reference, '', amount, currency, paid_at, found_at, '', exception, undelivered, dismissed, surplus,
-		0, refunded, note, stay, method FROM (SELECT *, 'overpaid' AS exception, '' AS undelivered FROM gate_exceptions) g`
+		0, refunded, note, stay, method FROM (SELECT *, ` + gateException + ` AS exception, '' AS undelivered FROM gate_exceptions) g`
 	selectExceptions = selectReceived + `(` + storedNotices + excepted + ` UNION ALL ` + storedAtGates + `) e`
 )
 

@@ -23,7 +23,10 @@ func Command() *cobra.Command {
 			return agent.ReleaseOutputs(command.Context(), options)
 		}),
 		enrollCommand(),
+		lanCommand(),
 		doctorCommand(),
+		backupCommand(),
+		restoreCommand(),
 		captureCommand(),
 		pulseCommand(),
 		staffCommand(),

@@ -18,10 +18,12 @@ const (
 	Pulse         Code = "pulse"
 	Store         Code = "store"
 	Offline       Code = "offline"
+	Neighbour     Code = "neighbour"
 	NoLotFile     Code = "no_lot_file"
 	ConfigRefused Code = "config_refused"
 	SetAside      Code = "set_aside"
 	Sign          Code = "sign"
+	CodeReader    Code = "code_reader"
 	Pictures      Code = "pictures"
 	Loop          Code = "loop"
 	Arm           Code = "arm"
@@ -47,6 +49,8 @@ const (
 	GateSilent    Code = "gate_silent"
 	Clock         Code = "clock"
 	Exceptions    Code = "exceptions"
+	Rebuilt       Code = "rebuilt"
+	Twins         Code = "twins"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.

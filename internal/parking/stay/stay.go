@@ -30,6 +30,8 @@ type Stay struct {
 	Payments    []Payment    `json:"payments,omitempty"`
 	Validations []Validation `json:"validations,omitempty"`
 	Waivers     []Waiver     `json:"waivers,omitempty"`
+	// Redeemed has the references of the pay codes that gates have accepted.
+	Redeemed []string `json:"redeemed,omitempty"`
 	// Backdated says that the entry's time is the word of staff.
 	Backdated bool `json:"backdated,omitempty"`
 	// These five are those of the entry.
@@ -38,6 +40,9 @@ type Stay struct {
 	Provider   string        `json:"provider,omitempty"`
 	Visit      string        `json:"visit,omitempty"`
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
+	// Order is the entry's too, and Retimed says how far the times here differ from those first recorded.
+	Order   time.Time `json:"order,omitzero"`
+	Retimed Retiming  `json:"retimed,omitzero"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// JoinedTo is set on an exit with no entry that turned out to end another stay.
@@ -121,6 +126,8 @@ func (s Stay) State() State {
 // Began is the instant by which stays are ordered: the entry or, with none, the exit.
 func (s Stay) Began() time.Time {
 	switch {
+	case s.Entry != nil && s.Order.After(s.Entry.At):
+		return s.Order
 	case s.Entry != nil:
 		return s.Entry.At
 	case s.Exit != nil:
