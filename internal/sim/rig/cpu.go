@@ -19,8 +19,8 @@ func (p *Process) CPU() (time.Duration, error) {
 	}
 	// The program's name may have spaces. After it, these are the 12th and 13th fields.
 	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
-	var user, system time.Duration
+	var user, system int64
 	_, userErr := fmt.Sscan(string(fields[11]), &user)
 	_, systemErr := fmt.Sscan(string(fields[12]), &system)
-	return (user + system) * clockTick, errors.Join(userErr, systemErr)
+	return time.Duration(user+system) * clockTick, errors.Join(userErr, systemErr)
 }
