@@ -104,7 +104,7 @@ func pass(d time.Duration) {
 func (g *gate) write(v gatetest.Visit, body fact.Body) fact.Fact {
 	g.t.Helper()
 	f := gatetest.Must(journal.Author{Gate: g.file.ID, Lot: "central", Clock: g.Clock.Now()}.Fact(v.ID, body, fact.Personal{Plate: v.Plate}))
-	gatetest.Check(g.t, g.Core.Journal.Write(store.Batch{Facts: []fact.Fact{f}}))
+	gatetest.Check(g.t, g.Journal.Write(store.Batch{Facts: []fact.Fact{f}}))
 	g.Hasten([]fact.Fact{f})
 	synctest.Wait()
 	return f
@@ -115,14 +115,14 @@ func (g *gate) enter(v gatetest.Visit) gatetest.Visit {
 	return v
 }
 
-func (g *gate) stay(v gatetest.Visit) stay.Stay { return gatetest.Must(g.Core.Journal.Stay(v.ID)) }
+func (g *gate) stay(v gatetest.Visit) stay.Stay { return gatetest.Must(g.Journal.Stay(v.ID)) }
 
 func (g *gate) knows(v gatetest.Visit) bool { return g.stay(v).Entry != nil }
 
 // troubles lists the subjects of the alarms about neighbours.
 func (g *gate) troubles() string {
 	var subjects []string
-	for _, a := range g.Core.Alarms.List() {
+	for _, a := range g.Alarms.List() {
 		if a.Code == alarm.Neighbour {
 			subjects = append(subjects, a.Subject)
 		}

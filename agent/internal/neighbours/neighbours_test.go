@@ -86,7 +86,7 @@ func TestARestartSendsNothingAgainAndAnEmptiedGateIsRefilled(t *testing.T) {
 		for i := range 500 {
 			batch.Facts = append(batch.Facts, gatetest.NewVisit(plate.Plate(fmt.Sprint("CAR", i))).Entered(time.Now()))
 		}
-		gatetest.Check(t, north.Core.Journal.Write(batch))
+		gatetest.Check(t, north.Journal.Write(batch))
 		south := l.gate("south", "north").start()
 		own := south.enter(gatetest.NewVisit("OWN1"))
 		want(t, "cars", south.Store.Tally().Inside, 501)
@@ -205,7 +205,7 @@ func TestAnExitWithNoEntryIsJoinedWhenTheGatesMeet(t *testing.T) {
 				pass(time.Second)
 				orphan, watched := gatetest.NewVisit("AB123"), gatetest.NewVisit("CD456")
 				left := orphan.Fact(time.Now().Add(150*time.Minute), fact.Exited{Lane: "out", Reason: fact.ReasonOffline, NoEntry: true})
-				gatetest.Check(t, south.Core.Journal.Write(store.Batch{Facts: []fact.Fact{left}}))
+				gatetest.Check(t, south.Journal.Write(store.Batch{Facts: []fact.Fact{left}}))
 				leaving := south.write(watched, fact.Exited{Lane: "out", Reason: fact.ReasonStaff, NoEntry: true, Watched: true})
 
 				north.cable.out.Store(false)

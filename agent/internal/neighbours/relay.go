@@ -115,8 +115,9 @@ func (n *Neighbours) spread(facts []fact.Fact, from *session) (fresh bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, f := range facts {
-		if seen := n.relay.passedOn; f.Urgent() && !slices.Contains(seen, f.ID) {
-			n.relay.passedOn, fresh = append(seen[max(0, len(seen)+1-remembered):], f.ID), true
+		if f.Urgent() && !slices.Contains(n.relay.passedOn, f.ID) {
+			n.relay.passedOn, fresh = append(n.relay.passedOn, f.ID), true
+			n.relay.passedOn = n.relay.passedOn[max(0, len(n.relay.passedOn)-remembered):]
 		}
 	}
 	for _, s := range n.sessions {

@@ -76,7 +76,7 @@ func TestAWaitingCarGetsItsFlagFromAGateThatIsFarAhead(t *testing.T) {
 		// A batch that cannot be stored holds up the feed behind it.
 		south.Spoil(func() error { return syscall.EIO })
 		north.enter(gatetest.NewVisit("CD456"))
-		gatetest.Check(t, north.Core.Journal.Write(store.Batch{Facts: []fact.Fact{car.Paid(time.Now(), 500)}}))
+		gatetest.Check(t, north.Journal.Write(store.Batch{Facts: []fact.Fact{car.Paid(time.Now(), 500)}}))
 		synctest.Wait()
 		want(t, "before it asks", south.stay(car).Paid, 0)
 		south.Hasten([]fact.Fact{car.Fact(time.Now(), fact.Waiting{Lane: "out"})})
