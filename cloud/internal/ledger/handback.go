@@ -60,11 +60,11 @@ func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid) error {
 	case early != nil:
 		// The notice was repeated before the gate came back, and was booked as money for no order.
 		t.post(policy.None(), books.Unapplied(early.ReceivedAt, early.Currency, early.Amount), -1)
-		return t.exec(`UPDATE notices SET exception = '', dismissed = '' WHERE key = $1`, early.Key)
+		return t.exec(`UPDATE notices SET exception = '', dismissed = '', lot = $2 WHERE key = $1`, early.Key, lot.ID)
 	}
 	notice := orders.Notice{ID: noticeID, Order: paid.Order, Amount: paid.Amount, Currency: paid.Currency, PaidAt: f.At, Source: paid.Checkout}
 	key := ids.New()
-	if err := t.storeNotice(key, notice, "", 0); err != nil {
+	if err := t.storeNotice(key, lot.ID, notice, "", 0); err != nil {
 		return err
 	}
 	return t.exec(`UPDATE notices SET received_at = $2 WHERE key = $1`, key.String(), nanos(f.At))
