@@ -120,7 +120,7 @@ func (t *tx) answerCode(lot *heldLot, f fact.Fact) error {
 	if err := t.authorAs(lot, fact.Header{Stay: f.Stay, At: t.now()}, fact.Disowned{Reference: paid.Reference}, fact.Personal{}); err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO gate_exceptions VALUES ($1, $2, $3, 'pay_code', $4, $5, $6, $7, 0, 0, '', '') ON CONFLICT DO NOTHING`,
+	return t.exec(`INSERT INTO gate_exceptions VALUES ($1, $2, $3, 'pay_code', $4, $5, $6, $7, 0, 0, '', '', (SELECT lot FROM stays WHERE id = $2)) ON CONFLICT DO NOTHING`,
 		ids.New().String(), f.Stay.String(), paid.Reference, int64(paid.Amount), label(string(paid.Currency)), nanos(f.At), nanos(t.now()))
 }
 
