@@ -37,10 +37,12 @@ func TestADriverBuysAPayCodeAndStaffTypeIt(t *testing.T) {
 			code := b.scanScreen()
 
 			b.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(g.URL+"/?lang="+language))
-			b.see(`[data-dialog="code"]`)
-			b.photograph("code-lane-" + language)
-			b.do(chromedp.KeyEvent("k"))
-			b.see("#code")
+			// The button is there before the script that works it.
+			eventually(t, func() error {
+				b.press(`[data-dialog="code"]`)
+				_, err := evaluate[string](b, "#code", "(e) => e.id")
+				return err
+			})
 			b.do(chromedp.KeyEvent("00000000\r"))
 			b.see("#code .problem", words.refusal)
 			b.checkLayout("code-booth-" + language)

@@ -40,7 +40,8 @@ func (d *Desk) Show(lot, lane string, t paycode.Ticket) string {
 	if len(others) == len(d.Shown) {
 		d.changed.Ring()
 	}
-	d.Shown = append(others[max(len(others)+1-ticketsKept, 0):], showing{t, lane, d.now()})
+	d.Shown = others[max(len(others)+1-ticketsKept, 0):]
+	d.Shown = append(d.Shown, showing{t, lane, d.now()})
 	return d.Key.Path(lot, t)
 }
 
