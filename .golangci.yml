@@ -2,7 +2,6 @@ version: "2"
 
 run:
   build-tags: [services]
-  timeout: 10m
 
 linters:
   default: standard
