@@ -73,7 +73,7 @@ validation = [{ id = "cafe", amount = "2.00" }]`})
 	g.drive("out", "CASH22", "paid")
 
 	g.drive("out", "FRIEND333", "unpaid")
-	g.open("out", "the owner's guest").want(http.StatusNoContent)
+	g.openExit("the owner's guest").want(http.StatusNoContent)
 
 	g.cut()
 	for _, plate := range []string{"DEBT4444", "SLOW55555", "LATE666666"} {

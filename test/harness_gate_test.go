@@ -210,9 +210,9 @@ func (g *gate) post(path, format string, values ...any) answer {
 	return call(g.t, g.Client, http.MethodPost, path, fmt.Sprintf(format, values...))
 }
 
-func (g *gate) open(laneID, reason string) answer {
+func (g *gate) openExit(reason string) answer {
 	g.t.Helper()
-	return g.post("/api/v1/lanes/"+laneID+"/open", `{"reason":%q}`, reason)
+	return g.post("/api/v1/lanes/out/open", `{"reason":%q}`, reason)
 }
 
 // emptyStore plays a replaced disk. The agent must be stopped.

@@ -228,7 +228,9 @@ func TestNoRecordNoPulse(t *testing.T) {
 	g.Board.SetFaults(hardware.Faults{Mute: true})
 	refused("in", "test", "no reply")
 	g.Board.SetFaults(hardware.Faults{})
-	writeFile(t, filepath.Join(g.Dir, "gate-data", "gate.db"), strings.Repeat("rubbish ", 4096))
+	// A damaged store would be rebuilt. This one cannot be opened at all, even by root.
+	store := filepath.Join(g.Dir, "gate-data", "gate.db")
+	must(t, errors.Join(os.Remove(store), os.Symlink("gate.db", store)))
 	refused("in", "test", "could not be recorded")
 	holdPort(t, filepath.Join(g.Dir, "board"))
 	refused("in", "test", `in use by "sleep"`)

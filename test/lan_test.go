@@ -53,7 +53,7 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 	north.Kill()
 	east.start()
 	east.drive("out", "APART1", "no_entry")
-	east.open("out", "Lost ticket").want(http.StatusNoContent)
+	east.openExit("Lost ticket").want(http.StatusNoContent)
 	north.start()
 	south.start()
 	for _, g := range gates {

@@ -27,9 +27,9 @@ func TestGateWorksWithNoNetwork(t *testing.T) {
 	g.awaitCar("out", "AB123", "paid")
 
 	g.drive("out", "CD456", "unpaid")
-	g.open("out", " ").wantProblem(http.StatusUnprocessableEntity, "reason")
+	g.openExit(" ").wantProblem(http.StatusUnprocessableEntity, "reason")
 	g.wantPulses(2, 1)
-	g.open("out", "Ambulance").want(http.StatusNoContent)
+	g.openExit("Ambulance").want(http.StatusNoContent)
 	g.wantPulses(2, 2)
 	awaitVisits(t, g, visit{Plate: "AB123", Exit: "paid", Paid: fee}, visit{Plate: "CD456", Exit: "staff"})
 }

@@ -15,6 +15,7 @@ type Clock struct {
 // ClockRank orders clocks that disagree. A gate takes the time of a higher one.
 type ClockRank int
 
+// The ranks, from the lowest.
 const (
 	// ClockLost is known to be wrong, or has lately jumped for no known reason.
 	ClockLost ClockRank = iota

@@ -53,7 +53,9 @@ func TestALargeStoreIsSkimmedAtTheStartAndReadWhileItRuns(t *testing.T) {
 		t.Fatalf("got %v, with damage %v", err, s.Damage())
 	}
 	// This is a kill, so only what Watch has written counts.
-	s.release()
+	if err := s.release(); err != nil {
+		t.Fatal(err)
+	}
 	if rebuild := openedBy(t, o).Tally().Rebuild; rebuild.Saved != uint64(len(sp.records)-1) {
 		t.Errorf("the next start has %+v, of %d facts", rebuild, len(sp.records))
 	}

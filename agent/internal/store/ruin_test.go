@@ -111,7 +111,7 @@ func openedBy(t *testing.T, o opener) *Store {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { s.release() })
+	t.Cleanup(func() { _ = s.release() }) // The test may have closed it.
 	return s
 }
 
