@@ -14,8 +14,8 @@ import (
 )
 
 // searchWindow is how many stays one page of a search for a partial or misread plate looks through,
-// so that the work does not grow with a lot's history. It is ten fillings of 5,000 spaces.
-const searchWindow = 50_000
+// so that the work does not grow with a lot's history. It is five fillings of 5,000 spaces.
+const searchWindow = 25_000
 
 // StayFilter is a stay.State or Owing. The empty one lets every stay through.
 type StayFilter string

@@ -48,7 +48,7 @@ func TestAPartialPlateIsSoughtOneWindowAtATime(t *testing.T) {
 	b := newBooks(t)
 	b.park("OLD4711")
 	b.park("NEW4711")
-	must(t, addHistory(t.Context(), b.Ledger, 50_000-1, b.now.UnixNano()))
+	must(t, addHistory(t.Context(), b.Ledger, 25_000-1, b.now.UnixNano()))
 	for text, wanted := range map[plate.Plate][][]plate.Plate{"OLD4711": {{"OLD4711"}}, "0LD47": {nil, {"OLD4711"}}, "NEW47I": {{"NEW4711"}, nil}} {
 		want(t, string(text), b.walk(ledger.StaySearch{Plate: text, Stretch: ledger.Stretch{Limit: 9}}), wanted)
 	}
