@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/cloud/internal/paypage"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 )
 
 func (c *cloud) startPhonePages(ctx context.Context) error {
 	settings := c.Cloud.PayPage
-	c.api.PhonePages = paypage.New(paypage.Options{
-		Ledger: c.api.Ledger, Providers: c.api.Providers, Checkout: c.api.Checkout, Settings: settings, Log: c.Logger,
-	})
+	site := phone.NewSite(phone.Options{Ledger: c.api.Ledger, Checkout: c.api.Checkout, Settings: settings, Log: c.Logger})
+	paypage.AddTo(site, paypage.Options{Providers: c.api.Providers})
+	c.api.PhonePages = site
 	if settings.Listen == "" {
 		return nil
 	}

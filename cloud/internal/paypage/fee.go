@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/cloud/internal/provider"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -16,28 +17,28 @@ import (
 // fee is what a driver is asked for.
 type fee struct {
 	due   money.Amount
-	lines []line
+	lines []phone.Line
 	// parked is the time that the lines are for, or 0.
 	parked time.Duration
 	// standing says why nothing is due, or why it is due again.
-	standing *note
+	standing *phone.Note
 }
 
 // feeOf gives the amount that an order would now have, and makes none.
 func (v *visit) feeOf(s ledger.Stay) (fee, error) {
-	last, err := v.Ledger.LastOrder(v.ctx, s.ID)
+	last, err := v.Ledger.LastOrder(v.Ctx, s.ID)
 	if err != nil {
 		return fee{}, err
 	}
 	if s.PricedElsewhere() {
 		return v.providersFee(s, last)
 	}
-	bill, err := s.Bill(v.now)
+	bill, err := s.Bill(v.Now)
 	if errors.Is(err, stay.ErrUnpriced) {
-		return fee{standing: new(v.note(caution, "fee_unknown"))}, nil
+		return fee{standing: new(v.Note(phone.Caution, "fee_unknown"))}, nil
 	}
 	var f fee
-	if order, err := orders.For(s.Lot, s.Stay, bill.Quote, last, v.now); err == nil {
+	if order, err := orders.For(s.Lot, s.Stay, bill.Quote, last, v.Now); err == nil {
 		f.due = order.Amount
 	}
 	f.lines, f.standing = v.explain(s.Stay, bill, f.due), v.standing(s.Stay, bill)
@@ -48,40 +49,42 @@ func (v *visit) feeOf(s ledger.Stay) (fee, error) {
 	return f, err
 }
 
-func (v *visit) standing(s stay.Stay, b stay.Bill) *note {
+func (v *visit) standing(s stay.Stay, b stay.Bill) *phone.Note {
 	switch {
 	case s.Exit != nil:
-		return new(v.note(caution, "debt"))
+		return new(v.Note(phone.Caution, "debt"))
 	case b.Amount > 0 && !s.LeaveBy.IsZero():
-		return new(v.note(caution, "top_up", "Time", v.when(s.LeaveBy)))
+		return new(v.Note(phone.Caution, "top_up", "Time", v.When(s.LeaveBy)))
 	case b.Amount > 0 && s.Paid > 0:
-		return new(v.note(caution, "part_paid"))
+		return new(v.Note(phone.Caution, "part_paid"))
 	case b.Amount > 0:
 		return nil
-	case v.now.Before(s.LeaveBy):
+	case v.Now.Before(s.LeaveBy):
 		return new(v.leaveBy(s))
 	case b.Fee == 0 && b.Covered > 0 && b.Discounted == 0:
-		return new(v.note(good, "pass"))
+		return new(v.Note(phone.Good, "pass"))
 	}
-	return new(v.note(good, "nothing_due"))
+	return new(v.Note(phone.Good, "nothing_due"))
 }
 
-func (v *visit) leaveBy(s stay.Stay) note { return v.note(good, "leave_by", "Time", v.when(s.LeaveBy)) }
+func (v *visit) leaveBy(s stay.Stay) phone.Note {
+	return v.Note(phone.Good, "leave_by", "Time", v.When(s.LeaveBy))
+}
 
 func (v *visit) providersFee(s ledger.Stay, last *orders.Order) (fee, error) {
-	if last != nil && !last.Draft() && last.Open(s.Stay, v.now) {
+	if last != nil && !last.Draft() && last.Open(s.Stay, v.Now) {
 		return fee{due: last.Amount}, nil
 	}
 	if telling, err := v.tellingProvider(s.Stay); err != nil || telling {
-		return fee{standing: new(v.note(good, "telling_provider"))}, err
+		return fee{standing: new(v.Note(phone.Good, "telling_provider"))}, err
 	}
-	quote, err := v.Providers.Quote(v.ctx, s)
+	quote, err := v.Providers.Quote(v.Ctx, s)
 	switch {
 	case errors.Is(err, provider.ErrNotPayable):
-		return fee{standing: new(v.note(caution, "not_payable"))}, nil
+		return fee{standing: new(v.Note(phone.Caution, "not_payable"))}, nil
 	case errors.Is(err, provider.ErrUnavailable):
 		v.Log.Warn("a driver was shown no fee", "lot", s.Lot, "error", err)
-		return fee{standing: new(v.note(caution, "fee_unknown"))}, nil
+		return fee{standing: new(v.Note(phone.Caution, "fee_unknown"))}, nil
 	case quote.Amount > 0:
 		return fee{due: quote.Amount}, err
 	}
@@ -93,14 +96,14 @@ func (v *visit) tellingProvider(s stay.Stay) (bool, error) {
 	if !s.PricedElsewhere() {
 		return false, nil
 	}
-	owed, err := v.Ledger.OwedAbout(v.ctx, s.ID.String())
+	owed, err := v.Ledger.OwedAbout(v.Ctx, s.ID.String())
 	return slices.ContainsFunc(owed, func(d ledger.Delivery) bool { return d.Destination.IsProvider() }), err
 }
 
 type stayView struct {
 	Car   carView
-	Notes []note
-	Lines []line
+	Notes []phone.Note
+	Lines []phone.Line
 	// Due is empty where nothing is. Amount is the same in minor units, and 0 where it cannot be paid here.
 	Due    string
 	Amount money.Amount
@@ -110,10 +113,10 @@ type stayView struct {
 }
 
 func (v *visit) showStay() error {
-	s, err := v.stay(v.r.PathValue("stay"))
+	s, err := v.stay(v.R.PathValue("stay"))
 	if errors.Is(err, ledger.ErrNotFound) {
 		// A lane's display can know of a stay before the cloud does.
-		return v.tell(http.StatusNotFound, v.note(caution, "stay_unknown"))
+		return v.Tell(http.StatusNotFound, v.Note(phone.Caution, "stay_unknown"))
 	} else if err != nil {
 		return err
 	}
@@ -121,40 +124,40 @@ func (v *visit) showStay() error {
 }
 
 // offer shows a stay with its fee, below any news.
-func (v *visit) offer(status int, s ledger.Stay, news ...note) error {
+func (v *visit) offer(status int, s ledger.Stay, news ...phone.Note) error {
 	f, err := v.feeOf(s)
 	if err != nil {
 		return err
 	}
 	view := stayView{Notes: news}
-	if order, err := v.order(v.recall(orderCookie)); err == nil && order.Stay == s.ID {
-		view.Order = v.path("order", order.ID)
+	if order, err := v.order(v.Recall(orderCookie)); err == nil && order.Stay == s.ID {
+		view.Order = v.Path("order", order.ID)
 	}
 	if f.due == 0 && s.Exit != nil {
 		// Whose visit it was, and when, is nobody's business any more.
-		view.Notes = []note{v.note(good, "visit_over")}
-		return render(v, status, "stay", view)
+		view.Notes = []phone.Note{v.Note(phone.Good, "visit_over")}
+		return phone.Render(v.Visit, status, "stay", view)
 	}
 	view.Car, view.Lines = v.car(s.Stay), f.lines
 	if f.parked > 0 {
-		view.Car.Parked = v.say("parked_for", "Length", v.fees().Span(f.parked))
+		view.Car.Parked = v.Say("parked_for", "Length", v.fees().Span(f.parked))
 	}
 	if f.standing != nil {
 		view.Notes = append(view.Notes, *f.standing)
 	}
 	if f.due > 0 {
 		switch view.Due = s.Currency.Format(f.due); {
-		case !v.takesPayment():
-			v.warnOfPayURL()
-			view.Notes = append(view.Notes, v.note(caution, "no_checkout"))
-		case status != amountRefused:
+		case !v.TakesPayment():
+			v.WarnOfPayURL()
+			view.Notes = append(view.Notes, v.Note(phone.Caution, "no_checkout"))
+		case status != phone.AmountRefused:
 			view.Amount = f.due
 		}
 	}
 	if view.Debts, err = v.otherDebts(s.Stay); err != nil {
 		return err
 	}
-	return render(v, status, "stay", view)
+	return phone.Render(v.Visit, status, "stay", view)
 }
 
 func (v *visit) otherDebts(s stay.Stay) (debts []carView, err error) {
@@ -162,7 +165,7 @@ func (v *visit) otherDebts(s stay.Stay) (debts []carView, err error) {
 	if s.Plate == "" || s.Plate.CodeDigits() != "" {
 		return nil, nil
 	}
-	payable, err := v.Ledger.Payable(v.ctx, v.lot.ID, s.Plate)
+	payable, err := v.Ledger.Payable(v.Ctx, v.Lot.ID, s.Plate)
 	for _, other := range payable {
 		if other.ID != s.ID && !inside(other) {
 			debts = append(debts, v.car(other))

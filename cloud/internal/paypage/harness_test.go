@@ -21,6 +21,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/paypage"
+	frame "github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/ids"
@@ -49,7 +50,7 @@ var north = ledger.Gate{ID: "north", Lot: "central"}
 type place struct {
 	t       *testing.T
 	now     time.Time
-	options paypage.Options
+	options frame.Options
 	pages   http.Handler
 	lot     *policy.Policy
 	version int
@@ -62,8 +63,8 @@ func newPlace(t *testing.T) *place {
 	books, err := ledger.Open(t.Context(), ledger.Options{Dir: t.TempDir(), Now: clock})
 	p.must(err)
 	t.Cleanup(func() { p.must(books.Close()) })
-	p.options = paypage.Options{
-		Ledger: books, Settings: config.PayPage{RequestsPerMinute: 600, SearchesPerMinute: 100}, Log: slog.New(slog.DiscardHandler), Now: clock,
+	p.options = frame.Options{
+		Ledger: books, Settings: config.PayPage{RequestsPerMinute: 600, SearchesPerMinute: 100}, Log: slog.New(slog.DiscardHandler), Clock: clock,
 	}
 	p.setLot(usualKeys + hourly)
 	p.setCheckout(config.TestCheckout, checkout.Pretend{})
@@ -98,13 +99,15 @@ func (p *place) setCheckout(driver config.CheckoutDriver, system checkout.System
 	o := &p.options
 	o.Checkout = checkout.New(checkout.Options{
 		Settings: config.Checkout{Driver: driver}, System: system, Ledger: o.Ledger, Intake: intake.New(o.Ledger, o.Log, prometheus.NewRegistry()),
-		Alarms: alarm.NewSet(alarmlog.To(o.Log)), Log: o.Log, Now: o.Now,
+		Alarms: alarm.NewSet(alarmlog.To(o.Log)), Log: o.Log, Now: o.Clock,
 	})
 	p.restart()
 }
 
 func (p *place) restart() {
-	p.pages = web.Behind([]config.Network{"10.0.0.0/8"}, p.options.Log, paypage.New(p.options))
+	site := frame.NewSite(p.options)
+	paypage.AddTo(site, paypage.Options{})
+	p.pages = web.Behind([]config.Network{"10.0.0.0/8"}, p.options.Log, site)
 }
 
 // bank is a payment system that opens checkouts as a test says.

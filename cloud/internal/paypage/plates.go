@@ -26,13 +26,13 @@ func (p *pages) seal(typed plate.Plate) string {
 
 // readPlate counts a typed plate as a search, and remembers it. It returns "" for text that is no plate.
 func (v *visit) readPlate(text string) (plate.Plate, error) {
-	if err := v.count(v.limits.searches); err != nil {
+	if err := v.Count(v.searches); err != nil {
 		return "", err
 	}
 	typed, _ := plate.Parse(text)
 	if typed != "" {
 		v.typed = v.seal(typed)
-		v.remember(plateCookie, v.typed)
+		v.Remember(plateCookie, v.typed)
 	}
 	return typed, nil
 }
@@ -52,7 +52,7 @@ func (v *visit) name(p plate.Plate) string {
 
 func (v *visit) spell(p plate.Plate, show func(string) string) string {
 	if digits := p.CodeDigits(); digits != "" {
-		return v.say("stay_code", "Digits", show(digits))
+		return v.Say("stay_code", "Digits", show(digits))
 	}
 	return show(string(p))
 }

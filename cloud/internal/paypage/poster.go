@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/internal/words"
@@ -20,30 +21,30 @@ type posterView struct {
 	Gate, Lane string
 }
 
-func (v *visit) lotPoster() error { return v.poster(posterView{Address: v.path()}) }
+func (v *visit) lotPoster() error { return v.poster(posterView{Address: v.Path()}) }
 
 func (v *visit) lanePoster() error {
 	gate, lane, err := v.laneInPath()
 	if err != nil {
 		return err
 	}
-	gates, err := v.Ledger.Gates(v.ctx)
+	gates, err := v.Ledger.Gates(v.Ctx)
 	if err != nil {
 		return err
 	}
 	if !slices.Contains(gates, gate) {
 		return ledger.ErrNotFound
 	}
-	return v.poster(posterView{Address: v.path("lane", gate.ID, lane), Gate: gate.ID, Lane: lane})
+	return v.poster(posterView{Address: v.Path("lane", gate.ID, lane), Gate: gate.ID, Lane: lane})
 }
 
 func (v *visit) poster(view posterView) (err error) {
-	if v.lot.PayURL == "" {
-		return v.tell(http.StatusConflict, v.note(caution, "no_pay_url"))
+	if v.Lot.PayURL == "" {
+		return v.Tell(http.StatusConflict, v.Note(phone.Caution, "no_pay_url"))
 	}
-	view.Languages, view.Address = []config.Language{v.lot.Language, words.Other(v.lot.Language)}, v.lot.PayURL+view.Address
+	view.Languages, view.Address = []config.Language{v.Lot.Language, words.Other(v.Lot.Language)}, v.Lot.PayURL+view.Address
 	if view.Code, err = web.QR(view.Address); err != nil {
 		return err
 	}
-	return render(v, http.StatusOK, "poster", view)
+	return phone.Render(v.Visit, http.StatusOK, "poster", view)
 }

@@ -5,19 +5,13 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
-const (
-	// reloadSeconds is how often a page that awaits news fetches itself.
-	reloadSeconds = "3"
-	// cancelled is the query by which a checkout says that the driver turned back. It changes only words, since anyone can write it.
-	cancelled = "cancelled"
-)
-
 type orderView struct {
-	Notes     []note
+	Notes     []phone.Note
 	Reference string
 	// Stay is the page of the fee, where there may be something to pay.
 	Stay    string
@@ -31,33 +25,33 @@ type orderView struct {
 type receipt struct {
 	// Head is the operator's own lines.
 	Head       []string
-	About, Sum []line
+	About, Sum []phone.Line
 	// Masked says that the plate is, and Mistyped that the one just typed was another.
 	Masked, Mistyped bool
 }
 
 // showOrder is where the checkout sends a driver back to, paid or not. It becomes the receipt.
 func (v *visit) showOrder() error {
-	order, err := v.order(v.r.PathValue("order"))
+	order, err := v.order(v.R.PathValue("order"))
 	if err != nil {
 		return err
 	}
-	if order.Lot != v.lot.ID {
+	if order.Lot != v.Lot.ID {
 		return ledger.ErrNotFound
 	}
-	if text := v.r.URL.Query().Get("plate"); text != "" {
+	if text := v.R.URL.Query().Get("plate"); text != "" {
 		if _, err := v.readPlate(text); err != nil {
 			return err
 		}
 	}
 	if order.PaidBy == "" {
-		v.askCheckout(order)
+		v.AskCheckout(order.ID)
 	}
-	outcome, err := v.Ledger.PaymentOf(v.ctx, order.ID)
+	outcome, err := v.Ledger.PaymentOf(v.Ctx, order.ID)
 	if err != nil {
 		return err
 	}
-	s, err := v.Ledger.Stay(v.ctx, order.Stay)
+	s, err := v.Ledger.Stay(v.Ctx, order.Stay)
 	if err != nil {
 		return err
 	}
@@ -74,39 +68,29 @@ func (v *visit) showOrder() error {
 		return err
 	}
 	if view.Reference = order.ID; view.awaiting {
-		v.w.Header().Set("Refresh", reloadSeconds)
+		v.AwaitNews()
 	}
-	return render(v, http.StatusOK, "order", view)
-}
-
-// askCheckout spares a driver who is back before the notice the wait for it.
-func (v *visit) askCheckout(order orders.Order) {
-	if v.Checkout == nil {
-		return
-	}
-	if err := v.Checkout.Refresh(v.ctx, order.ID); err != nil {
-		v.Log.Debug("the payment system was asked about an order in vain", "error", err)
-	}
+	return phone.Render(v.Visit, http.StatusOK, "order", view)
 }
 
 func (v *visit) unpaid(order orders.Order, outcome ledger.OrderPayment, s stay.Stay) orderView {
 	view := orderView{Stay: v.stayPath(s.ID)}
-	var standing note
+	var standing phone.Note
 	switch {
 	case outcome.ToRefund > 0:
-		standing = v.note(trouble, "payment_unused")
+		standing = v.Note(phone.Trouble, "payment_unused")
 	case outcome.Refunded > 0:
-		standing = v.note(caution, "refunded")
+		standing = v.Note(phone.Caution, "refunded")
 	case outcome.Exception != "":
-		standing = v.note(trouble, "payment_in_doubt")
-	case v.r.URL.Query().Has(cancelled):
-		standing = v.note(caution, "cancelled")
-	case order.PaidBy == "" && v.now.Before(order.ExpiresAt):
-		standing, view.awaiting = v.note(caution, "awaiting_payment"), true
+		standing = v.Note(phone.Trouble, "payment_in_doubt")
+	case v.R.URL.Query().Has(phone.Cancelled):
+		standing = v.Note(phone.Caution, "cancelled")
+	case order.PaidBy == "" && v.Now.Before(order.ExpiresAt):
+		standing, view.awaiting = v.Note(phone.Caution, "awaiting_payment"), true
 	default:
-		standing = v.note(caution, "no_payment")
+		standing = v.Note(phone.Caution, "no_payment")
 	}
-	view.Notes = []note{standing}
+	view.Notes = []phone.Note{standing}
 	return view
 }
 
@@ -114,23 +98,23 @@ func (v *visit) paid(outcome ledger.OrderPayment, s stay.Stay, payment stay.Paym
 	if view.awaiting, err = v.tellingProvider(s); err != nil {
 		return view, err
 	}
-	standing := v.note(good, "paid")
+	standing := v.Note(phone.Good, "paid")
 	switch {
 	case payment.Kept() == 0:
-		standing, view.Stay = v.note(caution, "refunded"), v.stayPath(s.ID)
+		standing, view.Stay = v.Note(phone.Caution, "refunded"), v.stayPath(s.ID)
 	case view.awaiting:
-		standing = v.note(good, "telling_provider")
+		standing = v.Note(phone.Good, "telling_provider")
 	case s.Exit != nil, s.LeaveBy.IsZero():
-	case v.now.Before(s.LeaveBy):
+	case v.Now.Before(s.LeaveBy):
 		standing = v.leaveBy(s)
 	default:
-		standing, view.Stay = v.note(caution, "time_is_up", "Time", v.when(s.LeaveBy)), v.stayPath(s.ID)
+		standing, view.Stay = v.Note(phone.Caution, "time_is_up", "Time", v.When(s.LeaveBy)), v.stayPath(s.ID)
 	}
-	view.Notes = []note{standing}
+	view.Notes = []phone.Note{standing}
 	if outcome.ToRefund > 0 {
-		view.Notes = append(view.Notes, v.note(caution, "paid_extra"))
+		view.Notes = append(view.Notes, v.Note(phone.Caution, "paid_extra"))
 	} else if outcome.Exception == orders.PaidTwice && outcome.Refunded > 0 {
-		view.Notes = append(view.Notes, v.note(good, "extra_refunded"))
+		view.Notes = append(view.Notes, v.Note(phone.Good, "extra_refunded"))
 	}
 	view.Receipt = v.receipt(s, payment)
 	view.Debts, err = v.otherDebts(s)
@@ -139,29 +123,29 @@ func (v *visit) paid(outcome ledger.OrderPayment, s stay.Stay, payment stay.Paym
 
 func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 	// Anyone who taps Pay for a stay gets its one open order, so the order's id is no proof of the plate.
-	r := &receipt{Head: v.lot.Receipt, Masked: s.Plate != "" && !v.knows(s.Plate)}
-	r.Mistyped = r.Masked && v.r.URL.Query().Get("plate") != ""
-	r.About = []line{{v.say("receipt_lot"), v.lot.Name}}
+	r := &receipt{Head: v.Lot.Receipt, Masked: s.Plate != "" && !v.knows(s.Plate)}
+	r.Mistyped = r.Masked && v.R.URL.Query().Get("plate") != ""
+	r.About = []phone.Line{{Name: v.Say("receipt_lot"), Value: v.Lot.Name}}
 	if s.Plate != "" {
-		r.About = append(r.About, line{v.say("receipt_plate"), v.name(s.Plate)})
+		r.About = append(r.About, phone.Line{Name: v.Say("receipt_plate"), Value: v.name(s.Plate)})
 	}
 	if s.Entry != nil && s.Flat == nil {
-		r.About = append(r.About, line{v.say("receipt_entered"), v.dateAndTime(s.Entry.At)})
+		r.About = append(r.About, phone.Line{Name: v.Say("receipt_entered"), Value: v.DateAndTime(s.Entry.At)})
 	}
-	r.About = append(r.About, line{v.say("receipt_paid_at"), v.dateAndTime(p.At)})
+	r.About = append(r.About, phone.Line{Name: v.Say("receipt_paid_at"), Value: v.DateAndTime(p.At)})
 
 	sum := func(name string, amount, tax money.Amount) {
-		r.Sum = append(r.Sum, line{name, p.Currency.Format(amount)})
+		r.Sum = append(r.Sum, phone.Line{Name: name, Value: p.Currency.Format(amount)})
 		if p.TaxName != "" {
-			r.Sum = append(r.Sum, line{v.taxName(s, p), p.Currency.Format(tax)})
+			r.Sum = append(r.Sum, phone.Line{Name: v.taxName(s, p), Value: p.Currency.Format(tax)})
 		}
 	}
-	sum(v.say("receipt_total"), p.Amount, p.Tax)
+	sum(v.Say("receipt_total"), p.Amount, p.Tax)
 	for _, refund := range p.Refunds {
-		r.Sum = append(r.Sum, line{v.say("receipt_refund", "Date", v.date(refund.At)), "−" + p.Currency.Format(refund.Amount)})
+		r.Sum = append(r.Sum, phone.Line{Name: v.Say("receipt_refund", "Date", v.Date(refund.At)), Value: "−" + p.Currency.Format(refund.Amount)})
 	}
 	if len(p.Refunds) > 0 {
-		sum(v.say("receipt_kept"), p.Kept(), p.TaxKept())
+		sum(v.Say("receipt_kept"), p.Kept(), p.TaxKept())
 	}
 	return r
 }
@@ -169,8 +153,8 @@ func (v *visit) receipt(s stay.Stay, p stay.Payment) *receipt {
 // taxName words the tax in the reader's language. The payment's own English stands where the lot's tax has changed since.
 func (v *visit) taxName(s stay.Stay, p stay.Payment) string {
 	name := p.TaxName
-	if tax := v.lot.TaxFor(s); tax != nil && tax.In(p.Amount).Text == name {
+	if tax := v.Lot.TaxFor(s); tax != nil && tax.In(p.Amount).Text == name {
 		name = v.fees().TaxRate(tax)
 	}
-	return v.say("receipt_tax", "Tax", name)
+	return v.Say("receipt_tax", "Tax", name)
 }

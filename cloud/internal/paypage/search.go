@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -26,7 +27,7 @@ type finding struct {
 	// Text is what was typed.
 	Text string
 	// Miss says why nothing is offered.
-	Miss  *note
+	Miss  *phone.Note
 	stays []stay.Stay
 	// exact says that the first of the stays is a car inside whose whole plate or code was typed.
 	exact bool
@@ -36,14 +37,14 @@ func inside(s stay.Stay) bool { return s.State() == stay.Inside }
 
 // find runs the search in the address, if there is one. It offers only cars that are inside and, if wanted, debts.
 func (v *visit) find(debts bool) (f finding, err error) {
-	text := v.r.URL.Query().Get("plate")
+	text := v.R.URL.Query().Get("plate")
 	if strings.TrimSpace(text) == "" {
 		return f, nil
 	}
 	f.Text = fmt.Sprintf("%.*s", plate.MaxText, strings.ToValidUTF8(text, ""))
 	typed, err := v.readPlate(text)
 	if err != nil || typed == "" {
-		f.Miss = new(v.note(caution, "not_a_plate", "Most", strconv.Itoa(plate.MaxLength)))
+		f.Miss = new(v.Note(phone.Caution, "not_a_plate", "Most", strconv.Itoa(plate.MaxLength)))
 		return f, err
 	}
 	whole := []plate.Plate{typed}
@@ -58,14 +59,14 @@ func (v *visit) find(debts bool) (f finding, err error) {
 		return f, nil
 	}
 
-	miss := v.note(caution, "too_short", "Fewest", strconv.Itoa(shortestPart))
+	miss := v.Note(phone.Caution, "too_short", "Fewest", strconv.Itoa(shortestPart))
 	if utf8.RuneCountInString(string(typed)) >= shortestPart {
-		like, err := v.Ledger.PayableLike(v.ctx, v.lot.ID, typed, mostPlates+1)
+		like, err := v.Ledger.PayableLike(v.Ctx, v.Lot.ID, typed, mostPlates+1)
 		if err != nil {
 			return f, err
 		}
-		if miss = v.note(caution, "not_found"); len(like) > mostPlates {
-			like, miss = nil, v.note(caution, "too_many_cars")
+		if miss = v.Note(phone.Caution, "not_found"); len(like) > mostPlates {
+			like, miss = nil, v.Note(phone.Caution, "too_many_cars")
 		}
 		others, err := v.payable(slices.DeleteFunc(like, func(p plate.Plate) bool { return p == typed }), debts)
 		if err != nil {
@@ -83,7 +84,7 @@ func (v *visit) find(debts bool) (f finding, err error) {
 func (v *visit) payable(plates []plate.Plate, debts bool) ([]stay.Stay, error) {
 	var parked, owing []stay.Stay
 	for _, p := range plates {
-		stays, err := v.Ledger.Payable(v.ctx, v.lot.ID, p)
+		stays, err := v.Ledger.Payable(v.Ctx, v.Lot.ID, p)
 		if err != nil {
 			return nil, err
 		}
@@ -112,11 +113,11 @@ func (v *visit) car(s stay.Stay) carView {
 	c := carView{Plate: v.name(s.Plate), Path: v.stayPath(s.ID)}
 	switch {
 	case s.Exit != nil:
-		c.Detail, c.Debt = v.say("unpaid_visit", "Date", v.date(s.Began())), s.Currency.Format(s.Due(v.now))
+		c.Detail, c.Debt = v.Say("unpaid_visit", "Date", v.Date(s.Began())), s.Currency.Format(s.Due(v.Now))
 	case s.Flat != nil:
-		c.Detail = v.say("no_entry_on_record")
+		c.Detail = v.Say("no_entry_on_record")
 	case s.Entry != nil:
-		c.Detail = v.say("entered", "Time", v.when(s.Entry.At))
+		c.Detail = v.Say("entered", "Time", v.When(s.Entry.At))
 	}
 	return c
 }
@@ -135,25 +136,25 @@ func (v *visit) search() error {
 		return err
 	}
 	if f.exact {
-		return v.offer(http.StatusOK, ledger.Stay{Stay: f.stays[0], Lot: v.lot.ID})
+		return v.offer(http.StatusOK, ledger.Stay{Stay: f.stays[0], Lot: v.Lot.ID})
 	}
 	view := searchView{finding: f}
 	for _, s := range f.stays {
 		view.Cars = append(view.Cars, v.car(s))
 	}
-	return render(v, http.StatusOK, "search", view)
+	return phone.Render(v.Visit, http.StatusOK, "search", view)
 }
 
 // lane never offers to pay. Whoever scans a printed code may be second in the queue, so it asks, and the answer names one stay.
 func (v *visit) lane() error {
 	gate, lane, err := v.laneInPath()
 	if err == nil {
-		err = v.count(v.limits.searches)
+		err = v.Count(v.searches)
 	}
 	if err != nil {
 		return err
 	}
-	waiting, err := v.Ledger.WaitingAt(v.ctx, gate, lane)
+	waiting, err := v.Ledger.WaitingAt(v.Ctx, gate, lane)
 	if err != nil {
 		return err
 	}
@@ -161,11 +162,11 @@ func (v *visit) lane() error {
 	if waiting != nil {
 		view.Waiting = new(v.car(waiting.Stay))
 	}
-	return render(v, http.StatusOK, "search", view)
+	return phone.Render(v.Visit, http.StatusOK, "search", view)
 }
 
 func (v *visit) laneInPath() (ledger.Gate, string, error) {
-	gate, lane := ledger.Gate{ID: v.r.PathValue("gate"), Lot: v.lot.ID}, v.r.PathValue("lane")
+	gate, lane := ledger.Gate{ID: v.R.PathValue("gate"), Lot: v.Lot.ID}, v.R.PathValue("lane")
 	if config.CheckID(gate.ID) != nil || config.CheckID(lane) != nil {
 		return gate, lane, ledger.ErrNotFound
 	}

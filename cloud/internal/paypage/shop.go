@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -16,15 +17,15 @@ import (
 
 func inShop(handle func(*visit, ledger.Shop) error) func(*visit) error {
 	return func(v *visit) error {
-		token := v.r.PathValue("token")
-		shop, err := v.Ledger.ShopOf(v.ctx, token)
+		token := v.R.PathValue("token")
+		shop, err := v.Ledger.ShopOf(v.Ctx, token)
 		if errors.Is(err, ledger.ErrNotFound) {
-			return v.tell(http.StatusNotFound, v.note(caution, "bad_shop_link"))
+			return v.Tell(http.StatusNotFound, v.Note(phone.Caution, "bad_shop_link"))
 		} else if err != nil {
 			return err
 		}
 		// A shop has searches of its own, which drivers on the same Wi-Fi cannot use up.
-		v.lot, v.home, v.client = shop.Lot, "/shop/"+token, shop.Lot.ID+"/"+shop.Offer.Offer
+		v.Lot, v.Home, v.Client = shop.Lot, "/shop/"+token, shop.Lot.ID+"/"+shop.Offer.Offer
 		return handle(v, shop)
 	}
 }
@@ -32,10 +33,10 @@ func inShop(handle func(*visit, ledger.Shop) error) func(*visit) error {
 type shopView struct {
 	finding
 	Name, Gives, Quota string
-	Notes              []note
+	Notes              []phone.Note
 	Spent              bool
 	Cars               []shopCar
-	Today              []line
+	Today              []phone.Line
 }
 
 type shopCar struct {
@@ -45,16 +46,16 @@ type shopCar struct {
 }
 
 func (v *visit) showShop(shop ledger.Shop) error {
-	s, err := v.stay(v.r.URL.Query().Get("done"))
+	s, err := v.stay(v.R.URL.Query().Get("done"))
 	switch {
 	case err != nil && !errors.Is(err, ledger.ErrNotFound):
 		return err
 	case !s.Validated(shop.Offer.Offer):
 		return v.shopPage(http.StatusOK, shop)
 	}
-	done := v.note(good, "validated", "Plate", v.name(s.Plate))
-	if due := s.Due(v.now); due > 0 {
-		done.Hint = v.say("validated_owing", "Amount", s.Currency.Format(due))
+	done := v.Note(phone.Good, "validated", "Plate", v.name(s.Plate))
+	if due := s.Due(v.Now); due > 0 {
+		done.Hint = v.Say("validated_owing", "Amount", s.Currency.Format(due))
 	}
 	return v.shopPage(http.StatusOK, shop, done)
 }
@@ -62,23 +63,23 @@ func (v *visit) showShop(shop ledger.Shop) error {
 func (v *visit) validate(shop ledger.Shop) error {
 	s, err := v.stay(v.posted("stay"))
 	if err == nil {
-		_, err = v.Ledger.Validate(v.ctx, shop, s.ID)
+		_, err = v.Ledger.Validate(v.Ctx, shop, s.ID)
 	}
 	switch {
 	case errors.Is(err, ledger.ErrQuotaSpent):
-		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "not_validated"))
+		return v.shopPage(http.StatusConflict, shop, v.Note(phone.Trouble, "not_validated"))
 	case errors.Is(err, ledger.ErrFlatFee):
-		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "pays_flat_fee"))
+		return v.shopPage(http.StatusConflict, shop, v.Note(phone.Trouble, "pays_flat_fee"))
 	case errors.Is(err, ledger.ErrNotInside), errors.Is(err, ledger.ErrNotFound):
-		return v.shopPage(http.StatusConflict, shop, v.note(trouble, "car_has_left"))
+		return v.shopPage(http.StatusConflict, shop, v.Note(phone.Trouble, "car_has_left"))
 	case err != nil:
 		return err
 	}
-	return v.redirect(v.home + "?done=" + s.ID.String())
+	return v.Redirect(v.Home + "?done=" + s.ID.String())
 }
 
-func (v *visit) shopPage(status int, shop ledger.Shop, news ...note) error {
-	usage, err := v.Ledger.Usage(v.ctx, shop)
+func (v *visit) shopPage(status int, shop ledger.Shop, news ...phone.Note) error {
+	usage, err := v.Ledger.Usage(v.Ctx, shop)
 	if err != nil {
 		return err
 	}
@@ -91,11 +92,11 @@ func (v *visit) shopPage(status int, shop ledger.Shop, news ...note) error {
 		view.Cars = append(view.Cars, shopCar{v.car(s), s.ID, s.Validated(offer.Offer)})
 	}
 	for _, s := range usage.Recent {
-		if at := validatedAt(s.Stay, offer); v.date(at) == v.date(v.now) {
-			view.Today = append(view.Today, line{v.name(s.Plate), v.when(at)})
+		if at := validatedAt(s.Stay, offer); v.Date(at) == v.Date(v.Now) {
+			view.Today = append(view.Today, phone.Line{Name: v.name(s.Plate), Value: v.When(at)})
 		}
 	}
-	return render(v, status, "shop", view)
+	return phone.Render(v.Visit, status, "shop", view)
 }
 
 func validatedAt(s stay.Stay, offer policy.Offer) time.Time {
@@ -110,22 +111,22 @@ func validatedAt(s stay.Stay, offer policy.Offer) time.Time {
 func (v *visit) gives(offer policy.Offer) string {
 	switch {
 	case offer.Time > 0:
-		return v.say("gives_time", "Length", v.fees().Span(offer.Time))
+		return v.Say("gives_time", "Length", v.fees().Span(offer.Time))
 	case offer.Percent > 0:
-		return v.say("gives_percent", "Number", offer.Percent.String())
+		return v.Say("gives_percent", "Number", offer.Percent.String())
 	}
-	return v.say("gives_amount", "Amount", v.lot.Money().Format(offer.Amount))
+	return v.Say("gives_amount", "Amount", v.Lot.Money().Format(offer.Amount))
 }
 
 func (v *visit) quota(offer policy.Offer, used int) string {
 	counts := []string{"Used", strconv.Itoa(used), "Left", strconv.Itoa(max(offer.Quota-used, 0)), "Quota", strconv.Itoa(offer.Quota)}
 	switch daily := offer.Per == config.Daily; {
 	case offer.Quota == 0 && daily:
-		return v.say("given_today", counts...)
+		return v.Say("given_today", counts...)
 	case offer.Quota == 0:
-		return v.say("given_this_month", counts...)
+		return v.Say("given_this_month", counts...)
 	case daily:
-		return v.say("left_today", counts...)
+		return v.Say("left_today", counts...)
 	}
-	return v.say("left_this_month", counts...)
+	return v.Say("left_this_month", counts...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/paycode"
@@ -27,11 +28,11 @@ type ticket struct {
 }
 
 type ticketView struct {
-	Notes []note
+	Notes []phone.Note
 	Code  *codeView
 	// Path takes the form. It is empty where there is nothing to tap.
 	Path  string
-	Lines []line
+	Lines []phone.Line
 	// Due is empty where the code costs nothing. Amount is the same in minor units.
 	Due    string
 	Amount money.Amount
@@ -47,7 +48,7 @@ func inTicket(handle func(*visit, ticket) error) func(*visit) error {
 	return inLot(func(v *visit) error {
 		t, err := v.ticket()
 		if errors.Is(err, paycode.ErrTicket) || errors.Is(err, ledger.ErrNotFound) {
-			return v.tell(http.StatusNotFound, v.note(caution, "ticket_unknown"))
+			return v.Tell(http.StatusNotFound, v.Note(phone.Caution, "ticket_unknown"))
 		} else if err != nil {
 			return err
 		}
@@ -56,22 +57,22 @@ func inTicket(handle func(*visit, ticket) error) func(*visit) error {
 }
 
 func (v *visit) ticket() (t ticket, err error) {
-	gate := v.r.PathValue("gate")
+	gate := v.R.PathValue("gate")
 	if config.CheckID(gate) != nil {
 		return t, paycode.ErrTicket
 	}
-	if t.key, err = v.Ledger.PayCodeKey(v.ctx, ledger.Gate{ID: gate, Lot: v.lot.ID}); err != nil {
+	if t.key, err = v.Ledger.PayCodeKey(v.Ctx, ledger.Gate{ID: gate, Lot: v.Lot.ID}); err != nil {
 		return t, err
 	}
-	if t.Ticket, err = t.key.Open(gate, v.r.PathValue("ticket")); err != nil {
+	if t.Ticket, err = t.key.Open(gate, v.R.PathValue("ticket")); err != nil {
 		return t, err
 	}
-	s, err := v.Ledger.StayOfTicket(v.ctx, v.lot.ID, t.Ticket)
+	s, err := v.Ledger.StayOfTicket(v.Ctx, v.Lot.ID, t.Ticket)
 	if err != nil {
 		return t, err
 	}
-	last, err := v.Ledger.LastOrder(v.ctx, s.ID)
-	t.stay, t.price = s.Stay, orders.ForTicket(v.lot.ID, t.Ticket, s.Stay, last, v.now).Amount
+	last, err := v.Ledger.LastOrder(v.Ctx, s.ID)
+	t.stay, t.price = s.Stay, orders.ForTicket(v.Lot.ID, t.Ticket, s.Stay, last, v.Now).Amount
 	return t, err
 }
 
@@ -80,40 +81,40 @@ func (t ticket) sold() bool { return t.stay.Payment(t.Reference()) != nil }
 func (t ticket) over() bool { return t.price == 0 && t.stay.Exit != nil }
 
 func (v *visit) showTicket(t ticket) error {
-	order, err := v.Ledger.TicketOrder(v.ctx, t.Ticket)
+	order, err := v.Ledger.TicketOrder(v.Ctx, t.Ticket)
 	if err != nil {
 		return err
 	}
 	if order != nil {
-		return v.redirect(v.path("order", order.ID))
+		return v.Redirect(v.Path("order", order.ID))
 	}
 	return v.offerTicket(http.StatusOK, t)
 }
 
-func (v *visit) offerTicket(status int, t ticket, news ...note) (err error) {
-	view := ticketView{Notes: news, Path: t.key.Path(v.lot.ID, t.Ticket), Amount: t.price}
+func (v *visit) offerTicket(status int, t ticket, news ...phone.Note) (err error) {
+	view := ticketView{Notes: news, Path: t.key.Path(v.Lot.ID, t.Ticket), Amount: t.price}
 	if view.Code, err = t.code(); err != nil {
 		return err
 	}
 	switch {
 	case view.Code != nil:
-		view.Notes, view.Path = []note{v.note(good, "code_ready")}, ""
+		view.Notes, view.Path = []phone.Note{v.Note(phone.Good, "code_ready")}, ""
 	case t.sold(), t.over():
-		view.Notes, view.Path = []note{v.note(good, "ticket_done")}, ""
+		view.Notes, view.Path = []phone.Note{v.Note(phone.Good, "ticket_done")}, ""
 	case t.price == 0:
-		view.Notes = append(view.Notes, v.note(good, "ticket_covered"))
-	case !v.takesPayment():
-		view.Notes, view.Path = []note{v.note(caution, "no_checkout")}, ""
-	case status == amountRefused:
+		view.Notes = append(view.Notes, v.Note(phone.Good, "ticket_covered"))
+	case !v.TakesPayment():
+		view.Notes, view.Path = []phone.Note{v.Note(phone.Caution, "no_checkout")}, ""
+	case status == phone.AmountRefused:
 		view.Path = ""
 	default:
-		view.Notes, view.Due = append(view.Notes, v.note(caution, "gate_offline")), t.Currency.Format(t.price)
-		view.Lines = []line{{v.say("fee_at_barrier"), t.Currency.Format(t.Amount)}}
+		view.Notes, view.Due = append(view.Notes, v.Note(phone.Caution, "gate_offline")), t.Currency.Format(t.price)
+		view.Lines = []phone.Line{{Name: v.Say("fee_at_barrier"), Value: t.Currency.Format(t.Amount)}}
 		if t.price < t.Amount {
-			view.Lines = append(view.Lines, line{v.say("unknown_at_barrier"), "−" + t.Currency.Format(t.Amount-t.price)})
+			view.Lines = append(view.Lines, phone.Line{Name: v.Say("unknown_at_barrier"), Value: "−" + t.Currency.Format(t.Amount-t.price)})
 		}
 	}
-	return render(v, status, "ticket", view)
+	return phone.Render(v.Visit, status, "ticket", view)
 }
 
 // code is nil unless the ticket is paid for, and its car may still need it.
@@ -129,13 +130,13 @@ func (t ticket) code() (*codeView, error) {
 
 // payTicket is pay, for a ticket.
 func (v *visit) payTicket(t ticket) error {
-	back := t.key.Path(v.lot.ID, t.Ticket)
-	if t.sold() || t.over() || t.price > 0 && !v.takesPayment() {
-		return v.redirect(back)
+	back := t.key.Path(v.Lot.ID, t.Ticket)
+	if t.sold() || t.over() || t.price > 0 && !v.TakesPayment() {
+		return v.Redirect(back)
 	}
 	address, err := v.beginTicket(t)
 	if err == nil {
-		return v.redirect(cmp.Or(address, back))
+		return v.Redirect(cmp.Or(address, back))
 	}
 	status, why, err := v.refusal(err)
 	if err == nil {
@@ -152,11 +153,11 @@ func (v *visit) beginTicket(t ticket) (address string, err error) {
 	if v.posted("amount") != strconv.FormatInt(int64(t.price), 10) {
 		return "", errFeeChanged
 	}
-	order, err := v.Ledger.OrderForTicket(v.ctx, v.lot.ID, t.Ticket)
+	order, err := v.Ledger.OrderForTicket(v.Ctx, v.Lot.ID, t.Ticket)
 	if order == nil || err != nil {
 		return "", err
 	}
-	return v.checkOut(*order, t.price, v.say("ticket_title", "Lot", v.lot.Name))
+	return v.checkOut(*order, t.price, v.Say("ticket_title", "Lot", v.Lot.Name))
 }
 
 // addTicket gives the page of a ticket's order its code, and leads back to the ticket until that is paid.
@@ -166,7 +167,7 @@ func (v *visit) addTicket(view *orderView, order orders.Order, s stay.Stay) (err
 	if t.Ticket, named = paycode.OfReference(order.Reference); !named {
 		return nil
 	}
-	if t.key, err = v.Ledger.PayCodeKey(v.ctx, ledger.Gate{ID: t.Gate, Lot: order.Lot}); errors.Is(err, ledger.ErrNotFound) {
+	if t.key, err = v.Ledger.PayCodeKey(v.Ctx, ledger.Gate{ID: t.Gate, Lot: order.Lot}); errors.Is(err, ledger.ErrNotFound) {
 		return nil // The receipt outlives the gate.
 	} else if err != nil {
 		return err
@@ -176,7 +177,7 @@ func (v *visit) addTicket(view *orderView, order orders.Order, s stay.Stay) (err
 		return nil
 	}
 	if view.Code, err = t.code(); view.Code != nil {
-		view.Notes[0], view.Stay = v.note(good, "code_ready"), ""
+		view.Notes[0], view.Stay = v.Note(phone.Good, "code_ready"), ""
 	}
 	return err
 }

@@ -18,7 +18,7 @@ import (
 
 var (
 	blank = regexp.MustCompile(`{{.*?}}`)
-	use   = regexp.MustCompile(`(?:[sS]ay\(|Say |translate \S+ |(note)\(\w+, )"(\w+)"[^+]`)
+	use   = regexp.MustCompile(`(?:[sS]ay\(|Say |translate \S+ |([nN]ote)\([\w.]+, )"(\w+)"[^+]`)
 )
 
 // Check fails unless each language in ./words has the same messages with the same blanks, each is named in the
