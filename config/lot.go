@@ -56,6 +56,7 @@ type Lot struct {
 	Staff []Staff `toml:"staff"`
 
 	Retention Retention `toml:"retention"`
+	Bays      Bays      `toml:"bays"`
 
 	// Provider names the other company's system that runs and prices the lot, which then has no Tariffs and no gates.
 	Provider string   `toml:"provider"`
@@ -108,6 +109,7 @@ func (l *Lot) setDefaults() {
 	l.Language = English
 	l.Passback = SoftPassback
 	l.setRemedyDefaults()
+	l.Bays.setDefaults()
 }
 
 func (l *Lot) check(r *report) {
@@ -135,6 +137,7 @@ func (l *Lot) check(r *report) {
 	l.checkStaff(r)
 	l.checkPaying(r)
 	l.checkRetention(r)
+	l.checkBays(r)
 	between(r, "capacity", l.Capacity, 0, 1_000_000)
 	between(r, "stale_after", l.StaleAfter, time.Second, maxPeriod)
 	oneOf(r, "language", l.Language, English, Chinese)

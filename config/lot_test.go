@@ -29,6 +29,7 @@ func TestALotFileAndItsDefaults(t *testing.T) {
 		Remedies:   config.Remedies{WhenNoEntry: "staff", WhenUnreadable: "staff", WhenAmbiguous: "staff", WhenFull: "refuse"},
 		Unattended: config.Remedies{WhenNoEntry: "release", WhenUnreadable: "release", WhenAmbiguous: "release", WhenFull: "refuse"},
 		Attended:   []config.Hours{"00:00-24:00"}, StaffWait: 5 * time.Minute, StaleAfter: 14 * 24 * time.Hour, Language: "en", Passback: "soft",
+		Bays:    config.Bays{MaxPerBooking: 4, MaxPerClient: 8, HoldFor: 15 * time.Minute, CloseBefore: 5 * time.Minute, EarlyEntry: 30 * time.Minute},
 		Tariffs: []config.Tariff{{Name: "standard", Steps: []config.Step{{Every: time.Hour, Price: "5.00"}}}},
 	}
 	least := strings.NewReplacer("leave_within", "#", "when_offline", "#", "name", "#", "free", "#").Replace(plainLot)

@@ -36,6 +36,8 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	switch body := f.Body.(type) {
 	case fact.Pass, fact.Blocked:
 		return t.saveRight(lot, f, from)
+	case fact.Booked:
+		return t.saveBayPass(lot, body.With(f.Personal))
 	case fact.Erased:
 		return t.carryOut(lot, f, body)
 	case fact.Wiped:

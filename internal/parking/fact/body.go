@@ -254,6 +254,8 @@ var decoders = map[Kind]func([]byte) (Body, error){
 	KindWiped:  decodeAs[Wiped],
 
 	KindDisowned: decodeAs[Disowned],
+
+	KindBooked: decodeAs[Booked],
 }
 
 func decodeBody(kind Kind, encoded []byte) (Body, error) {

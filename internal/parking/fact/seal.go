@@ -38,7 +38,7 @@ func (k Key) Check(f Fact) error {
 		if body.Method == Online {
 			what = "an online payment"
 		}
-	case Pass, Blocked, Rebilled, Refunded, Disowned, Erased:
+	case Pass, Booked, Blocked, Rebilled, Refunded, Disowned, Erased:
 		what = "a fact of the kind " + string(body.Kind())
 	}
 	if what == "" && k.Reserve(f.ID) == f.ID {
@@ -57,10 +57,10 @@ func (k Key) mark(f Fact) []byte {
 	return k.sum("%s %q %s %d %q %q %s", f.ID, f.Lot, f.Stay, f.At.UnixNano(), f.Gate, f.Body.Kind(), f.body)
 }
 
-// markOfCars ties a pass or a block to the cars that it is for. It is empty for other facts, and for one that has been blanked.
+// markOfCars ties a pass, a booked bay or a block to the cars that it is for. It is empty for other facts, and for one that has been blanked.
 func (k Key) markOfCars(f Fact) string {
 	kind, p := f.Body.Kind(), f.Personal
-	if kind != KindPass && kind != KindBlocked || p.Plate == "" && p.Holder == "" && len(p.Plates) == 0 {
+	if kind != KindPass && kind != KindBooked && kind != KindBlocked || p.Plate == "" && p.Holder == "" && len(p.Plates) == 0 {
 		return ""
 	}
 	return hex.EncodeToString(k.sum("cars %s %q %q %q", f.ID, p.Plate, p.Plates, p.Holder)[:16])

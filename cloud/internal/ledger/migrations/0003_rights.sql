@@ -38,3 +38,19 @@ CREATE TABLE import_parts (
     steps BYTEA NOT NULL,
     PRIMARY KEY (lot, n)
 );
+
+-- A row for each booked fact, whose number in the feed is n. For each bay of a booking, the highest revision is in force.
+CREATE TABLE bay_passes (
+    lot     TEXT NOT NULL,
+    n       BIGINT NOT NULL,
+    booking TEXT NOT NULL,
+    -- Empty once it is blanked.
+    plate   TEXT NOT NULL,
+    -- The slot's end.
+    until   BIGINT NOT NULL,
+    terms   BYTEA NOT NULL,
+    PRIMARY KEY (lot, n)
+);
+CREATE INDEX bay_passes_by_booking ON bay_passes (lot, booking);
+CREATE INDEX bay_passes_by_plate ON bay_passes (lot, plate, until);
+CREATE INDEX bay_passes_by_end ON bay_passes (lot, until);

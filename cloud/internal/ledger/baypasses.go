@@ -1,0 +1,75 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/pass"
+)
+
+// setBayPasses makes a booking's passes at the gates those that are wanted: it grants what is new, and withdraws the rest.
+// With none wanted, that cancels the booking. Of each it needs Slot, Zone, Name, Span and Plate. Asking again writes nothing.
+func (t *tx) setBayPasses(lot *heldLot, booking uuid.UUID, wanted ...pass.Bay) error {
+	had, err := bayPassesWhere(t.ctx, t, `lot = $1 AND booking = $2`, lot.ID, booking.String())
+	if err != nil {
+		return err
+	}
+	now, revision := t.now(), int64(0)
+	var changes []pass.Bay
+	for _, old := range had {
+		revision = max(revision, old.Revision)
+		// A bay that goes to another car is withdrawn too, since a gate looks only at the facts of the plate that it reads.
+		if old.Withdrawn.IsZero() && !slices.ContainsFunc(wanted, sameGrant(old)) {
+			old.Withdrawn = now.UTC()
+			changes = append(changes, old)
+		}
+	}
+	for _, next := range wanted {
+		if !slices.ContainsFunc(had, sameGrant(next)) {
+			next.Booking, next.Early, next.Span = booking, lot.Bays.EarlyEntry, pass.Span{From: next.From.UTC(), Until: next.Until.UTC()}
+			changes = append(changes, next)
+		}
+	}
+	for _, next := range changes {
+		revision = fact.NextRevision(revision, now)
+		next.Revision = revision
+		if err := t.authorAs(lot, fact.Header{At: now}, fact.Booked{BayTerms: next.BayTerms}, fact.Personal{Plate: next.Plate}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameGrant(a pass.Bay) func(pass.Bay) bool {
+	return func(b pass.Bay) bool {
+		return b.Withdrawn.IsZero() && a.Name == b.Name && a.Zone == b.Zone && a.Plate == b.Plate && a.From.Equal(b.From) && a.Until.Equal(b.Until)
+	}
+}
+
+// saveBayPass lists the fact at the head of the feed: the cloud's own, or one that a gate hands back after a restore.
+func (t *tx) saveBayPass(lot *heldLot, b pass.Bay) error {
+	terms, err := json.Marshal(b.BayTerms)
+	if err != nil {
+		return err
+	}
+	return t.exec(`INSERT INTO bay_passes VALUES ($1, $2, $3, $4, $5, $6)`, lot.ID, int64(lot.head.N), b.Booking.String(), string(b.Plate), nanos(b.Until), terms)
+}
+
+func scanBayPass(rows *sql.Rows) (b pass.Bay, err error) {
+	var terms []byte
+	if err := rows.Scan(&b.Plate, &terms); err != nil {
+		return b, err
+	}
+	return b, json.Unmarshal(terms, &b.BayTerms)
+}
+
+// bayPassesWhere returns the passes in force, withdrawn or not, among the rows of bay_passes that meet a condition.
+func bayPassesWhere(ctx context.Context, from source, condition string, args ...any) (pass.Bays, error) {
+	states, err := queryAll(ctx, from, scanBayPass, `SELECT plate, terms FROM bay_passes WHERE `+condition, args...)
+	return pass.InForce(states), err
+}
