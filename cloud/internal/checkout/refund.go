@@ -7,9 +7,14 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
+// Refunder names the checkout to the ledger. Run sends any refund that is stored under that name.
+func (s *Service) Refunder() ledger.Refunder {
+	return ledger.Refunder{Driver: s.driver, Source: s.System.Source()}
+}
+
 // Refund stores a refund and then sends it. If the payment system does not answer, it stays pending and Run sends it again.
 func (s *Service) Refund(ctx context.Context, request orders.RefundRequest) (orders.Refund, error) {
-	r, err := s.Ledger.RequestRefund(ctx, request, ledger.Refunder{Driver: s.driver, Source: s.System.Source()})
+	r, err := s.Ledger.RequestRefund(ctx, request, s.Refunder())
 	if err != nil || r.State != orders.Pending {
 		return r, err
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -93,8 +95,11 @@ func (s *Service) Begin(ctx context.Context, order orders.Order, trip Trip) (url
 	return session.URL, s.Ledger.SaveSession(ctx, order.ID, session)
 }
 
-func (s *Service) holds(ctx context.Context, c orders.Checkout) (bool, error) {
-	stay, err := s.Ledger.Stay(ctx, c.Order.Stay)
+func (s *Service) holds(ctx context.Context, c orders.Checkout) (_ bool, err error) {
+	var stay ledger.Stay
+	if c.Order.Booking == uuid.Nil {
+		stay, err = s.Ledger.Stay(ctx, c.Order.Stay)
+	}
 	return err == nil && c.Holds(stay.Stay, s.Now()), err
 }
 

@@ -7,14 +7,14 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
-const selectCheckouts = `SELECT o.id, o.lot, o.stay, o.amount, o.currency, o.paid_before, o.expires_at, o.paid_by,
+const selectCheckouts = `SELECT o.id, o.lot, o.stay, o.amount, o.currency, o.paid_before, o.expires_at, o.paid_by, o.booking,
 	c.driver, c.return_url, c.language, c.title, c.begun_at, c.session, c.url, c.stage, s.waiting,
 	EXISTS (SELECT 1 FROM orders later WHERE later.stay = o.stay AND later.n > o.n)
-	FROM checkouts c JOIN orders o ON o.id = c.order_id JOIN stays s ON s.id = o.stay`
+	FROM checkouts c JOIN orders o ON o.id = c.order_id LEFT JOIN stays s ON s.id = o.stay`
 
 func scanCheckout(rows *sql.Rows) (c orders.Checkout, err error) {
 	o := &c.Order
-	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy,
+	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy, &o.Booking,
 		&c.Driver, &c.ReturnURL, &c.Language, &c.Title, instant{&c.BegunAt}, &c.Session.ID, &c.Session.URL, &c.Stage, instant{&c.WaitingSince}, &c.Overtaken)
 	return c, err
 }
@@ -70,6 +70,10 @@ func (l *Ledger) EndCheckout(ctx context.Context, orderID string, stage orders.S
 		if err := t.exec(`UPDATE checkouts SET stage = $2 WHERE order_id = $1`, orderID, string(stage)); err != nil {
 			return err
 		}
-		return t.exec(`UPDATE orders SET expires_at = $2 WHERE id = $1 AND paid_by = '' AND expires_at > $2`, orderID, nanos(t.now()))
+		return t.expireOrder(orderID)
 	})
+}
+
+func (t *tx) expireOrder(id string) error {
+	return t.exec(`UPDATE orders SET expires_at = $2 WHERE id = $1 AND paid_by = '' AND expires_at > $2`, id, nanos(t.now()))
 }

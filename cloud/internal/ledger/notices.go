@@ -64,6 +64,9 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 		}
 	}
 	exception := orders.Judge(n, len(earlier) > 0, order)
+	if exception == "" && order.Booking != uuid.Nil {
+		return t.payBooking(n, *order)
+	}
 	if exception == "" && order.Provider != "" {
 		// An order can outlive its provider, and nobody would deliver or miss a notice for that.
 		if exists, err := t.exists(ProviderName(order.Provider)); err != nil {
@@ -133,6 +136,9 @@ func (t *tx) lockedOrder(id string) (*orders.Order, Stay, error) {
 			return nil, Stay{}, err
 		}
 		return t.lockedOrder(id)
+	}
+	if order.Booking != uuid.Nil {
+		return order, Stay{Lot: order.Lot}, nil
 	}
 	s, err := stayByID(t.ctx, t, order.Stay)
 	return order, s, err

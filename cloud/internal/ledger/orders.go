@@ -10,10 +10,10 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-const selectOrders = `SELECT id, lot, stay, amount, currency, paid_before, expires_at, paid_by, provider, their_order, reference FROM orders`
+const selectOrders = `SELECT id, lot, stay, amount, currency, paid_before, expires_at, paid_by, provider, their_order, reference, booking FROM orders`
 
 func scanOrder(rows *sql.Rows) (o orders.Order, err error) {
-	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy, &o.Provider, &o.TheirOrder, &o.Reference)
+	err = rows.Scan(&o.ID, &o.Lot, &o.Stay, &o.Amount, &o.Currency, &o.PaidBefore, instant{&o.ExpiresAt}, &o.PaidBy, &o.Provider, &o.TheirOrder, &o.Reference, &o.Booking)
 	return o, err
 }
 
@@ -67,7 +67,7 @@ func (t *tx) orderFor(s Stay, quote tariff.Quote) (orders.Order, error) {
 
 func (t *tx) storeOrder(o orders.Order) error {
 	return t.exec(`INSERT INTO orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, '',
-		(SELECT count(*) FROM orders WHERE stay = $3), $10) ON CONFLICT (id) DO NOTHING`,
+		(SELECT count(*) FROM orders WHERE stay = $3), $10, NULL) ON CONFLICT (id) DO NOTHING`,
 		o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(t.now()), nanos(o.ExpiresAt), o.Provider, o.Reference)
 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -78,6 +80,9 @@ func (t *tx) giveBack(r orders.Refund) (err error) {
 		order, err := orderByID(t.ctx, t, n.Order)
 		if order == nil {
 			return orNotFound(err, "order", n.Order)
+		}
+		if order.Booking != uuid.Nil {
+			return t.refundBooking(lot, order.Booking, r.Amount)
 		}
 		reference = order.ReferenceOf(n.Notice)
 	}

@@ -42,10 +42,14 @@ const (
 	APayment    Thing = "payment"
 	ARefund     Thing = "refund"
 	AStay       Thing = "stay"
+	ASlot       Thing = "slot"
+	ABooking    Thing = "booking"
 )
 
 var lotQueries = map[Thing]string{
 	AStay:    `SELECT lot FROM stays WHERE id = $1`,
+	ASlot:    `SELECT lot FROM slots WHERE id = $1`,
+	ABooking: `SELECT s.lot FROM bookings b JOIN slots s ON s.id = b.slot WHERE b.id = $1`,
 	AnOrder:  `SELECT lot FROM orders WHERE id = $1`,
 	ARefund:  `SELECT lot FROM refunds WHERE id = $1`,
 	APayment: `SELECT o.lot FROM notices n JOIN orders o ON o.id = n.order_id WHERE n.id = $1 AND n.exception <> 'id_reused'`,

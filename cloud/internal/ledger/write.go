@@ -30,6 +30,8 @@ type Changes struct {
 	Owed []Delivery
 	// Members says that the gates, the MQTT users or their keys may have changed.
 	Members bool
+	// Bookings are those whose holds have ended, or that were cancelled.
+	Bookings []BookingChange
 }
 
 // Landed is a fact that has just been committed.

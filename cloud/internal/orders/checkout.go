@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -57,10 +59,13 @@ type Checkout struct {
 	WaitingSince time.Time
 }
 
-// Holds reports whether the driver should still be able to pay.
+// Holds reports whether the driver should still be able to pay. A booking's order has the zero stay.
 func (c Checkout) Holds(s stay.Stay, now time.Time) bool {
 	if c.Stage != Open || c.Overtaken || !c.Order.Open(s, now) {
 		return false
+	}
+	if c.Order.Booking != uuid.Nil {
+		return true
 	}
 	quote, err := s.Quote(now)
 	return err != nil || s.PricedElsewhere() || quote.Amount >= c.Order.Amount

@@ -72,6 +72,13 @@ const (
 	ProviderUnreachable Exception = "provider_unreachable"
 )
 
+// These are payments for bookings that have no bays. They are refunded without being asked for.
+const (
+	// BaysGone came after its hold had lapsed, when a bay was taken or no longer sold.
+	BaysGone         Exception = "bays_gone"
+	BookingCancelled Exception = "booking_cancelled"
+)
+
 // Overpaid is honoured: some or all of it is a Surplus.
 const Overpaid Exception = "overpaid"
 

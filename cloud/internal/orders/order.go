@@ -23,7 +23,8 @@ type Order struct {
 	// ID is 26 letters and digits, which every payment system accepts.
 	ID        string         `json:"id"`
 	Lot       string         `json:"lot"`
-	Stay      uuid.UUID      `json:"stay"`
+	Stay      uuid.UUID      `json:"stay,omitzero" doc:"Absent for a booking's order"`
+	Booking   uuid.UUID      `json:"booking,omitzero"`
 	Amount    money.Amount   `json:"amount" doc:"In minor units"`
 	Currency  money.Currency `json:"currency"`
 	ExpiresAt time.Time      `json:"expires_at"`

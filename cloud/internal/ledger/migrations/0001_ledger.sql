@@ -93,7 +93,8 @@ CREATE TABLE tariffs (
 CREATE TABLE orders (
     id          TEXT PRIMARY KEY,
     lot         TEXT NOT NULL,
-    stay        TEXT NOT NULL,
+    -- A booking's order has none.
+    stay        TEXT,
     amount      BIGINT NOT NULL,
     currency    TEXT NOT NULL,
     paid_before BIGINT NOT NULL,

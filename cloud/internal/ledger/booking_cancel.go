@@ -1,0 +1,96 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+	"github.com/boomgate/boomgate/cloud/internal/books"
+)
+
+// cancelAtOnce keeps a slot's cancellation from holding up the writer.
+const cancelAtOnce = 50
+
+// CancelBooking frees a booking's bays, and leaves its payment owed back. Doing so again changes nothing.
+func (l *Ledger) CancelBooking(ctx context.Context, id uuid.UUID) error {
+	return l.write(ctx, func(t *tx) error { return t.cancelBooking(id, access.Of(ctx).Name) })
+}
+
+func (t *tx) cancelBooking(id uuid.UUID, by string) error {
+	b, lot, err := t.lockedBooking(id)
+	if err != nil || b.State == bays.Cancelled || b.State == bays.TooLate {
+		return err
+	}
+	if err := t.exec(`UPDATE bookings SET state = 'cancelled', cancelled_at = $2, cancelled_by = $3 WHERE id = $1`, id.String(), nanos(t.now()), by); err != nil {
+		return err
+	}
+	if err := t.abandon(b); err != nil || b.State != bays.Confirmed {
+		return err
+	}
+	if err := t.exec(`DELETE FROM sold_bays WHERE slot = $1 AND booking = $2`, b.Slot.String(), id.String()); err != nil {
+		return err
+	}
+	if err := t.setBayPasses(lot, id); err != nil {
+		return err
+	}
+	cancelled := b
+	cancelled.State = bays.Cancelled
+	t.book(lot, books.OfBooking(t.now(), b, cancelled))
+	return t.exec(`UPDATE notices SET exception = 'booking_cancelled', surplus = 0, dismissed = '' WHERE key = (SELECT notice FROM bookings WHERE id = $1)`, id.String())
+}
+
+// CancelSlot ends a slot's sales, and then cancels its bookings. If it is cut short, FinishCancelling does the rest.
+func (l *Ledger) CancelSlot(ctx context.Context, id uuid.UUID) error {
+	err := l.write(ctx, func(t *tx) error {
+		s, _, err := t.lockedSlot(id)
+		if err != nil || !s.CancelledAt.IsZero() {
+			return err
+		}
+		s.CancelledAt, s.Revision = t.now(), s.Revision+1
+		if err := t.saveSlot(s); err != nil {
+			return err
+		}
+		return t.exec(`INSERT INTO cancellations VALUES ($1, $2)`, id.String(), access.Of(ctx).Name)
+	})
+	if err != nil {
+		return err
+	}
+	return l.finishCancelling(ctx, id)
+}
+
+// FinishCancelling cancels the bookings that cancelled slots still have.
+func (l *Ledger) FinishCancelling(ctx context.Context) error {
+	slots, err := queryAll(ctx, l.hot, column[uuid.UUID], `SELECT slot FROM cancellations`)
+	for i := 0; err == nil && i < len(slots); i++ {
+		err = l.finishCancelling(ctx, slots[i])
+	}
+	return err
+}
+
+func (l *Ledger) finishCancelling(ctx context.Context, slot uuid.UUID) (err error) {
+	for more := true; more && err == nil; {
+		more, err = writeFor(ctx, l, func(t *tx) (bool, error) { return t.cancelSome(slot) })
+	}
+	return err
+}
+
+func (t *tx) cancelSome(slot uuid.UUID) (more bool, err error) {
+	if _, err := t.lockLotOf(ASlot, slot); err != nil {
+		return false, err
+	}
+	by, err := queryOne(t.ctx, t, column[string], `SELECT author FROM cancellations WHERE slot = $1`, slot.String())
+	if by == nil {
+		return false, err
+	}
+	left, err := queryAll(t.ctx, t, column[uuid.UUID], `SELECT id FROM bookings WHERE slot = $1 AND (state = 'confirmed' OR state = 'held' AND held_until > $2) LIMIT $3`,
+		slot.String(), nanos(t.now()), cancelAtOnce)
+	for i := 0; err == nil && i < len(left); i++ {
+		err = t.cancelBooking(left[i], *by)
+	}
+	if err != nil || len(left) == cancelAtOnce {
+		return true, err
+	}
+	return false, t.exec(`DELETE FROM cancellations WHERE slot = $1`, slot.String())
+}

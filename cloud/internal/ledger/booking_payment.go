@@ -1,0 +1,130 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+	"github.com/boomgate/boomgate/cloud/internal/books"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/money"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
+)
+
+// payBooking takes a notice that would pay a booking's order. The lot is locked.
+func (t *tx) payBooking(n orders.Notice, order orders.Order) (Receipt, error) {
+	b, err := bookingByID(t.ctx, t, order.Booking, t.now())
+	if err != nil {
+		return Receipt{}, err
+	}
+	exception, err := t.judgeBooking(b)
+	if err != nil {
+		return Receipt{}, err
+	}
+	key, lot := ids.New(), t.lots[order.Lot]
+	var surplus money.Amount
+	if exception == "" && n.Amount > b.Amount {
+		exception, surplus = orders.Overpaid, n.Amount-b.Amount
+	}
+	receipt := Receipt{Honoured: exception.Honoured(), Exception: exception}
+	if err := t.storeNotice(key, lot.ID, n, exception, surplus); err != nil {
+		return receipt, err
+	}
+	if err := t.exec(`UPDATE orders SET paid_by = $2 WHERE id = $1`, order.ID, n.ID); err != nil {
+		return receipt, err
+	}
+	if receipt.Honoured {
+		b.Paid = n.Amount
+		return receipt, t.confirm(lot, b, key.String())
+	}
+	t.book(lot, books.Unapplied(t.now(), n.Currency, n.Amount))
+	if b.State != bays.Cancelled {
+		b.State = bays.TooLate
+	}
+	if err := t.exec(`UPDATE bookings SET state = $2, notice = $3 WHERE id = $1`, b.ID.String(), string(b.State), key.String()); err != nil {
+		return receipt, err
+	}
+	return receipt, t.endHold(b)
+}
+
+// judgeBooking says why a payment cannot have a booking's bays, if it cannot.
+func (t *tx) judgeBooking(b bays.Booking) (orders.Exception, error) {
+	// Only a lapsed hold is judged by the layout.
+	among := selectBareSlots
+	if b.State == bays.Lapsed {
+		among = selectSlots
+	}
+	slot, err := slotByID(t.ctx, t, among, b.Slot)
+	switch {
+	case err != nil:
+		return "", err
+	case b.State == bays.Cancelled:
+		return orders.BookingCancelled, nil
+	case !slot.Honours(b, t.now()):
+		return orders.BaysGone, nil
+	}
+	// Even a hold that stands is checked: another process's clock may have seen it lapse.
+	if lost, err := takenFrom(t.ctx, t, b, t.now()); err != nil || len(lost) > 0 {
+		return orders.BaysGone, err
+	}
+	return "", nil
+}
+
+var intoSoldBays = insertionOf(3, `INSERT INTO sold_bays VALUES %s`)
+
+// confirm sells a booking its bays, which the caller has found free. The notice is empty for one that costs nothing.
+func (t *tx) confirm(lot *heldLot, b bays.Booking, notice string) error {
+	if line := tariff.TaxOf(&lot.Lot).In(b.Amount); line != nil {
+		b.Tax = line.Amount
+	}
+	b.State, b.ConfirmedAt = bays.Confirmed, t.now()
+	err := t.exec(`UPDATE bookings SET state = 'confirmed', notice = $2, tax = $3, confirmed_at = $4 WHERE id = $1`, b.ID.String(), notice, int64(b.Tax), nanos(b.ConfirmedAt))
+	if err != nil {
+		return err
+	}
+	var rows []any
+	for _, name := range b.Names() {
+		rows = append(rows, b.Slot.String(), name, b.ID.String())
+	}
+	if err := t.insert(intoSoldBays, rows...); err != nil {
+		return err
+	}
+	if err := t.setBayPasses(lot, b.ID, b.Passes()...); err != nil {
+		return err
+	}
+	t.book(lot, books.OfBooking(t.now(), bays.Booking{}, b))
+	return t.endHold(b)
+}
+
+// refundBooking books a refund of the payment of a booking that stays confirmed.
+func (t *tx) refundBooking(lot *heldLot, id uuid.UUID, amount money.Amount) error {
+	before, err := bookingByID(t.ctx, t, id, t.now())
+	if err == nil {
+		after := before
+		after.Refunded += amount
+		t.book(lot, books.OfBooking(t.now(), before, after))
+	}
+	return err
+}
+
+// OwedRefunds returns a request for each payment that bought no bays, and that a checkout with this Source took.
+// One whose refund has failed is left to a person.
+func (l *Ledger) OwedRefunds(ctx context.Context, source string) ([]orders.RefundRequest, error) {
+	owed, err := queryAll(ctx, l.hot, scanNotice, selectReceived+`(`+storedNotices+`
+		WHERE exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding < amount AND dismissed = '' AND source = $1
+		AND NOT EXISTS (SELECT 1 FROM refunds r WHERE r.payment = notices.id AND r.caller_key LIKE 'booking:%' AND r.state = 'failed')) n ORDER BY key`, source)
+	requests := make([]orders.RefundRequest, len(owed))
+	for i, n := range owed {
+		// The key is the same in every process. It differs once a person's refund that was pending has failed, and left more to give back.
+		requests[i] = orders.RefundRequest{Key: fmt.Sprintf("booking:%s:%d:%d", n.Key, n.Refunded+n.Refunding, n.ToRefund), Exception: n.Key, Reason: refundReasons[n.Exception]}
+	}
+	return requests, err
+}
+
+var refundReasons = map[orders.Exception]string{
+	orders.BaysGone:         "The bays were gone when the payment came",
+	orders.BookingCancelled: "The booking was cancelled",
+}

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+	"github.com/boomgate/boomgate/internal/parking/plate"
+)
+
+// BookingChange names a booking that has been confirmed, given up or cancelled. It has no hold any more.
+type BookingChange struct{ Slot, Booking uuid.UUID }
+
+// queryBookings takes a query for rows of the bookings table, and returns them the latest first.
+func queryBookings(ctx context.Context, from source, now time.Time, which string, args ...any) ([]bays.Booking, error) {
+	all := []bays.Booking{}
+	_, err := queryAll(ctx, from, func(rows *sql.Rows) (_ struct{}, err error) {
+		var b bays.Booking
+		var bay bays.Booked
+		err = rows.Scan(&b.ID, &b.Lot, &b.Slot, &b.SlotName, &b.Zone, &b.ZoneName, instant{&b.Start}, instant{&b.End}, &b.State,
+			instant{&b.MadeAt}, instant{&b.HeldUntil}, &b.Order, &b.Amount, &b.Currency, &b.Tax, instant{&b.ConfirmedAt}, instant{&b.CancelledAt}, &b.CancelledBy,
+			&b.Payment, &b.Paid, &b.Refunding, &b.Refunded, &bay.Row, &bay.Number, &bay.Kind, &bay.Price, &bay.Plate)
+		if len(all) == 0 || all[len(all)-1].ID != b.ID {
+			all = append(all, b.At(now))
+		}
+		bay.Bay = bays.NameOf(bay.Row, bay.Number)
+		all[len(all)-1].Bays = append(all[len(all)-1].Bays, bay)
+		return struct{}{}, err
+	}, `SELECT b.id, s.lot, b.slot, s.name, s.zone, s.zone_name, b.starts, b.ends, b.state,
+		b.made_at, b.held_until, b.order_id, b.amount, s.currency, b.tax, b.confirmed_at, b.cancelled_at, b.cancelled_by,
+		COALESCE(n.id, ''), COALESCE(n.amount, 0), COALESCE(n.refunding, 0), COALESCE(n.refunded, 0), y.label, y.number, y.kind, y.price, y.plate
+		FROM (`+which+`) b JOIN slots s ON s.id = b.slot JOIN booked_bays y ON y.booking = b.id LEFT JOIN notices n ON n.key = b.notice
+		ORDER BY b.id DESC, y.n`, args...)
+	return all, err
+}
+
+func bookingByID(ctx context.Context, from source, id uuid.UUID, now time.Time) (bays.Booking, error) {
+	found, err := queryBookings(ctx, from, now, `SELECT * FROM bookings WHERE id = $1`, id.String())
+	if err != nil || len(found) == 0 {
+		return bays.Booking{}, orNotFound(err, string(ABooking), id.String())
+	}
+	return found[0], nil
+}
+
+func (l *Ledger) Booking(ctx context.Context, id uuid.UUID) (bays.Booking, error) {
+	return bookingByID(ctx, l.hot, id, l.now())
+}
+
+// lockedBooking returns a booking that cannot change until the transaction ends.
+func (t *tx) lockedBooking(id uuid.UUID) (bays.Booking, *heldLot, error) {
+	lot, err := t.lockLotOf(ABooking, id)
+	if err != nil {
+		return bays.Booking{}, nil, err
+	}
+	b, err := bookingByID(t.ctx, t, id, t.now())
+	return b, lot, err
+}
+
+// BookingQuery asks for a lot's bookings. What is left zero does not narrow it.
+type BookingQuery struct {
+	Lot   string
+	Slot  uuid.UUID
+	Plate plate.Plate
+	State bays.State
+}
+
+// Bookings lists bookings, the latest first. A page's key is a booking's id.
+func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bays.Booking, error) {
+	now := l.now()
+	which, args := `SELECT * FROM bookings WHERE slot IN (SELECT id FROM slots WHERE lot = $1) AND id < $2
+		AND $4 IN ('', CASE WHEN state = 'held' AND held_until <= $5 THEN 'lapsed' ELSE state END)`, []any{label(q.Lot), page.before(), page.Limit, string(q.State), nanos(now)}
+	if q.Slot != uuid.Nil {
+		which, args = which+` AND slot = `+placeholders(len(args), 1), append(args, q.Slot.String())
+	}
+	if q.Plate != "" {
+		which, args = which+` AND id IN (SELECT booking FROM booked_bays WHERE plate <> '' AND plate = `+placeholders(len(args), 1)+`)`, append(args, string(q.Plate))
+	}
+	return queryBookings(ctx, l.db, now, which+` ORDER BY id DESC LIMIT $3`, args...)
+}
+
+var intoBookedBays = insertionOf(7, `INSERT INTO booked_bays VALUES %s`)
+
+// storeBooking stores a booking as held, with its order. It reports whether it was new.
+func (t *tx) storeBooking(b bays.Booking) (bool, error) {
+	fresh, err := t.change(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '') ON CONFLICT DO NOTHING`,
+		b.ID.String(), b.Slot.String(), nanos(b.Start), nanos(b.End), nanos(b.MadeAt), nanos(b.HeldUntil), b.Order, int64(b.Amount))
+	if !fresh {
+		return false, err
+	}
+	var rows []any
+	for n, bay := range b.Bays {
+		rows = append(rows, b.ID.String(), int64(n), bay.Row, int64(bay.Number), string(bay.Kind), int64(bay.Price), string(bay.Plate))
+	}
+	if err = t.insert(intoBookedBays, rows...); err == nil && b.Order != "" {
+		err = t.exec(`INSERT INTO orders (id, lot, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, booking)
+			VALUES ($1, $2, $3, $4, 0, $5, $6, '', '', '', 0, $7)`, b.Order, b.Lot, int64(b.Amount), string(b.Currency), nanos(b.MadeAt), nanos(b.HeldUntil), b.ID.String())
+	}
+	return err == nil, err
+}

@@ -1,0 +1,156 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+)
+
+// Holds is the ledger's bays.Holds. Taking a hold also stores its booking and its order, so that a payment finds them.
+type Holds struct{ ledger *Ledger }
+
+func (l *Ledger) Holds() Holds { return Holds{l} }
+
+// Take also refuses bays that are sold, and a slot that has closed or changed. It confirms a booking that costs nothing.
+func (h Holds) Take(ctx context.Context, hold bays.Hold) error {
+	// Most refusals are found by reading, and never trouble the writer.
+	if err := checkHold(ctx, h.ledger.hot, hold, h.ledger.now()); err != nil {
+		return err
+	}
+	return h.ledger.write(ctx, func(t *tx) error { return refused(t.take(hold)) })
+}
+
+func (t *tx) take(hold bays.Hold) error {
+	lot, err := t.lot(hold.Lot)
+	if err != nil {
+		return err
+	}
+	revision, err := queryOne(t.ctx, t, column[int64], `SELECT revision FROM slots WHERE id = $1`, hold.Slot.String())
+	switch {
+	case revision == nil:
+		return orNotFound(err, string(ASlot), hold.Slot.String())
+	case *revision != hold.Revision:
+		return bays.Refuse(bays.Changed, "the slot has just been changed; look at it again")
+	}
+	if err := (bays.Slot{Terms: bays.Terms{Start: hold.Start, End: hold.End}}).CheckOnSale(bays.LimitsOf(lot.Bays), t.now()); err != nil {
+		return err
+	}
+	if err := checkHold(t.ctx, t, hold, t.now()); err != nil {
+		return err
+	}
+	if fresh, err := t.storeBooking(hold.Booking); !fresh {
+		return err
+	}
+	if hold.Amount == 0 {
+		return t.confirm(lot, hold.Booking, "")
+	}
+	var rows []any
+	for _, name := range hold.Names() {
+		rows = append(rows, hold.Slot.String(), name, hold.ID.String(), hold.Client, nanos(hold.HeldUntil))
+	}
+	return t.insert(intoHolds, rows...)
+}
+
+var intoHolds = insertionOf(5, `INSERT INTO holds VALUES %s ON CONFLICT (slot, bay) DO UPDATE SET booking = excluded.booking, client = excluded.client, until = excluded.until`)
+
+func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) error {
+	if lost, err := takenFrom(ctx, from, hold.Booking, now); err != nil {
+		return err
+	} else if len(lost) > 0 {
+		return bays.RefuseTaken(lost)
+	}
+	if hold.Client == "" {
+		return nil
+	}
+	others, err := queryOne(ctx, from, column[int], `SELECT count(*) FROM holds WHERE slot = $1 AND client = $2 AND until > $3 AND booking <> $4`,
+		hold.Slot.String(), hold.Client, nanos(now), hold.ID.String())
+	if err == nil && *others+len(hold.Bays) > hold.Most {
+		return hold.RefuseClient()
+	}
+	return err
+}
+
+// takenFrom names the bays of a booking that another holds or has bought.
+func takenFrom(ctx context.Context, from source, b bays.Booking, now time.Time) ([]string, error) {
+	args := []any{b.Slot.String(), b.ID.String(), nanos(now)}
+	for _, bay := range b.Bays {
+		args = append(args, bay.Bay)
+	}
+	others := `slot = $1 AND booking <> $2 AND bay IN (` + placeholders(3, len(b.Bays)) + `)`
+	taken, err := queryAll(ctx, from, column[string], `SELECT bay FROM sold_bays WHERE `+others+` UNION ALL SELECT bay FROM holds WHERE until > $3 AND `+others, args...)
+	return slices.DeleteFunc(b.Names(), func(name string) bool { return !slices.Contains(taken, name) }), err
+}
+
+// Release lets a booking lapse now, if it is held.
+func (h Holds) Release(ctx context.Context, _, booking uuid.UUID) error {
+	if holding, err := queryOne(ctx, h.ledger.hot, column[string], `SELECT bay FROM holds WHERE booking = $1 LIMIT 1`, booking.String()); holding == nil {
+		return err
+	}
+	return h.ledger.write(ctx, func(t *tx) error {
+		b, _, err := t.lockedBooking(booking)
+		if err != nil || b.State != bays.Held {
+			return err
+		}
+		if err := t.exec(`UPDATE bookings SET held_until = $2 WHERE id = $1`, b.ID.String(), nanos(t.now())); err != nil {
+			return err
+		}
+		return t.abandon(b)
+	})
+}
+
+// abandon ends an unpaid booking's hold, and its order with it, so that its checkout is closed.
+func (t *tx) abandon(b bays.Booking) error {
+	if err := t.expireOrder(b.Order); err != nil {
+		return err
+	}
+	return t.endHold(b)
+}
+
+func (t *tx) endHold(b bays.Booking) error {
+	t.changes.Bookings = append(t.changes.Bookings, BookingChange{b.Slot, b.ID})
+	return t.exec(`DELETE FROM holds WHERE booking = $1`, b.ID.String())
+}
+
+func (h Holds) Held(ctx context.Context, slot uuid.UUID) ([]string, error) {
+	return heldBays(ctx, h.ledger.hot, slot, h.ledger.now())
+}
+
+// Standing returns every hold that stands, with no more of its booking than its slot, its bays' names and its time.
+func (h Holds) Standing(ctx context.Context) ([]bays.Hold, error) {
+	return queryAll(ctx, h.ledger.db, func(rows *sql.Rows) (hold bays.Hold, err error) {
+		var names string
+		err = rows.Scan(&hold.Slot, &hold.ID, &hold.Client, instant{&hold.HeldUntil}, &names)
+		for name := range strings.FieldsSeq(names) {
+			hold.Bays = append(hold.Bays, bays.Booked{Bay: name})
+		}
+		return hold, err
+	}, `SELECT slot, booking, client, until, string_agg(bay, ' ') FROM holds WHERE until > $1 GROUP BY slot, booking, client, until`, nanos(h.ledger.now()))
+}
+
+func heldBays(ctx context.Context, from source, slot uuid.UUID, now time.Time) ([]string, error) {
+	return bayNames(ctx, from, `SELECT bay FROM holds WHERE slot = $1 AND until > $2`, slot.String(), nanos(now))
+}
+
+// Sold names a slot's bays that are sold.
+func (l *Ledger) Sold(ctx context.Context, slot uuid.UUID) ([]string, error) {
+	return soldBays(ctx, l.hot, slot)
+}
+
+func soldBays(ctx context.Context, from source, slot uuid.UUID) ([]string, error) {
+	return bayNames(ctx, from, `SELECT bay FROM sold_bays WHERE slot = $1`, slot.String())
+}
+
+// bayNames reads a column of names as one row, which costs a fraction of a row for each.
+func bayNames(ctx context.Context, from source, query string, args ...any) ([]string, error) {
+	names, err := queryOne(ctx, from, column[string], `SELECT COALESCE(string_agg(bay, ' '), '') FROM (`+query+`) b`, args...)
+	if err != nil {
+		return nil, err
+	}
+	return strings.Fields(*names), nil
+}
