@@ -64,7 +64,7 @@ func Run(ctx context.Context, options Options) (err error) {
 
 	// Each part stops before those that it was started after.
 	for _, start := range []func(context.Context) error{
-		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startImports, c.startPrivacy, c.startMonitor, c.startPhonePages,
+		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startSales, c.startImports, c.startPrivacy, c.startMonitor, c.startPhonePages,
 	} {
 		if err := start(ctx); errors.Is(err, context.Canceled) {
 			// Being told to stop while starting is no failure.

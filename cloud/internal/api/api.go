@@ -20,6 +20,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/monitor"
 	"github.com/boomgate/boomgate/cloud/internal/outbox"
 	"github.com/boomgate/boomgate/cloud/internal/provider"
+	"github.com/boomgate/boomgate/cloud/internal/sales"
 	"github.com/boomgate/boomgate/internal/signing"
 	"github.com/boomgate/boomgate/internal/web"
 )
@@ -39,6 +40,7 @@ type API struct {
 	// PhonePages serves /pay/ and /shop/.
 	PhonePages http.Handler
 	Eraser     *ledger.Eraser
+	Sales      *sales.Service
 	Payments
 	Rights
 

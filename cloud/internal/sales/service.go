@@ -1,0 +1,136 @@
+// Package sales sells bays. It is what the drivers' pages and the API call.
+//
+// A refusal by the rules is a *bays.Refusal, and what does not exist is ledger.ErrNotFound. Any other error is the ledger's,
+// and may pass. A booking is paid as a stay is: its Order names an order of the ledger's, for checkout.Service.Begin or a notice.
+package sales
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/ids"
+)
+
+// Options needs only Ledger.
+type Options struct {
+	Ledger *ledger.Ledger
+	// Refunder is the checkout that gives money back. With none, that is left to a person.
+	Refunder ledger.Refunder
+	Log      *slog.Logger
+	Now      func() time.Time
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	Options
+	holds bays.Holds
+	maps  mapCache
+}
+
+func New(options Options) *Service {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Log == nil {
+		options.Log = slog.Default()
+	}
+	s := &Service{Options: options, holds: options.Ledger.Holds()}
+	s.Ledger.Watch(func(changes ledger.Changes) {
+		for _, change := range changes.Bookings {
+			s.maps.touch(change.Slot)
+		}
+	})
+	return s
+}
+
+// Request asks for bays of a slot.
+type Request struct {
+	Slot  uuid.UUID
+	Picks []bays.Pick
+	// Client is whatever tells buyers apart, such as an address. Only a digest is kept. An empty one has no limit.
+	Client string
+}
+
+// Hold takes all of the bays or none. The booking is Held and has an order or, if it costs nothing, is Confirmed.
+func (s *Service) Hold(ctx context.Context, request Request) (bays.Booking, error) {
+	b, err := s.hold(ctx, request, s.Map)
+	if reason := bays.ReasonOf(err); reason != "" && reason != bays.Taken && reason != bays.TooManyHolds {
+		// The cached slot may be behind, and must not be what refuses.
+		b, err = s.hold(ctx, request, s.FreshMap)
+	}
+	switch {
+	case err != nil:
+		return bays.Booking{}, err
+	case b.Amount == 0:
+		return s.Booking(ctx, b.ID)
+	}
+	s.maps.markHeld(b)
+	return b, nil
+}
+
+func (s *Service) hold(ctx context.Context, request Request, read func(context.Context, uuid.UUID) (*bays.Map, error)) (bays.Booking, error) {
+	m, err := read(ctx, request.Slot)
+	if err != nil {
+		return bays.Booking{}, err
+	}
+	b, err := m.Slot.Book(ids.New(), request.Picks, m.Limits, s.Now())
+	if err != nil {
+		return b, err
+	}
+	hold := bays.Hold{Booking: b, Most: m.Limits.PerClient, Revision: m.Revision}
+	if request.Client != "" {
+		digest := sha256.Sum256(append(request.Slot[:], request.Client...))
+		hold.Client = hex.EncodeToString(digest[:12])
+	}
+	return b, s.holds.Take(ctx, hold)
+}
+
+// Release is a buyer's giving up a hold. It does nothing to a booking that is not Held.
+func (s *Service) Release(ctx context.Context, id uuid.UUID) (bays.Booking, error) {
+	b, err := s.Booking(ctx, id)
+	if err != nil || b.State != bays.Held {
+		return b, err
+	}
+	defer s.maps.outdate(b.Slot)
+	if err := s.holds.Release(ctx, b.Slot, id); err != nil {
+		return b, err
+	}
+	return s.Booking(ctx, id)
+}
+
+func (s *Service) Booking(ctx context.Context, id uuid.UUID) (bays.Booking, error) {
+	return s.Ledger.Booking(ctx, id)
+}
+
+// Bookings lists bookings, the latest first. A page's key is a booking's id.
+func (s *Service) Bookings(ctx context.Context, q ledger.BookingQuery, page ledger.Page) ([]bays.Booking, error) {
+	return s.Ledger.Bookings(ctx, q, page)
+}
+
+// OnSale returns the maps of a lot's slots that are on sale, the soonest first.
+func (s *Service) OnSale(ctx context.Context, lot string, limit int) (open []*bays.Map, err error) {
+	for q := (ledger.SlotQuery{Lot: lot, Limit: limit}); len(open) < limit; {
+		slots, err := s.Slots(ctx, q)
+		if err != nil || len(slots) == 0 {
+			return open, err
+		}
+		for _, slot := range slots {
+			if q.After = slot.ID; !slot.CancelledAt.IsZero() || len(open) == limit {
+				continue
+			}
+			if m, err := s.Map(ctx, slot.ID); err != nil {
+				return nil, err
+			} else if m.State == bays.SlotOnSale {
+				open = append(open, m)
+			}
+		}
+	}
+	return open, nil
+}
