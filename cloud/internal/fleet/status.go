@@ -32,6 +32,14 @@ type GateView struct {
 	Twins     bool             `json:"twins,omitempty" doc:"Two computers have lately taken turns under this id"`
 }
 
+// Skew is how far the gate's clock is ahead of the cloud's. A status that the broker had kept says nothing of that.
+func (g GateView) Skew() (skew time.Duration, known bool) {
+	if g.Status == nil || !g.Status.Online || g.Status.Time.IsZero() || g.StatusAt.IsZero() {
+		return 0, false
+	}
+	return g.Status.Time.Sub(g.StatusAt), true
+}
+
 // report is a status, and when it came.
 type report struct {
 	wire.GateStatus
@@ -51,9 +59,9 @@ func viewsOf(sessions []*session) []GateView {
 		view.Twins = s.runs.twins(time.Now())
 		if last := s.status.Load(); last != nil {
 			view.Status, view.StatusAt = &last.GateStatus, last.at.UTC()
-			if last.Online && !last.at.IsZero() && !last.Time.IsZero() {
-				view.ClockSkew = new(last.Time.Sub(last.at).Round(time.Millisecond).Seconds())
-			}
+		}
+		if skew, known := view.Skew(); known {
+			view.ClockSkew = new(skew.Round(time.Millisecond).Seconds())
 		}
 		views = append(views, view)
 	}

@@ -111,7 +111,7 @@ func (r *roll) judge(c call, g fleet.GateView) (due []ledger.Standing) {
 	consider(g.Twins, c.at.Sub(s.listed) < fleet.TwinsWithin, alarm.Alarm{Code: alarm.Twins, Severity: alarm.Critical,
 		Text: "Two computers are using this gate's id, and push each other off the broker. Give one of them an id of its own. No record is lost."})
 
-	skew, known := clockSkew(g)
+	skew, known := g.Skew()
 	// It ends at half the limit, so that a clock which hovers there raises it once.
 	consider(skew.Abs() > limits.ClockSkew, !known || skew.Abs() > limits.ClockSkew/2,
 		alarm.Alarm{Code: alarm.Clock, Subject: "skew", Severity: alarm.Warning, Text: fmt.Sprintf(
@@ -124,14 +124,6 @@ func (r *roll) judge(c call, g fleet.GateView) (due []ledger.Standing) {
 				Text: "The gate's clock is not synchronised, and will drift. Turn on its time service, and let UDP port 123 out."})
 	}
 	return due
-}
-
-// clockSkew is how far a gate is ahead of the cloud. A status that the broker had kept says nothing of that.
-func clockSkew(g fleet.GateView) (skew time.Duration, known bool) {
-	if g.Status == nil || !g.Status.Online || g.Status.Time.IsZero() || g.StatusAt.IsZero() {
-		return 0, false
-	}
-	return g.Status.Time.Sub(g.StatusAt), true
 }
 
 // silent counts only the time in which the gate could have been heard.

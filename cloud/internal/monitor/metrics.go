@@ -83,7 +83,7 @@ func (e emitter) gates(gates []fleet.GateView) {
 		e.gauge("gate_config_version", "The version of the lot file in force at a gate.", float64(g.Status.ConfigVersion), labels)
 		e.gauge("gate_disk_free_bytes", "Room in a gate's data directory.", float64(g.Status.DiskFree), labels)
 		e.gauge("gate_clock_trusted", "1 while a gate's clock is synchronised.", truth(g.Status.ClockTrusted), labels)
-		if skew, known := clockSkew(g); known {
+		if skew, known := g.Skew(); known {
 			e.gauge("gate_clock_skew_seconds", "How far a gate's clock is ahead of the cloud's.", skew.Seconds(), labels)
 		}
 		e.gauge("gate_info", "1, with a gate's program version.", 1,
