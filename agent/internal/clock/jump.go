@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -52,7 +53,7 @@ func (j Jump) open(gate string, s stay.Stay) (r fact.Retimed) {
 		return r
 	}
 	if (own || j.Doubt || j.Shared) && entered.After(j.Since) && entered.Before(j.To) {
-		r.Entry = fact.Move{From: entered, To: earliest(entered.Add(j.By()), j.To)}
+		r.Entry = fact.Move{From: entered, To: instant.Earlier(entered.Add(j.By()), j.To)}
 	}
 	if s.Frozen(j.From) && s.WaitingSince.After(j.Since) && !s.WaitingSince.After(j.From) {
 		r.Waiting = j.move(s.WaitingSince)

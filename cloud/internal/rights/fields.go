@@ -12,6 +12,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/sheet"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
@@ -128,7 +129,7 @@ func storable(t time.Time) time.Time {
 	if t.After(pass.Forever) {
 		return pass.Forever
 	}
-	return later(t.UTC(), pass.Dawn)
+	return instant.Later(t.UTC(), pass.Dawn)
 }
 
 // ShownFrom is a start in the lot's zone, or nil for none.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
@@ -100,11 +101,11 @@ func (p Pass) granted(period pass.Span, now time.Time) (Pass, error) {
 		return p, Invalid{"valid_until", "it is before valid_from"}
 	}
 	if p.correctedBy(period, now) {
-		p.Periods = p.EndAt(later(p.GrantedFrom, now))
+		p.Periods = p.EndAt(instant.Later(p.GrantedFrom, now))
 	}
 	// A renewal that overlaps by a day must not cost the days before it, so this only adds.
 	p.Periods = p.Grant(period, pass.Forever)
-	p.Periods, p.GrantedFrom = p.EndAt(later(period.Until, now)), period.From
+	p.Periods, p.GrantedFrom = p.EndAt(instant.Later(period.Until, now)), period.From
 	return p, nil
 }
 
@@ -134,7 +135,7 @@ func (p Pass) Reissued(c Change, now time.Time) (Pass, bool) {
 
 // Cancelled returns the pass with nothing from an instant on, or from now if that is later.
 func (p Pass) Cancelled(at, now time.Time) Pass {
-	p.Periods = p.EndAt(later(at, now.Truncate(time.Second)))
+	p.Periods = p.EndAt(instant.Later(at, now.Truncate(time.Second)))
 	return p
 }
 
@@ -188,5 +189,3 @@ func (p Pass) sameTerms(other Pass) bool {
 func (p Pass) Taken(one plate.Plate) string {
 	return fmt.Sprintf("%s is on pass %s, which has not ended: change that pass, or cancel it first", one, p.ID)
 }
-
-func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

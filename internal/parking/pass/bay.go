@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
@@ -51,7 +52,7 @@ func (t BayTerms) Check() error {
 func (t BayTerms) Good() Span {
 	good := Span{t.From.Add(-t.Early), t.Until}
 	if !t.Withdrawn.IsZero() {
-		good.Until = earlier(good.Until, t.Withdrawn)
+		good.Until = instant.Earlier(good.Until, t.Withdrawn)
 	}
 	return good
 }

@@ -3,6 +3,8 @@ package pass
 import (
 	"slices"
 	"time"
+
+	"github.com/boomgate/boomgate/internal/parking/instant"
 )
 
 // Cover is what a pass does for one stay.
@@ -42,7 +44,7 @@ func (c Cover) Gaps(stay Span) (gaps []Span) {
 // GoodSince reports whether, at any instant from one up to and including now, the pass held and had a space for this car.
 func (c Cover) GoodSince(from, now time.Time) bool {
 	c.Swap = 0
-	free := Span{later(from, c.crowded(Span{From: from}).Until), later(from, now).Add(1)}
+	free := Span{instant.Later(from, c.crowded(Span{From: from}).Until), instant.Later(from, now).Add(1)}
 	return len(c.good(free)) > 0
 }
 

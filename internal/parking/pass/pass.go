@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -59,11 +60,8 @@ var (
 func (s Span) empty() bool { return !s.From.Before(s.Until) }
 
 func (s Span) within(bounds Span) Span {
-	return Span{later(s.From, bounds.From), earlier(s.Until, bounds.Until)}
+	return Span{instant.Later(s.From, bounds.From), instant.Earlier(s.Until, bounds.Until)}
 }
-
-func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
-func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // Check refuses terms that could not be priced.
 func (t Terms) Check() error {
@@ -102,7 +100,7 @@ func (t Terms) Grant(period Span, now time.Time) []Span {
 	periods := []Span{period}
 	for _, old := range t.Periods {
 		if !old.within(period).empty() {
-			old.Until = earlier(old.Until, now)
+			old.Until = instant.Earlier(old.Until, now)
 		}
 		periods = append(periods, old)
 	}
@@ -113,7 +111,7 @@ func (t Terms) Grant(period Span, now time.Time) []Span {
 func (t Terms) EndAt(end time.Time) []Span {
 	periods := slices.Clone(t.Periods)
 	for i := range periods {
-		periods[i].Until = earlier(periods[i].Until, end)
+		periods[i].Until = instant.Earlier(periods[i].Until, end)
 	}
 	return tidy(periods)
 }
@@ -125,7 +123,7 @@ func tidy(periods []Span) (joined []Span) {
 		switch last := len(joined) - 1; {
 		case next.empty():
 		case last >= 0 && !next.From.After(joined[last].Until):
-			joined[last].Until = later(joined[last].Until, next.Until.UTC())
+			joined[last].Until = instant.Later(joined[last].Until, next.Until.UTC())
 		default:
 			joined = append(joined, Span{next.From.UTC(), next.Until.UTC()})
 		}
