@@ -43,15 +43,27 @@ func (d *dial) fit(o *agent.Options) {
 func backTo1970() time.Duration { return time.Until(time.Unix(1, 0)) }
 
 // timedCloud is a link on which the test speaks for a cloud whose clock is right.
-type timedCloud chan link.Session
+type timedCloud struct {
+	session chan link.Session
+	ping    chan uint64
+}
+
+func newTimedCloud() timedCloud { return timedCloud{make(chan link.Session, 1), make(chan uint64, 1)} }
 
 func (c timedCloud) Run(ctx context.Context, session link.Session) {
 	session.Up()
-	c <- session
+	c.session <- session
 	<-ctx.Done()
 }
 
-func (timedCloud) Send(link.Message) {}
+func (c timedCloud) Send(sent link.Message) {
+	if m, _ := wire.Decode(sent.Payload); m.Have != nil && m.Have.Ask {
+		select {
+		case c.ping <- m.Have.Ping:
+		default:
+		}
+	}
+}
 
 func (c timedCloud) fit(dir string) func(*agent.Options) {
 	return func(o *agent.Options) {
@@ -60,11 +72,13 @@ func (c timedCloud) fit(dir string) func(*agent.Options) {
 }
 
 func (c timedCloud) greet(with ...fact.Fact) {
-	session, urgent := <-c, wire.Urgent{}
+	session, urgent := <-c.session, wire.Urgent{}
 	for _, f := range with {
 		urgent.Records = append(urgent.Records, f.Record())
 	}
-	for _, m := range []wire.Message{{Have: &wire.Have{Clock: &wire.Clock{Time: time.Now(), Rank: wire.ClockOfCloud}}}, {Urgent: &urgent}} {
+	answer := wire.Have{Pong: <-c.ping}
+	answer.Clock = &wire.Clock{Time: time.Now(), Rank: wire.ClockOfCloud}
+	for _, m := range []wire.Message{{Have: &answer}, {Urgent: &urgent}} {
 		session.Receive(link.Message{Topic: wire.Down.Topic("north"), Payload: gatetest.Must(m.Encode())})
 	}
 }
@@ -159,7 +173,7 @@ func TestAJumpBackHidesNoStayBehindAnEarlierOne(t *testing.T) {
 
 func TestAGateAnHourAheadOfTheCloudLetsAPaidCarOut(t *testing.T) {
 	t.Parallel()
-	dir, cloud, car := t.TempDir(), make(timedCloud, 1), gatetest.NewVisit("AB123")
+	dir, cloud, car := t.TempDir(), newTimedCloud(), gatetest.NewVisit("AB123")
 	g := start(t, dir, dialAt(time.Hour, true).fit, cloud.fit(dir))
 	cloud.greet(car.Entered(time.Now().Add(-50*time.Minute)), car.Paid(time.Now(), 500))
 	g.driveOut("AB123")
@@ -168,7 +182,7 @@ func TestAGateAnHourAheadOfTheCloudLetsAPaidCarOut(t *testing.T) {
 
 func TestAGateAnHourBehindTheCloudOverchargesNobody(t *testing.T) {
 	t.Parallel()
-	dir, cloud := t.TempDir(), make(timedCloud, 1)
+	dir, cloud := t.TempDir(), newTimedCloud()
 	g := start(t, dir, dialAt(-time.Hour, true).fit, cloud.fit(dir))
 	g.driveIn("AB123")
 	cloud.greet()

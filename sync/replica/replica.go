@@ -62,7 +62,7 @@ type Outcome struct {
 // Greet starts or repairs both directions. Call it on each connect and on a timer.
 func (p *Peer) Greet(ctx context.Context) (Outcome, error) {
 	var out Outcome
-	err := p.sayHave(ctx, &out, true)
+	err := p.sayHave(ctx, &out, wire.Have{Ask: true})
 	if err == nil {
 		out.Send[0].Have.Unsettled, err = p.round.next(ctx, p.store)
 	}
@@ -103,7 +103,7 @@ func (p *Peer) receiveHave(ctx context.Context, have wire.Have) (Outcome, error)
 	p.theirs, p.inFlight = &have.Position, false
 	out, err := p.nextBatch(ctx)
 	if err == nil && have.Ask {
-		err = p.sayHave(ctx, &out, false)
+		err = p.sayHave(ctx, &out, wire.Have{Pong: have.Ping})
 	}
 	if err == nil {
 		err = p.repair(ctx, &out, have.Unsettled)
@@ -149,10 +149,9 @@ func (p *Peer) receiveUrgent(ctx context.Context, urgent wire.Urgent) (Outcome, 
 	return Outcome{Send: []wire.Message{{Stored: &wire.Stored{Ticket: urgent.Ticket}}}}, nil
 }
 
-func (p *Peer) sayHave(ctx context.Context, out *Outcome, ask bool) error {
-	ours, err := p.store.Position(ctx)
-	if err == nil {
-		out.Send = append(out.Send, wire.Message{Have: &wire.Have{Position: ours, Ask: ask}})
+func (p *Peer) sayHave(ctx context.Context, out *Outcome, have wire.Have) (err error) {
+	if have.Position, err = p.store.Position(ctx); err == nil {
+		out.Send = append(out.Send, wire.Message{Have: &have})
 	}
 	return err
 }

@@ -45,7 +45,10 @@ type Have struct {
 	Position Position `json:"position"`
 	// Ask requests the other side's Have too.
 	Ask bool `json:"ask,omitempty"`
-	// Clock is the sender's time.
+	// Ping goes with Ask, and means something only to its sender. The Have that answers repeats it as Pong.
+	Ping uint64 `json:"ping,omitempty"`
+	Pong uint64 `json:"pong,omitempty"`
+	// Clock is the sender's time. It goes with Pong, by which the receiver knows how old it can be.
 	Clock *Clock `json:"clock,omitempty"`
 	// Unsettled lists groups that the sender may hold only part of. Those that differ are sent back whole, as [Urgent].
 	Unsettled []Digest `json:"unsettled,omitempty"`

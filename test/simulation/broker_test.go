@@ -76,7 +76,7 @@ func (n *node) dropFromBroker() {
 	n.uplink.connection = nil
 	close(c.broken)
 	if c.will != nil {
-		n.publish(*c.will, time.Now())
+		n.publish(*c.will)
 	}
 }
 
@@ -95,7 +95,7 @@ func (n *node) carry(arrive func()) {
 	}
 }
 
-func (w *world) publish(m link.Message, sent time.Time) {
+func (w *world) publish(m link.Message) {
 	if m.Retain {
 		w.retained[m.Topic] = m.Payload
 	}
@@ -103,13 +103,7 @@ func (w *world) publish(m link.Message, sent time.Time) {
 	m.Retain = false
 	for _, n := range w.nodes() {
 		if c := n.uplink.connection; c != nil && c.wants(m.Topic) {
-			n.carry(func() {
-				if n.isGate() && time.Since(sent) > tolerance {
-					w.note(n.name, "is given a message of %.3f", sent.Sub(opening).Seconds())
-					w.staleAt = time.Now()
-				}
-				n.deliver(m)
-			})
+			n.carry(func() { n.deliver(m) })
 		}
 	}
 }
@@ -194,8 +188,7 @@ func (l brokerLink) Send(m link.Message) {
 		}
 		if kind, vouched := l.witness.vouchedBy(l.node, m); l.emit(kind) {
 			l.witness.vouch(l.node, vouched...)
-			sent := time.Now()
-			l.carry(func() { l.publish(m, sent) })
+			l.carry(func() { l.publish(m) })
 		}
 	})
 }

@@ -43,10 +43,9 @@ func (n *node) clockFault(d dice) {
 	n.setClock(0)
 }
 
-// clockInDoubt reports whether a gate that this car uses has had a wrong clock since it came, or any may have thought so.
+// clockInDoubt reports whether a gate that this car uses has had a wrong clock since it came.
 func (c *car) clockInDoubt() bool {
-	return c.staleAt.After(c.arrived.Add(-mendsWithin)) ||
-		slices.ContainsFunc(c.uses, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
+	return slices.ContainsFunc(c.uses, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
 }
 
 // mostFor is the most that a stay may cost.

@@ -88,8 +88,6 @@ type world struct {
 	// mu guards all that changes in the world, its nodes and its cars. It is never held while time passes.
 	mu       sync.Mutex
 	retained map[string][]byte
-	// staleAt is when a gate was last given a message so old that its time looks like a wrong clock.
-	staleAt  time.Time
 	witness  witness
 	trace    []string
 	breaches []string

@@ -5,6 +5,7 @@
 package clock
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/boomgate/boomgate/sync/wire"
@@ -30,12 +31,15 @@ type Clock struct {
 	gate   string
 	state  State
 	jumped func(Jump)
+	// firstPing is drawn for each run, so that an answer to an earlier run, or to a twin, is not taken for a prompt one.
+	firstPing uint64
 }
 
 // New returns a clock that, while source is not trusted, never reads earlier
 // than lastTrusted and the time that it has counted since.
 func New(source func() Reading, lastTrusted time.Time) *Clock {
 	c := &Clock{source: source, turn: make(chan struct{}, 1), jumped: func(Jump) {}}
+	c.firstPing = 1 + rand.Uint64N(1<<52) //nolint:gosec // It need only differ, and be exact in any reader of JSON.
 	c.state, _ = Boot(State{}, lastTrusted, source())
 	return c
 }
@@ -78,21 +82,34 @@ func (c *Clock) State() State { return c.change(State.Read) }
 // Now is to be read before any stay that it will price, since reading it may retime that stay.
 func (c *Clock) Now() Reading { return c.State().Reading() }
 
-// Stamp puts the gate's time on a message, if that is a have.
+// ping counts milliseconds of uptime, so the pong that repeats it tells how long the round trip took.
+func (c *Clock) ping(s State) uint64 { return c.firstPing + uint64(s.Uptime.Milliseconds()) }
+
+// Stamp puts a ping on a have that asks, and the gate's time on one that answers a ping.
 func (c *Clock) Stamp(m wire.Message) {
-	if m.Have != nil {
+	switch have := m.Have; {
+	case have == nil:
+	case have.Ask:
+		have.Ping = c.ping(c.State())
+	case have.Pong != 0:
 		c.change(func(s State, system Reading) (State, *Jump) {
 			s, jump := s.Read(system)
-			m.Have.Clock = new(s.Tell(c.gate))
+			have.Clock = new(s.Tell(c.gate))
 			return s, jump
 		})
 	}
 }
 
-// Hear takes note of the time on a message from the cloud or a neighbour, if it has one.
+// Hear takes note of the time on a message from the cloud or a neighbour, if that is a prompt answer to a ping.
+// Any other may have been held up, which looks just like a clock that is behind.
 func (c *Clock) Hear(m wire.Message) {
-	if m.Have != nil && m.Have.Clock != nil {
-		c.State()
-		c.change(func(s State, _ Reading) (State, *Jump) { return s.Hear(c.gate, *m.Have.Clock) })
+	if m.Have == nil || m.Have.Clock == nil {
+		return
+	}
+	// A pong that is not of this run wraps round, or is otherwise far too long ago.
+	if ms := c.ping(c.State()) - m.Have.Pong; ms <= uint64(longestTrip.Milliseconds()) {
+		c.change(func(s State, _ Reading) (State, *Jump) {
+			return s.Hear(c.gate, *m.Have.Clock, time.Duration(ms)*time.Millisecond)
+		})
 	}
 }

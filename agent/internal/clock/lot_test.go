@@ -101,7 +101,7 @@ func (b *booth) reboot(down, off time.Duration, synchronised bool) {
 
 func (b *booth) hear(other wire.Clock) {
 	b.read()
-	b.take(b.state.Hear(b.name, other))
+	b.take(b.state.Hear(b.name, other, 0))
 }
 
 func (b *booth) hearCloud(off time.Duration) {

@@ -9,8 +9,8 @@ import (
 const (
 	// leadLasts is how long a clock that is no longer heard keeps its place.
 	leadLasts = time.Minute
-	// confirmAfter is the least time between two messages that are to show, by agreeing within it, that neither was delayed.
-	confirmAfter = 2 * time.Second
+	// longestTrip is the slowest answer that is believed. A time that is heard is out by at most half of it, which is well within Tolerance.
+	longestTrip = 20 * time.Second
 )
 
 // Lead is the other clock that the gate last went by.
@@ -19,12 +19,6 @@ type Lead struct {
 	Rank   wire.ClockRank `json:"rank"`
 	Source string         `json:"source,omitempty"`
 	Age    time.Duration  `json:"age_ns"`
-}
-
-// claim is one message's word that a clock is behind the gate's.
-type claim struct {
-	source  string
-	by, age time.Duration
 }
 
 func (l Lead) after(elapsed time.Duration) Lead {
@@ -54,26 +48,16 @@ func (s State) Tell(gate string) wire.Clock {
 	return wire.Clock{Time: s.Wall, Rank: s.rank(), Source: gate}
 }
 
-// Hear weighs another clock against the gate's, which has just been read.
-func (s State) Hear(gate string, other wire.Clock) (State, *Jump) {
-	heard := Lead{Live: true, Rank: other.Rank, Source: other.Source, Age: time.Duration(other.AgeMS) * time.Millisecond}
+// Hear weighs another clock against the gate's, which has just been read. The other was read at some moment of a round trip that ends now.
+func (s State) Hear(gate string, other wire.Clock, trip time.Duration) (State, *Jump) {
+	// Its age counts from the ping, so an answer that was overtaken is older than the one that overtook it.
+	heard := Lead{Live: true, Rank: other.Rank, Source: other.Source, Age: time.Duration(other.AgeMS)*time.Millisecond + trip}
+	other.Time = other.Time.Add(trip / 2)
 	by := other.Time.Sub(s.Wall)
 	agrees := by.Abs() <= Tolerance
 	s.Shared = s.Shared || agrees && other.Rank < wire.ClockOfCloud
 	if !plausible(other.Time) || other.Source == gate || !s.yieldsTo(heard, by) {
 		return s, nil
-	}
-	if by < -Tolerance && (s.Carried || s.Lead.Live) {
-		// A message that was held up looks just like a clock that went back.
-		if (by - s.claim.by).Abs() >= confirmAfter {
-			s.claim = claim{source: other.Source, by: by}
-		}
-		if s.claim.age < confirmAfter {
-			return s, nil
-		}
-	}
-	if !agrees || other.Source == s.claim.source && heard.Age == 0 {
-		s.claim = claim{}
 	}
 	var jump *Jump
 	if !agrees {

@@ -3,6 +3,7 @@ package clock
 import (
 	"time"
 
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -38,8 +39,7 @@ type State struct {
 	// Shared says that a neighbour has kept the same time, with no word from the cloud.
 	Shared bool `json:"shared,omitempty"`
 
-	Lead  Lead `json:"lead,omitzero"`
-	claim claim
+	Lead Lead `json:"lead,omitzero"`
 	// Last is the latest jump, for as long as that stands.
 	Last Jump `json:"last,omitzero"`
 }
@@ -47,33 +47,19 @@ type State struct {
 // plausible leaves out a clock that has started from nothing, and one beyond what facts can hold.
 func plausible(t time.Time) bool { return t.Year() >= 1990 && t.Year() < 2200 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
-}
-
 // Boot returns the state after the computer has been off, for a time that nothing tells. saved may be zero.
 func Boot(saved State, lastTrusted time.Time, system Reading) (State, *Jump) {
 	if !saved.Wall.IsZero() {
 		// A fact by a clock that was later put back must not hold this one in the future.
-		lastTrusted = earliest(lastTrusted, saved.Wall.Add(SaveEvery))
+		lastTrusted = instant.Earlier(lastTrusted, saved.Wall.Add(SaveEvery))
 	}
 	s := State{
 		Wall: system.Wall, System: system.Wall, Synchronised: system.Trusted, Uptime: system.Uptime,
-		Floor: latest(saved.Floor, lastTrusted), Synced: saved.Synced, Vouched: saved.Vouched, Shared: saved.Shared,
+		Floor: instant.Later(saved.Floor, lastTrusted), Synced: saved.Synced, Vouched: saved.Vouched, Shared: saved.Shared,
 	}
 	switch {
 	case !plausible(system.Wall):
-		s.Wall, s.Behind = latest(latest(saved.Wall, s.Floor), time.Unix(0, 0).UTC()), true
+		s.Wall, s.Behind = instant.Later(instant.Later(saved.Wall, s.Floor), time.Unix(0, 0).UTC()), true
 	case saved.off() > Tolerance && system.Wall.After(saved.System):
 		// A clock that was found fast is taken to be so still. If it is not, fees come out low.
 		s.Wall, s.Behind = system.Wall.Add(-saved.off()), true
@@ -83,8 +69,8 @@ func Boot(saved State, lastTrusted time.Time, system Reading) (State, *Jump) {
 		// One that was found slow may be so still, or may have been set, and adding to it could overcharge.
 		s.Behind = true
 	}
-	last := latest(saved.Wall, lastTrusted)
-	s.Unbroken = latest(last, s.Wall)
+	last := instant.Later(saved.Wall, lastTrusted)
+	s.Unbroken = instant.Later(last, s.Wall)
 	var jump *Jump
 	switch by := s.Wall.Sub(last); {
 	case !last.IsZero() && by < -Tolerance:
@@ -105,7 +91,6 @@ func (s State) Read(system Reading) (State, *Jump) {
 	stepped := system.Wall.Sub(s.System.Add(elapsed)).Abs() > Tolerance
 	newlySynchronised := system.Trusted && !s.Synchronised
 	s.Wall, s.Floor, s.Lead = s.Wall.Add(elapsed), s.Floor.Add(elapsed), s.Lead.after(elapsed)
-	s.claim.age += elapsed
 	s.System, s.Synchronised, s.Uptime = system.Wall, system.Trusted, system.Uptime
 	if s.Wall.Sub(s.Last.To) > jumpStands {
 		s.Last = Jump{}
@@ -132,10 +117,10 @@ func (s *State) jump(j Jump) *Jump {
 	if j.Doubt {
 		j.Since = time.Time{}
 	}
-	s.Wall, s.Unbroken, s.Last, s.Lead = j.To, latest(s.Unbroken, latest(j.From, j.To)), j, Lead{}
+	s.Wall, s.Unbroken, s.Last, s.Lead = j.To, instant.Later(s.Unbroken, instant.Later(j.From, j.To)), j, Lead{}
 	s.Behind = j.Doubt && j.By() < 0
 	before := j.To.Add(-time.Nanosecond)
-	s.Floor, s.Synced, s.Vouched = earliest(s.Floor, j.To), earliest(s.Synced, before), earliest(s.Vouched, before)
+	s.Floor, s.Synced, s.Vouched = instant.Earlier(s.Floor, j.To), instant.Earlier(s.Synced, before), instant.Earlier(s.Vouched, before)
 	return &j
 }
 

@@ -125,23 +125,6 @@ func TestAJumpOfTheCloudsClockMovesEachStayOnce(t *testing.T) {
 	north.expectExact(c)
 }
 
-func TestADelayedMessageSetsNoClockBack(t *testing.T) {
-	l := newLot(t)
-	north := l.booth("north", 0, true)
-	north.hearCloud(0)
-	for late := 10 * time.Minute; late >= 0; late -= 5 * time.Second {
-		l.pass(time.Millisecond)
-		north.hearCloud(-late)
-		north.hearCloud(-late)
-	}
-	north.expectOff(0)
-	for range 2 {
-		l.pass(5 * time.Second)
-		north.hearCloud(-time.Hour)
-	}
-	north.expectOff(-time.Hour)
-}
-
 func TestAClockFoundFastIsStillDiscountedAfterAReboot(t *testing.T) {
 	north := newLot(t).booth("north", time.Hour, true)
 	north.hearCloud(0)

@@ -257,6 +257,7 @@ func (u *Uplink) follow(outcome replica.Outcome, err error) {
 
 // Send gives the cloud a message, which may be lost. It never blocks.
 func (u *Uplink) Send(m wire.Message) {
+	u.LotFile.Clock.Stamp(m)
 	payload, err := m.Encode()
 	if err != nil {
 		u.Log.Error("cannot encode a message", "error", err)

@@ -141,7 +141,7 @@ func (s *session) follow(outcome replica.Outcome, err error) error {
 }
 
 func (s *session) send(m wire.Message) error {
-	if m.Have != nil {
+	if m.Have != nil && m.Have.Pong != 0 {
 		m.Have.Clock = &wire.Clock{Time: time.Now().UTC(), Rank: wire.ClockOfCloud}
 	}
 	payload, err := m.Encode()
