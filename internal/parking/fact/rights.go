@@ -52,18 +52,23 @@ type Validated struct {
 	Amount  money.Amount       `json:"amount,omitzero"`
 }
 
-// Rights is what a pass and validations took off a stay's fee, and which of them its writer knew of.
+// Rights is what a pass, bookings and validations took off a stay's fee, and which of them its writer knew of.
 type Rights struct {
 	Covered     money.Amount `json:"covered,omitempty"`
 	Discounted  money.Amount `json:"discounted,omitempty"`
 	Pass        uuid.UUID    `json:"pass,omitzero"`
 	Revision    int64        `json:"revision,omitempty"`
 	Validations int          `json:"validations,omitempty"`
+	// Bookings counts the booked bays that cover some of the stay.
+	Bookings int `json:"bookings,omitempty"`
 	// Retimings counts the stay's retimed facts.
 	Retimings int `json:"retimings,omitempty"`
 }
 
-// Rebilled lowers the bill of an exit, whose gate had not heard of a pass, a validation or a wrong clock.
+// ByBooking reports whether bookings, and no pass, cover the stay.
+func (r Rights) ByBooking() bool { return r.Bookings > 0 && r.Pass == uuid.Nil }
+
+// Rebilled lowers the bill of an exit, whose gate had not heard of a pass, a booking, a validation or a wrong clock.
 type Rebilled struct {
 	Of      uuid.UUID    `json:"of"`
 	Charged money.Amount `json:"charged"`

@@ -62,11 +62,19 @@ func (t BayTerms) Holds(at time.Time) bool {
 	return t.Withdrawn.IsZero() && !at.Before(t.From.Add(-t.Early)) && at.Before(t.Until)
 }
 
+// Touches reports whether it covers any of the time between two instants, both included.
+func (t BayTerms) Touches(first, last time.Time) bool {
+	return !t.Good().within(Span{first, last.Add(1)}).empty()
+}
+
 // Bays are passes for bays, in the order of their slots.
 type Bays []Bay
 
 // InForce keeps, of states that have come in any order, the latest for each bay of each booking.
 func InForce(states []Bay) Bays {
+	if len(states) == 0 {
+		return nil
+	}
 	byBay := func(a, b Bay) int {
 		return cmp.Or(bytes.Compare(a.Booking[:], b.Booking[:]), cmp.Compare(a.Name, b.Name))
 	}
@@ -76,4 +84,35 @@ func InForce(states []Bay) Bays {
 	states = slices.CompactFunc(states, func(a, b Bay) bool { return byBay(a, b) == 0 })
 	slices.SortStableFunc(states, func(a, b Bay) int { return a.From.Compare(b.From) })
 	return states
+}
+
+// Holds reports whether any is good at an instant.
+func (bays Bays) Holds(at time.Time) bool {
+	return slices.ContainsFunc(bays, func(b Bay) bool { return b.Holds(at) })
+}
+
+// Touching counts those that cover any of the time between two instants, both included.
+func (bays Bays) Touching(first, last time.Time) (n int) {
+	for _, b := range bays {
+		if b.Touches(first, last) {
+			n++
+		}
+	}
+	return n
+}
+
+// Gaps returns, in order, the parts of some spans that none covers.
+func (bays Bays) Gaps(spans []Span) []Span {
+	for _, b := range bays {
+		good := b.Good()
+		if good.empty() {
+			continue
+		}
+		var left []Span
+		for _, span := range spans {
+			left = append(left, Span{span.From, instant.Earlier(span.Until, good.From)}, Span{instant.Later(span.From, good.Until), span.Until})
+		}
+		spans = slices.DeleteFunc(left, Span.empty)
+	}
+	return spans
 }

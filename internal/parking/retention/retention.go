@@ -105,10 +105,11 @@ func (c Calendar) Next(lot *config.Lot) (Sweep, Calendar) {
 	return sweep, c
 }
 
-// Lapses reports whether a fact of no stay is blanked with age. Passes and the blocklist are the operator's own lists.
+// Lapses reports whether a fact of no stay is blanked with age. Passes and the blocklist are the operator's own lists,
+// and a booking's age runs from its slot's end: see EndedFor.
 func Lapses(f fact.Fact) bool {
 	kind := f.Body.Kind()
-	return kind != fact.KindPass && kind != fact.KindBlocked
+	return kind != fact.KindPass && kind != fact.KindBlocked && kind != fact.KindBooked
 }
 
 // Need is why a stay cannot do without its plate. It is empty for one that can.

@@ -44,12 +44,48 @@ func (s Stay) freesSpace(staleAfter time.Duration) time.Time {
 	return freed
 }
 
-// covered returns how much of the whole fee the stay's Cover takes off.
+// BaysAfter is the earliest that the stay may have begun, so a slot that had ended by then does nothing for it.
+func (s Stay) BaysAfter() time.Time { return s.Entry.At.Add(-max(s.Retimed.Doubt, 0)) }
+
+// Entitled reports whether a pass or a booking is good at an instant.
+func (s Stay) Entitled(at time.Time) bool {
+	return s.Cover != nil && s.Cover.Holds(at) || s.Bays.Holds(at)
+}
+
+// Gaps returns, in order, the parts of the stay up to an instant that neither its pass nor a booking covers.
+func (s Stay) Gaps(until time.Time) []pass.Span {
+	whole := pass.Span{From: s.Entry.At, Until: until}
+	switch {
+	case s.Cover != nil:
+		return s.Bays.Gaps(s.Cover.Gaps(whole))
+	case until.After(whole.From):
+		return s.Bays.Gaps([]pass.Span{whole})
+	}
+	return nil
+}
+
+// bookings counts the booked bays that cover some of the stay. One that was begun at an exit lasts until now, however its fee is frozen.
+func (s Stay) bookings(until, now time.Time) int {
+	if s.Flat != nil {
+		until = now
+	}
+	return s.Bays.Touching(s.Entry.At, until)
+}
+
+// Booked reports whether a booking covers some of the stay so far.
+func (s Stay) Booked(now time.Time) bool {
+	if s.Exit != nil {
+		return s.Exit.Bookings > 0
+	}
+	return s.Entry != nil && s.bookings(now, now) > 0
+}
+
+// covered returns how much of the whole fee the stay's Cover and Bays take off.
 func (s Stay) covered(whole money.Amount, until, now time.Time) money.Amount {
 	switch {
 	case s.Flat != nil:
 		// A car with no entry owes nothing if its pass is good, so neither does one whose pass has become good.
-		if s.Cover.GoodSince(s.Entry.At, now) {
+		if s.Cover != nil && s.Cover.GoodSince(s.Entry.At, now) || s.bookings(until, now) > 0 {
 			return whole
 		}
 	case s.Rules != nil:

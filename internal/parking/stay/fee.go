@@ -7,7 +7,6 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
-	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
@@ -27,8 +26,14 @@ func (s Stay) fee(until, now time.Time) (quote tariff.Quote, rights fact.Rights,
 	}
 	if s.Cover != nil {
 		rights.Pass, rights.Revision = s.Cover.ID, s.Cover.Revision
+	}
+	if rights.Bookings = s.bookings(until, now); s.Cover != nil || rights.Bookings > 0 {
+		line := "covered by a pass"
+		if rights.ByBooking() {
+			line = "covered by a booking"
+		}
 		if rights.Covered = s.covered(quote.Amount, until, now); rights.Covered > 0 {
-			quote.Add("covered by a pass", -rights.Covered)
+			quote.Add(line, -rights.Covered)
 		}
 	}
 	before := quote.Amount
@@ -40,15 +45,15 @@ func (s Stay) fee(until, now time.Time) (quote tariff.Quote, rights fact.Rights,
 	return quote, rights, true
 }
 
-// uncovered prices each part that no pass covers as a stay of its own, so the tariff runs from a pass's expiry.
+// uncovered prices each part that no pass or booking covers as a stay of its own, so the tariff runs from their end.
 // Free time comes off the start of those parts, and is not wasted on covered ones. A pass never makes a stay dearer.
 func (s Stay) uncovered(free time.Duration, until time.Time) money.Amount {
 	whole := s.Rules.Price(s.Entry.At.Add(free), until).Amount
-	if s.Cover == nil {
+	if s.Cover == nil && len(s.Bays) == 0 {
 		return whole
 	}
 	var parts money.Amount
-	for _, gap := range s.Cover.Gaps(pass.Span{From: s.Entry.At, Until: until}) {
+	for _, gap := range s.Gaps(until) {
 		used := min(free, gap.Until.Sub(gap.From))
 		gap.From, free = gap.From.Add(used), free-used
 		if parts < whole && gap.From.Before(gap.Until) {

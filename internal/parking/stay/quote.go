@@ -104,7 +104,7 @@ func (s Stay) Close(lane string, reason fact.Reason, now time.Time) fact.Exited 
 	return exited
 }
 
-// Rebill returns the fact that lowers an ended stay's bill, if its gate did not know of the pass, the
+// Rebill returns the fact that lowers an ended stay's bill, if its gate did not know of the pass, the bookings, the
 // validations or the times that the stay now has. A right that was withdrawn, unknown to the gate, costs the driver nothing.
 func (s Stay) Rebill() (fact.Rebilled, bool) {
 	exit := s.Exit
@@ -113,7 +113,7 @@ func (s Stay) Rebill() (fact.Rebilled, bool) {
 	}
 	s.Exit = nil
 	b, err := s.Bill(exit.At)
-	knew := b.Pass == exit.Pass && b.Revision == exit.Revision && b.Validations == exit.Validations
+	knew := b.Pass == exit.Pass && b.Revision == exit.Revision && b.Bookings == exit.Bookings && b.Validations == exit.Validations
 	news := !knew && b.Covered+b.Discounted > exit.Covered+exit.Discounted || b.Retimings > exit.Retimings
 	if err != nil || !news || s.Rules == nil && s.Flat == nil || b.Fee >= exit.Charged+exit.Waived {
 		return fact.Rebilled{}, false

@@ -52,6 +52,8 @@ type Stay struct {
 	Rules *tariff.Tariff `json:"-"`
 	// Cover is from CoverFrom. A store fills it in for an open stay whose plate has a pass.
 	Cover *pass.Cover `json:"-"`
+	// Bays are its plate's, of the slots that end after BaysAfter. A store fills them in for an open stay.
+	Bays pass.Bays `json:"-"`
 }
 
 // Passage is where and when a car went through a lane.

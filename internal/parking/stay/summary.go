@@ -30,6 +30,7 @@ type Summary struct {
 	Currency     money.Currency `json:"currency"`
 	LeaveBy      *time.Time     `json:"leave_by"`
 	Pass         uuid.UUID      `json:"pass,omitzero" doc:"The pass that the plate has, or had at the exit"`
+	Booked       bool           `json:"booked,omitempty" doc:"A booked bay covers some of it"`
 	Validations  []string       `json:"validations,omitempty" doc:"The ids of the validations that it was given"`
 	Provider     string         `json:"provider,omitempty" doc:"The provider that prices this stay. Due is then 0: ask for a quote"`
 }
@@ -63,6 +64,7 @@ func (s Stay) Summary(now time.Time) Summary {
 	} else if s.Cover != nil {
 		summary.Pass = s.Cover.ID
 	}
+	summary.Booked = s.Booked(now)
 	for _, v := range s.Validations {
 		summary.Validations = append(summary.Validations, v.Offer)
 	}

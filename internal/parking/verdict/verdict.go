@@ -6,7 +6,6 @@ import (
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
-	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -65,8 +64,8 @@ func AtExit(latest *stay.Stay, now time.Time) (Verdict, money.Amount) {
 	if latest == nil || latest.State() != stay.Inside {
 		return NoEntry, 0
 	}
-	// What a pass covers from end to end needs no tariff.
-	covered := latest.Cover != nil && latest.Cover.Holds(now) && len(latest.Cover.Gaps(pass.Span{From: latest.Entry.At, Until: now})) == 0
+	// What a pass or a booking covers from end to end needs no tariff.
+	covered := latest.Entitled(now) && len(latest.Gaps(now)) == 0
 	bill, err := latest.Bill(now)
 	switch {
 	case err != nil && !covered:
