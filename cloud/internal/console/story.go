@@ -76,7 +76,8 @@ type particulars struct {
 	Tax                               money.Amount
 	LeaveBy                           time.Time `json:"leave_by"`
 	Since                             time.Time
-	Command                           uuid.UUID
+	Command, Pass                     uuid.UUID
+	Bookings                          int
 	Unseen, Imported                  bool
 	NoEntry                           bool `json:"no_entry"`
 	WrongWay                          bool `json:"wrong_way"`
@@ -89,6 +90,12 @@ func (p particulars) say(v *visit, currency money.Currency) (said []string) {
 		}
 	}
 	amount := func(m message, a money.Amount) { add(a != 0, m, currency.Format(a)) }
+	covered := message("detail_covered")
+	if (fact.Rights{Pass: p.Pass, Bookings: p.Bookings}).ByBooking() {
+		if covered = "detail_booked"; p.Reason == string(fact.ReasonPass) {
+			p.Reason = "booking"
+		}
+	}
 	add(p.Lane != "", "detail_lane", p.Lane)
 	add(p.Name != "", "detail_plain", p.Name)
 	add(p.Reason != "", "detail_plain", v.term("reason_", p.Reason))
@@ -99,7 +106,7 @@ func (p particulars) say(v *visit, currency money.Currency) (said []string) {
 	amount("detail_flat", p.Flat)
 	amount("detail_charged", p.Charged)
 	amount("detail_waived", p.Waived)
-	amount("detail_covered", p.Covered)
+	amount(covered, p.Covered)
 	amount("detail_discounted", p.Discounted)
 	amount("detail_review", p.Review)
 	amount("detail_tax", p.Tax)

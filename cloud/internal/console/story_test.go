@@ -10,7 +10,7 @@ import (
 func TestEveryFactReasonMethodAndExceptionHasItsWords(t *testing.T) {
 	const facts = "../../../internal/parking/fact/*.go"
 	// These are about no one stay.
-	lotWide := []string{"tariff", "fire", "counted", "pass", "blocked", "held", "shift_opened", "shift_closed", "gap", "erased", "wiped"}
+	lotWide := []string{"tariff", "fire", "counted", "pass", "booked", "blocked", "held", "shift_opened", "shift_closed", "gap", "erased", "wiped"}
 	for prefix, codes := range map[string][]string{
 		"fact_":      slices.DeleteFunc(foundIn(t, facts, `Kind = "(\w+)"`), func(kind string) bool { return slices.Contains(lotWide, kind) }),
 		"reason_":    foundIn(t, facts, `Reason = "(\w+)"`),

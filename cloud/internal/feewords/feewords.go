@@ -41,7 +41,11 @@ func (r Reader) Explain(s stay.Stay, b stay.Bill, due money.Amount) []tariff.Lin
 	if s.Retimed.Shorter > 0 {
 		lines = append(lines, tariff.Line{Text: r.say("line_retimed")})
 	}
-	less(r.say("line_pass"), b.Covered)
+	if b.ByBooking() {
+		less(r.say("line_booking"), b.Covered)
+	} else {
+		less(r.say("line_pass"), b.Covered)
+	}
 	less(r.say("line_validation", "Names", strings.Join(shops, ", ")), b.Discounted)
 	less(r.say("line_paid"), paid)
 	less(r.say("line_waived"), b.Fee-paid-b.Amount)

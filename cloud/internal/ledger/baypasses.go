@@ -5,11 +5,13 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/pass"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
 // setBayPasses makes a booking's passes at the gates those that are wanted: it grants what is new, and withdraws the rest.
@@ -57,7 +59,35 @@ func (t *tx) saveBayPass(lot *heldLot, b pass.Bay) error {
 	if err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO bay_passes VALUES ($1, $2, $3, $4, $5, $6)`, lot.ID, int64(lot.head.N), b.Booking.String(), string(b.Plate), nanos(b.Until), terms)
+	err = t.exec(`INSERT INTO bay_passes VALUES ($1, $2, $3, $4, $5, $6)`, lot.ID, int64(lot.head.N), b.Booking.String(), string(b.Plate), nanos(b.Until), terms)
+	if err != nil {
+		return err
+	}
+	return t.rebillFor(lot, b)
+}
+
+// rebillFor lowers the bills of a car that has been and gone before its pass was here.
+func (t *tx) rebillFor(lot *heldLot, b pass.Bay) error {
+	if b.Plate == "" || !b.Withdrawn.IsZero() || t.now().Before(b.Good().From) {
+		return nil
+	}
+	left, err := queryAll(t.ctx, t, scanStay, selectStays+` WHERE s.lot = $1 AND s.plate = $2 AND s.began < $3 AND s.state = 'left' ORDER BY s.began DESC LIMIT $4`,
+		lot.ID, string(b.Plate), nanos(b.Until), mostRebilled)
+	for i := 0; err == nil && i < len(left) && left[i].Exit.At.After(b.Good().From); i++ {
+		err = t.rebill(lot, left[i].Stay)
+	}
+	return err
+}
+
+// mostRebilled is more visits than a car makes in one slot.
+const mostRebilled = 100
+
+// bayPassesOf returns a plate's passes for bays, of the slots that end after an instant. They are those that a gate would find.
+func bayPassesOf(ctx context.Context, from source, lot string, p plate.Plate, after time.Time) (pass.Bays, error) {
+	if p == "" {
+		return nil, nil
+	}
+	return bayPassesWhere(ctx, from, `lot = $1 AND plate = $2 AND until > $3`, lot, string(p), after.UnixNano())
 }
 
 func scanBayPass(rows *sql.Rows) (b pass.Bay, err error) {

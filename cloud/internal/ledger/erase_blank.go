@@ -125,6 +125,10 @@ func (t *tx) blankFact(lot *heldLot, was fact.Fact, depth fact.Depth) (fact.Fact
 			err = t.exec(`DELETE FROM pass_plates WHERE lot = $1 AND plate = $2 AND pass = $3 AND rank = $4`, lot.ID, string(was.Personal.Plates[i]), id, rank)
 		}
 		return f, errors.Join(err, t.exec(`UPDATE passes SET state = $4 WHERE lot = $1 AND id = $2 AND rank = $3`, lot.ID, id, rank, state))
+	case fact.Booked:
+		if depth == fact.Wholly {
+			return f, t.exec(`UPDATE bay_passes SET plate = '' WHERE lot = $1 AND n = (SELECT n FROM facts WHERE lot = $1 AND id = $2)`, lot.ID, f.ID.String())
+		}
 	case fact.Blocked:
 		row := []any{lot.ID, string(was.Personal.Plate), rankOf(body.Revision, f)}
 		if depth == fact.Wholly {

@@ -32,7 +32,13 @@ func (r *round) eraseRights(ctx context.Context, loose []fact.Fact) error {
 	if blocked {
 		r.kept = append(r.kept, privacy.KeptRecord{Reason: privacy.Blocked})
 	}
-	var going []fact.Fact
+	going, booked, err := r.spentBayPasses(ctx, loose)
+	if err != nil {
+		return err
+	}
+	if booked {
+		r.kept = append(r.kept, privacy.KeptRecord{Reason: privacy.Booked})
+	}
 	var passes []uuid.UUID
 	for _, f := range loose {
 		if body, isPass := f.Body.(fact.Pass); isPass && body.ID != keptPass {

@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
@@ -15,6 +18,17 @@ func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
 func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {
 	_, err := l.Publish(ctx, Edit{File: next})
 	return err
+}
+
+// SetBayPasses is what a sale or a cancellation does for the gates.
+func (l *Ledger) SetBayPasses(ctx context.Context, id string, booking uuid.UUID, wanted ...pass.Bay) error {
+	return l.write(ctx, func(t *tx) error {
+		lot, err := t.lot(id)
+		if err != nil {
+			return err
+		}
+		return t.setBayPasses(lot, booking, wanted...)
+	})
 }
 
 // Finding is full while a search for a plate reads.

@@ -87,7 +87,8 @@ func (t *tx) readAhead(lot *heldLot, facts []fact.Fact) error {
 	err = errors.Join(err,
 		lookUp(t, a.owners, `SELECT id, lot FROM stays WHERE id IN (%s)`),
 		lookUp(t, a.erased, `SELECT id, depth FROM erased WHERE lot = $1 AND id IN (%s)`, lot.ID),
-		lookUp(t, a.passes, `SELECT plate, TRUE FROM pass_plates WHERE lot = $1 AND plate IN (%s)`, lot.ID))
+		lookUp(t, a.passes, `SELECT plate, TRUE FROM pass_plates WHERE lot = $1 AND plate IN (%s)`, lot.ID),
+		lookUp(t, a.passes, `SELECT plate, TRUE FROM bay_passes WHERE lot = $1 AND plate IN (%s)`, lot.ID))
 	for id, owner := range a.owners {
 		if owner == "" {
 			a.pasts[id] = past{folded: stay.Fold(id, nil)}
@@ -140,7 +141,7 @@ func (a *lookahead) note(f fact.Fact) {
 		a.known[f.ID] = true
 	}
 	switch f.Body.(type) {
-	case fact.Pass:
+	case fact.Pass, fact.Booked:
 		a.passes = nil
 	case fact.Erased:
 		a.erased, a.pasts = nil, nil

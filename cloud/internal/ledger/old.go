@@ -33,9 +33,13 @@ func (f Feed) withoutOld(ctx context.Context, after uint64, records []wire.Recor
 		}
 		next, unreadable := fact.Decode(record)
 		omit, known := outlived[next.Stay]
-		switch {
+		switch booked, isBooked := next.Body.(fact.Booked); {
 		case unreadable != nil:
 			omit = false
+		case isBooked:
+			if omit, err = f.longOver(ctx, booked.With(next.Personal)); err != nil {
+				return nil, err
+			}
 		case next.Stay == uuid.Nil:
 			omit = retention.Passing(next)
 		case !known:

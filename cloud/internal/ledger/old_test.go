@@ -91,6 +91,9 @@ func (b *books) tangle(dice *rand.Rand, key fact.Key, foreign uuid.UUID) (facts 
 			visit = append(visit, sealed(fact.Pass{Terms: terms}, fact.Personal{Plates: []plate.Plate{p}}))
 		case 3:
 			visit = append(visit, paid, b.fact(foreign, p, fact.Exited{}))
+		case 5:
+			terms := pass.BayTerms{Booking: ids.New(), Name: "B7", Revision: 1, Span: pass.Span{From: b.now.Add(-time.Hour), Until: b.now.Add(time.Hour)}}
+			visit = append(visit, sealed(fact.Booked{BayTerms: terms}, fact.Personal{Plate: p}))
 		case 4:
 			visit = append(visit, b.fact(entry.Stay, p, fact.Validated{Offer: "shop", Amount: 200}))
 		}

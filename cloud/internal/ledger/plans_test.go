@@ -15,6 +15,8 @@ func TestAPlatesStaysAreFoundByItsIndex(t *testing.T) {
 		`SELECT id FROM stays WHERE lot = 'a' AND plate = 'B' AND state = 'inside'`,
 		`SELECT folded FROM stays WHERE lot = 'a' AND plate = 'B' AND began > 1 AND state <> 'unlisted' ORDER BY began LIMIT 1`,
 		`SELECT folded FROM stays WHERE lot = 'a' AND plate = 'B' AND state <> 'unlisted' ORDER BY began DESC, id DESC LIMIT 1`,
+		`SELECT id FROM stays WHERE lot = 'a' AND plate = 'B' AND began < 1 AND state = 'inside' LIMIT 1`,
+		`SELECT folded FROM stays WHERE lot = 'a' AND plate = 'B' AND began < 1 AND state = 'left' ORDER BY began DESC LIMIT 100`,
 		`SELECT folded FROM stays WHERE lot = 'a' AND plate = 'B' AND owed > 0 ORDER BY began DESC, id DESC LIMIT 10`,
 	} {
 		var step, parent, cost int

@@ -30,12 +30,18 @@ func (l *Ledger) Expire(ctx context.Context) error {
 	return l.eachLot(ctx, func(id string) error {
 		for {
 			var sweep retention.Sweep
+			var calendar retention.Calendar
+			var period time.Duration
 			err := l.revise(ctx, id, func(t *tx, lot *heldLot, c retention.Calendar) (retention.Calendar, error) {
-				sweep, c = c.Next(&lot.Lot)
-				return c, t.sweep(lot, sweep)
+				sweep, calendar = c.Next(&lot.Lot)
+				period = lot.Retention.Plates()
+				return calendar, t.sweep(lot, sweep)
 			})
-			if err != nil || sweep.From == sweep.To {
+			if err != nil {
 				return err
+			}
+			if sweep.From == sweep.To {
+				return l.expireBayPasses(ctx, id, calendar, period)
 			}
 			time.Sleep(retention.Rest)
 		}

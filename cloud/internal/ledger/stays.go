@@ -42,9 +42,17 @@ func stayByID(ctx context.Context, from source, id uuid.UUID) (Stay, error) {
 }
 
 // withCover readies an open stay for pricing.
-func withCover(ctx context.Context, from source, lot string, s stay.Stay) (_ stay.Stay, err error) {
+func withCover(ctx context.Context, from source, lot string, s stay.Stay) (stay.Stay, error) {
 	if s.State() == stay.Inside && (s.Rules != nil || s.Flat != nil) {
-		s.Cover, err = coverOf(ctx, from, lot, s)
+		return withRights(ctx, from, lot, s)
+	}
+	return s, nil
+}
+
+// withRights gives a stay that has an entry its plate's pass and bookings.
+func withRights(ctx context.Context, from source, lot string, s stay.Stay) (_ stay.Stay, err error) {
+	if s.Cover, err = coverOf(ctx, from, lot, s); err == nil {
+		s.Bays, err = bayPassesOf(ctx, from, lot, s.Plate, s.BaysAfter())
 	}
 	return s, err
 }

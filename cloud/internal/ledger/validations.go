@@ -156,12 +156,12 @@ func (t *tx) rebill(lot *heldLot, s stay.Stay) error {
 	if hasPass, known := t.ahead.passes[s.Plate]; known && !hasPass && len(s.Validations)+s.Retimed.Count == 0 {
 		return nil
 	}
-	var err error
-	if s.Cover, err = coverOf(t.ctx, t, lot.ID, s); err != nil || s.Cover == nil && len(s.Validations)+s.Retimed.Count == 0 {
+	s, err := withRights(t.ctx, t, lot.ID, s)
+	if err != nil || s.Cover == nil && len(s.Bays)+len(s.Validations)+s.Retimed.Count == 0 {
 		return err
 	}
 	priced, err := stayByID(t.ctx, t, s.ID)
-	priced.Cover = s.Cover
+	priced.Cover, priced.Bays = s.Cover, s.Bays
 	if rebilled, lower := priced.Rebill(); err == nil && lower {
 		return t.author(lot, s, t.now(), "", rebilled)
 	}

@@ -61,6 +61,8 @@ func (v *visit) standing(s stay.Stay, b stay.Bill) *phone.Note {
 		return nil
 	case v.Now.Before(s.LeaveBy):
 		return new(v.leaveBy(s))
+	case b.Fee == 0 && b.ByBooking() && b.Discounted == 0:
+		return new(v.Note(phone.Good, "on_booking"))
 	case b.Fee == 0 && b.Covered > 0 && b.Discounted == 0:
 		return new(v.Note(phone.Good, "pass"))
 	}

@@ -36,7 +36,7 @@ const (
 
 // KeptRecord is something that still has the plate, and why.
 type KeptRecord struct {
-	Reason Reason    `json:"reason" enum:"inside,leaving,debt,review,pass,blocked" doc:"A stay is erased by itself once it is over. A pass or a block must be ended, and the plate erased again"`
+	Reason Reason    `json:"reason" enum:"inside,leaving,debt,review,pass,blocked,booking" doc:"A stay is erased by itself once it is over. A pass, a booking or a block must be ended, and the plate erased again"`
 	Stay   uuid.UUID `json:"stay,omitzero"`
 	Pass   uuid.UUID `json:"pass,omitzero"`
 }
@@ -54,6 +54,7 @@ const (
 	Leaving Reason = "leaving"
 	OnPass  Reason = "pass"
 	Blocked Reason = "blocked"
+	Booked  Reason = "booking"
 )
 
 // settlesWithin is how long a car may take to back out, and staff to undo a wrong match.
