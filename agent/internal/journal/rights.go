@@ -31,6 +31,13 @@ func (j *Journal) Cover(of stay.Stay) *pass.Cover {
 	return nil
 }
 
+// Bays returns a plate's passes for bays, of the slots that end after an instant.
+func (j *Journal) Bays(p plate.Plate, after time.Time) pass.Bays {
+	bays, err := j.Store.Bays(p, after)
+	_ = j.noteDamage(err) // The car is then taken for one with no booking.
+	return bays
+}
+
 // Blocked reports whether a plate may not enter at an instant, and why. One whose record cannot be read may.
 func (j *Journal) Blocked(p plate.Plate, at time.Time) (reason string, blocked bool) {
 	reason, blocked, err := j.Store.Blocked(p, at)

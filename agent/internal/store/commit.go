@@ -8,6 +8,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -74,6 +75,7 @@ func (s *Store) Commit(batches ...Batch) error {
 		s.copyLotFile()
 	}
 	w.Inside = s.roster.update(w.relisted, w.afresh)
+	s.diary.update(w.booked, w.relisted, w.afresh)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -98,6 +100,8 @@ type writer struct {
 	// relisted are the changes for the roster, which starts afresh where it has missed a commit.
 	relisted []relisting
 	afresh   bool
+	// booked are the changes for the diary.
+	booked []pass.Bay
 	// refilling says that the batch in hand is of the cloud's feed, or a neighbour's.
 	refilling bool
 }
@@ -185,6 +189,8 @@ func (w *writer) file(f fact.Fact) error {
 		return w.keepTariff(body)
 	case fact.Pass:
 		return w.keepPass(f, body.ID)
+	case fact.Booked:
+		return w.keepBay(f, body)
 	case fact.Blocked:
 		return w.keepBlock(f)
 	case fact.Held:

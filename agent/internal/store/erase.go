@@ -113,7 +113,7 @@ func (w *writer) blankFact(n uint64, was fact.Fact, depth fact.Depth) (fact.Fact
 	return f, feedBucket.put(w.tx, number(n), slices.Concat(position.Hash[:], f.Record()))
 }
 
-// unlistRight removes the keys that hold the plates of a pass or a block, if fact n is the one in force.
+// unlistRight removes the keys that hold the plate of a booking, or those of a pass or a block if fact n is the one in force.
 func (w *writer) unlistRight(n uint64, f fact.Fact) (err error) {
 	isInForce := func(b bucket, key []byte) bool {
 		stored, _ := b.get(w.tx, key)
@@ -124,6 +124,8 @@ func (w *writer) unlistRight(n uint64, f fact.Fact) (err error) {
 		for i := 0; err == nil && i < len(f.Personal.Plates) && isInForce(passesBucket, body.ID[:]); i++ {
 			err = holdingsBucket.in(w.tx).Delete(holdingKey(f.Personal.Plates[i], body.ID))
 		}
+	case fact.Booked:
+		err = w.forgetCar(body.With(f.Personal), n)
 	case fact.Blocked:
 		if isInForce(blocksBucket, []byte(f.Personal.Plate)) {
 			err = blocksBucket.in(w.tx).Delete([]byte(f.Personal.Plate))

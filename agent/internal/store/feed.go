@@ -137,7 +137,7 @@ func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
 	})
 }
 
-// Tail returns up to limit facts from the end of the feed, the last stored first. It skips passes and blocked plates.
+// Tail returns up to limit facts from the end of the feed, the last stored first. It skips passes, bookings and blocked plates.
 func (s *Store) Tail(limit int) ([]fact.Fact, error) {
 	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
 		var numbers []uint64

@@ -55,7 +55,11 @@ const (
 	holdingsBucket bucket = "holdings"
 	// blocksBucket maps a plate that is or was blocked to the feed number of the fact in force.
 	blocksBucket bucket = "blocks"
-	// runsBucket maps the last feed number of each run of passes and blocked plates to its first.
+	// bookedBucket maps the bookedKey of each booked fact that has a plate to its retention.Lead.
+	bookedBucket bucket = "booked"
+	// endsBucket has the endKey of each booked fact.
+	endsBucket bucket = "ends"
+	// runsBucket maps the last feed number of each run of passes, bookings and blocked plates to its first.
 	runsBucket bucket = "runs"
 	// offersBucket has a key for each validation of each stay: the offer, a zero byte, when, and the stay's id.
 	offersBucket bucket = "offers"
@@ -74,7 +78,7 @@ const (
 var buckets = []bucket{
 	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
 	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket, shiftsBucket, dutiesBucket, erasedBucket, unwipedBucket,
-	agesBucket, unsettledBucket,
+	agesBucket, unsettledBucket, bookedBucket, endsBucket,
 }
 
 var (

@@ -39,6 +39,9 @@ func (p past) holds(tx *bolt.Tx, marks Marks, f fact.Fact, n uint64) bool {
 	if n > p.Over && p.predates(f) {
 		return false
 	}
+	if body, isBooked := f.Body.(fact.Booked); isBooked {
+		return body.Until.Before(p.Dropped) && !pricesStay(tx, body.With(f.Personal))
+	}
 	if f.Stay == uuid.Nil {
 		return lapsed(tx, marks, f, n)
 	}

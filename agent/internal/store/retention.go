@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/google/uuid"
@@ -15,6 +16,8 @@ import (
 type Aging struct {
 	Calendar retention.Calendar
 	Sweep    retention.Sweep
+	// Bookings are some of the ExpiredBookings.
+	Bookings []uint64
 }
 
 func (s *Store) Calendar() (retention.Calendar, error) {
@@ -34,7 +37,7 @@ func (w *writer) age(step Aging) error {
 			return err
 		}
 	}
-	if err := w.cover(step.Calendar); err != nil {
+	if err := errors.Join(w.expireBookings(step.Bookings), w.cover(step.Calendar)); err != nil {
 		return err
 	}
 	return putJSON(w.tx, agesBucket, calendarKey, step.Calendar)

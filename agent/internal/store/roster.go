@@ -140,14 +140,20 @@ func (s *Store) Nearest(read plate.Plate, since time.Time) match.Result {
 
 // Occupancy is the number of cars in the lot: the open stays begun since a moment, squared with staff's last count.
 func (s *Store) Occupancy(since time.Time) int {
-	count := s.Tally().Count
-	if count.At.Before(since) {
-		count.Counted = fact.Counted{}
-	}
+	from, extra := s.counted(since)
 	r := &s.roster
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.inside) - r.from(max(nanos(since), nanos(count.Before))) + count.Extra
+	return len(r.inside) - r.from(from) + extra
+}
+
+// counted returns the instant from which open stays take a space, and how many cars staff found besides.
+func (s *Store) counted(since time.Time) (from int64, extra int) {
+	count := s.Tally().Count
+	if count.At.Before(since) {
+		return nanos(since), 0
+	}
+	return max(nanos(since), nanos(count.Before)), count.Extra
 }
 
 // Square returns the count that makes Occupancy equal cars. Where there are

@@ -241,7 +241,7 @@ func TestAnExpiredPlateDoesNotComeBackFromAFreedPage(t *testing.T) {
 	s := busyStore(t)
 	commit(t, s, about(2, "CAR2", 4, exit))
 	end := s.Tally().Head.N
-	if err := s.Commit(Batch{Aging: &Aging{retention.Calendar{Swept: end}, retention.Sweep{To: end, Horizons: retention.Horizons{Over: end}}}}); err != nil {
+	if err := s.Commit(Batch{Aging: &Aging{Calendar: retention.Calendar{Swept: end}, Sweep: retention.Sweep{To: end, Horizons: retention.Horizons{Over: end}}}}); err != nil {
 		t.Fatal(err)
 	}
 	sp := specimenOf(t, s)

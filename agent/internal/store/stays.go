@@ -81,7 +81,7 @@ func indexed(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
 	return row.Stay, nil
 }
 
-// priceable fills in a stay's Cover and Rules.
+// priceable fills in a stay's Cover, Bays and Rules.
 func (s *Store) priceable(tx *bolt.Tx, found stay.Stay) (stay.Stay, error) {
 	if found.State() == stay.Inside {
 		// A pass that cannot be read must not keep its car from paying and leaving.
@@ -89,6 +89,7 @@ func (s *Store) priceable(tx *bolt.Tx, found stay.Stay) (stay.Stay, error) {
 		if s.noteDamage(damage); sharing != nil {
 			found.Cover = found.CoverFrom(sharing.Pass, sharing.Others)
 		}
+		found.Bays = s.baysOf(tx, found.Plate, found.BaysAfter())
 	}
 	if found.Tariff == "" {
 		return found, nil

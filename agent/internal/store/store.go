@@ -35,6 +35,7 @@ type Store struct {
 	// saved is the bookkeeping on disk. Only Commit uses it.
 	saved  Marks
 	roster roster
+	diary  diary
 
 	mu     sync.Mutex
 	tally  Tally

@@ -53,6 +53,9 @@ type trimmer struct {
 	// validated is the horizon for stays that count towards a quota.
 	validated uint64
 	tariffs   []tariff.Hash
+	// horizon gives that of any period, and atLeast is the shortest.
+	horizon func(time.Duration) uint64
+	atLeast time.Duration
 }
 
 func newTrimmer(tx *bolt.Tx, tally Tally, terms Terms) trimmer {
@@ -62,7 +65,7 @@ func newTrimmer(tx *bolt.Tx, tally Tally, terms Terms) trimmer {
 	}
 	horizon := func(period time.Duration) uint64 { return min(limit, age.Horizon(max(period, terms.AtLeast))) }
 	return trimmer{
-		tx: tx, Tally: tally, tariffs: terms.Tariffs, validated: horizon(longestQuota),
+		tx: tx, Tally: tally, tariffs: terms.Tariffs, validated: horizon(longestQuota), horizon: horizon, atLeast: max(retention.History, terms.AtLeast),
 		Horizons: retention.Horizons{Over: horizon(retention.History), Open: horizon(retention.Abandoned)},
 	}
 }
@@ -97,6 +100,9 @@ func (t trimmer) spent(n uint64) (f fact.Fact, spent bool) {
 	}
 	if f, damage = fact.Decode(record); damage != nil {
 		return f, false
+	}
+	if body, isBooked := f.Body.(fact.Booked); isBooked {
+		return f, n <= t.horizon(t.atLeast+retention.Lead(f.Header, body)) && !pricesStay(t.tx, body.With(f.Personal))
 	}
 	switch body, isTariff := f.Body.(fact.Tariff); {
 	case f.Stay != uuid.Nil:

@@ -63,6 +63,9 @@ func (w *writer) dropStay(t trimmer, latest fact.Fact) error {
 
 // unfile removes what only a fact of no stay has put in the store.
 func (w *writer) unfile(t trimmer, f fact.Fact, n uint64) (err error) {
+	if body, isBooked := f.Body.(fact.Booked); isBooked {
+		return errors.Join(w.forgetCar(body.With(f.Personal), n), endsBucket.in(w.tx).Delete(endKey(body.Until, n)))
+	}
 	if body, isTariff := f.Body.(fact.Tariff); isTariff {
 		if hash := tariff.HashOf(body.Rules); isListed(w.tx, metaBucket, tariffKey(hash), n) {
 			return errors.Join(tariffsBucket.in(w.tx).Delete([]byte(hash)), metaBucket.in(w.tx).Delete(tariffKey(hash)))

@@ -131,10 +131,22 @@ func (w *Warden) age(ctx context.Context) error {
 		more = sweep.From < sweep.To
 	}
 	lot := w.Policy()
-	err = w.dropPictures(ctx, calendar.Horizons(lot.Retention.Pictures(), lot.StaleAfter))
+	err = errors.Join(w.expireBookings(ctx, calendar, lot.Retention.Plates()), w.dropPictures(ctx, calendar.Horizons(lot.Retention.Pictures(), lot.StaleAfter)))
 	// An earlier run may have stopped between blanking and scrubbing.
 	if w.scrubbed == nil && calendar.Swept > 0 || w.scrubbed != nil && *w.scrubbed < stored.Tally().Blanked && uptime-w.scrubbedAt >= scrubEvery {
 		err = errors.Join(err, w.scrub(ctx))
+	}
+	return err
+}
+
+func (w *Warden) expireBookings(ctx context.Context, calendar retention.Calendar, period time.Duration) error {
+	due, err := w.Journal.Store.ExpiredBookings(calendar, period)
+	for some := range slices.Chunk(due, retention.Step) {
+		if err != nil || ctx.Err() != nil {
+			break
+		}
+		err = w.Journal.Write(store.Batch{Aging: &store.Aging{Calendar: calendar, Bookings: some}})
+		time.Sleep(retention.Rest)
 	}
 	return err
 }

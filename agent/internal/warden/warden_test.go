@@ -116,8 +116,9 @@ func (b *booth) traces() (facts []fact.Fact, erasure fact.Fact) {
 	listed := []fact.Fact{
 		loose(fact.Blocked{Revision: 1}, fact.Personal{Plate: forgotten}),
 		loose(fact.Pass{Terms: pass.Terms{ID: ids.New(), Revision: 1, Spaces: 1}}, fact.Personal{Plates: []plate.Plate{forgotten}}),
+		gatetest.Booked(morning, gatetest.Bay(forgotten, morning, morning.Add(time.Hour))),
 	}
-	erased.Facts, erased.Remarks = []fact.Ref{listed[0].Ref(), listed[1].Ref()}, []fact.Ref{misread.Ref()}
+	erased.Facts, erased.Remarks = []fact.Ref{listed[0].Ref(), listed[1].Ref(), listed[2].Ref()}, []fact.Ref{misread.Ref()}
 	return slices.Concat(facts, listed, []fact.Fact{misread}), loose(erased, fact.Personal{})
 }
 
@@ -194,4 +195,17 @@ func TestALoneGateLetsGoByRunningTimeAlone(t *testing.T) {
 	b.want("files with the plate", b.filesHolding(forgotten), 0)
 	days(14, 0, "[  OWING1]")
 	b.want("cars inside", b.Journal.Store.Tally().Inside, 1)
+}
+
+func TestABookingKeepsItsPlateForThePeriodAfterItsSlot(t *testing.T) {
+	b := newBooth(t)
+	b.keys = "retention.plate_days = 10"
+	slot := morning.AddDate(0, 0, 20)
+	b.write(gatetest.Booked(morning, gatetest.Bay(forgotten, slot, slot.Add(time.Hour))))
+	for _, step := range []struct{ day, files int }{{0, 1}, {19, 1}, {30, 1}, {31, 0}} {
+		b.now.Uptime = time.Duration(step.day) * 24 * time.Hour
+		gatetest.Check(t, b.age(t.Context()))
+		b.want(fmt.Sprint("files with the plate, and its bookings, on day ", step.day),
+			[]int{b.filesHolding(forgotten), len(b.Journal.Bays(forgotten, morning))}, []int{step.files, step.files})
+	}
 }
