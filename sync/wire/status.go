@@ -23,6 +23,8 @@ type GateStatus struct {
 	// Occupied leaves out stale stays, and allows for staff's last count. Free is nil for a lot with no capacity.
 	Occupied int  `json:"occupied"`
 	Free     *int `json:"free"`
+	// Booked counts the bays that are kept now for cars that are not inside. They come off Free.
+	Booked int `json:"booked,omitempty"`
 	// Passes counts those that the gate holds, whether or not they are good now.
 	Passes int     `json:"passes"`
 	Alarms []Alarm `json:"alarms"`

@@ -63,6 +63,8 @@ type Control struct {
 	till sync.Mutex
 	// fire is nil until the fire input has been heard from.
 	fire atomic.Pointer[bool]
+	// awaited is how many bays were last kept for booked cars.
+	awaited atomic.Int64
 }
 
 func New(options Options) *Control {
@@ -143,7 +145,7 @@ func (c *Control) Prompt(laneID string) (prompt.Prompt, error) {
 	if r == nil {
 		return prompt.Prompt{}, ErrNoLane
 	}
-	lot := prompt.Lot{Language: c.Policy().Language, Free: c.free(c.Policy(), c.Clock.Now().Wall), Fire: c.burning()}
+	lot := prompt.Lot{Language: c.Policy().Language, Zone: c.Policy().Zone, Free: c.free(c.Policy(), c.Clock.Now().Wall), Fire: c.burning()}
 	return prompt.For(*r.shown.Load(), r.wiring.CodeButton != nil, lot), nil
 }
 

@@ -21,7 +21,13 @@ const (
 
 // free is nil for a lot with no capacity.
 func (c *Control) free(p *policy.Policy, now time.Time) *int {
-	return p.Free(c.Journal.Store.Occupancy(p.FreshSince(now)))
+	since := p.FreshSince(now)
+	awaited := c.Journal.Store.Awaited(since, now)
+	// A slot begins and ends with no fact to tell the pages.
+	if c.awaited.Swap(int64(awaited)) != int64(awaited) {
+		c.Shown.Ring()
+	}
+	return p.Free(c.Journal.Store.Occupancy(since) + awaited)
 }
 
 // Count records how many cars staff found in the lot.

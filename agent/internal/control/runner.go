@@ -161,7 +161,7 @@ func (r *runner) step(input lane.Input) (author journal.Author, actions lane.Act
 	free := r.free(policy, now)
 	world := lane.World{
 		Now: now, Uptime: author.Clock.Uptime, Policy: policy, Fire: r.burning(), Full: free != nil && *free == 0,
-		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, Cover: r.Journal.Cover, NewID: ids.New, LastExit: r.lastExit,
+		Latest: r.Journal.Latest, StayByID: r.Journal.Listed, Cover: r.Journal.Cover, Bays: r.Journal.Bays, NewID: ids.New, LastExit: r.lastExit,
 		Blocked: func(p plate.Plate) (string, bool) { return r.Journal.Blocked(p, now) },
 		Nearest: func(read plate.Plate) match.Result { return r.Journal.Store.Nearest(read, policy.FreshSince(now)) },
 	}

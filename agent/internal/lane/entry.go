@@ -18,6 +18,7 @@ func (s *step) enter() {
 	}
 	emergency := s.Policy.IsEmergency(s.Car.Plate)
 	s.notePass(s.coverFromNow(s.Car.Plate))
+	s.noteBooking()
 	switch {
 	case s.Fire && !emergency:
 		s.Car.Verdict = verdict.Closed
@@ -31,7 +32,7 @@ func (s *step) enter() {
 		s.lift(verdict.HeldOpen, s.beginStay(latest))
 	case s.refuses(latest):
 		return
-	case s.Full && !inside(latest) && s.Car.Pass != verdict.PassGood && s.remedies().WhenFull != config.Admit:
+	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit && !s.hasRoom():
 		s.Car.Verdict = verdict.Full
 		return
 	default:

@@ -69,12 +69,14 @@ func (s *step) place() *stay.Stay {
 		car.Stay, car.Currency, car.provisional = found.ID, found.Currency, found.Flat != nil || found.Backdated
 		car.paid = found.Paid > 0 || found.Waived() > 0
 		s.notePass(found.Cover)
+		car.Booking = verdict.BookingOf(found.Bays, found.Entry.At, s.Now)
 	} else {
 		car.Stay, car.provisional = uuid.Nil, false
 		s.notePass(s.coverFromNow(car.Plate))
+		s.noteBooking()
 	}
 	switch car.Verdict, car.Due = verdict.AtExit(found, s.Now); {
-	case found == nil && car.Pass == verdict.PassGood:
+	case found == nil && (car.Pass == verdict.PassGood || car.booked()):
 		car.Verdict = verdict.Pass
 	case ambiguous:
 		car.Verdict = verdict.Ambiguous
@@ -223,6 +225,9 @@ func (s *step) leave(found *stay.Stay, reason fact.Reason, why verdict.Verdict, 
 		s.Car.Stay = s.NewID()
 		if cover := s.coverFromNow(s.Car.Plate); cover != nil && reason == fact.ReasonPass {
 			exited.Pass, exited.Revision = cover.ID, cover.Revision
+		}
+		if s.Car.booked() {
+			exited.Bookings = 1
 		}
 	}
 	exited.Unseen, exited.Watched, exited.Command = !s.seen(), s.watched(), s.command

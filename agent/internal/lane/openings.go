@@ -142,6 +142,9 @@ func (s *step) stands(o opening) bool {
 // liftAgain opens for a car whose passage is already recorded: the arm came
 // down before it moved, or the agent died between the commit and the pulse.
 func (s *step) liftAgain(c claim) {
+	if s.Direction == config.Entry {
+		s.noteBooking()
+	}
 	s.record(fact.Opened{Lane: s.ID, Reason: fact.ReasonReadAgain}, "")
 	s.lift(verdict.ReadAgain, c)
 }
@@ -191,6 +194,7 @@ func (s *step) correct(o opening, read Read) opening {
 	})
 	if s.Car.Serial == o.serial {
 		s.Car.Plate, s.Car.Read = read.Plate, read
+		s.noteBooking()
 	}
 	return o
 }

@@ -44,10 +44,10 @@ func (s *step) refuses(latest *stay.Stay) bool {
 	return true
 }
 
-// passesBack spares a stale stay, which is taken everywhere else for a missed exit.
+// passesBack spares a stale stay, which is taken everywhere else for a missed exit, and a car that has paid for a bay.
 func (s *step) passesBack(latest *stay.Stay) bool {
 	holds := s.Car.Pass == verdict.PassGood || s.Car.Pass == verdict.PassInUse
-	return s.Policy.Passback == config.HardPassback && holds && inside(latest) && !latest.Began().Before(s.Policy.FreshSince(s.Now))
+	return s.Policy.Passback == config.HardPassback && holds && !s.Car.booked() && inside(latest) && !latest.Began().Before(s.Policy.FreshSince(s.Now))
 }
 
 func (c Car) refused() bool { return c.Verdict == verdict.Blocked || c.Verdict == verdict.Passback }
@@ -59,7 +59,7 @@ func (s *step) forgetRefused() {
 	}
 }
 
-// withPassOfRead gives a near match the pass of the plate that was read, since
+// withPassOfRead gives a near match the pass and the bookings of the plate that was read, since
 // a pass's plate is likelier to have been misread at the entry than to be a misread.
 func (s *step) withPassOfRead(found *stay.Stay) *stay.Stay {
 	car := &s.Car
@@ -68,7 +68,7 @@ func (s *step) withPassOfRead(found *stay.Stay) *stay.Stay {
 	}
 	mended := *found
 	mended.Plate = car.Read.Plate
-	mended.Cover = s.Cover(mended)
+	mended.Cover, mended.Bays = s.Cover(mended), s.Bays(mended.Plate, mended.BaysAfter())
 	switch due := mended.Due(s.Now); {
 	case due >= found.Due(s.Now):
 		return found
@@ -84,13 +84,14 @@ func (s *step) withPassOfRead(found *stay.Stay) *stay.Stay {
 }
 
 // renamesForPass corrects the stay of a car that both cameras misread alike, and that staff
-// have given a pass's plate. It would otherwise leave with no entry, and its stay remain open.
+// have given a pass's or a booking's plate. It would otherwise leave with no entry, and its stay remain open.
 func (s *step) renamesForPass(named plate.Plate) bool {
 	car := &s.Car
 	if s.Direction != config.Exit || car.Stay == uuid.Nil || car.Match != "" || car.provisional || !match.SameCar(car.Plate, named) {
 		return false
 	}
-	if !inside(s.StayByID(car.Stay)) || inside(s.Latest(named)) || s.coverFromNow(named) == nil {
+	own := s.StayByID(car.Stay)
+	if !inside(own) || inside(s.Latest(named)) || s.coverFromNow(named) == nil && len(s.Bays(named, own.BaysAfter())) == 0 {
 		return false
 	}
 	s.Turn++

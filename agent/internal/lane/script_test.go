@@ -26,7 +26,7 @@ import (
 //	through             the car on A drives over B and away
 //	other.EVENT         an event in the lane that shares the arm
 //
-// A line may instead check "stays PLATE = ...", "books PLATE = ...", "shows", "owes", "pass" or "troubles".
+// A line may instead check "stays PLATE = ...", "books PLATE = ...", "shows", "owes", "pass", "booking" or "troubles".
 type scenarios map[string]string
 
 // run plays each script in a new lane, after a first line that they share.
@@ -131,7 +131,7 @@ func (y *yard) act(verb string, parts []string) []string {
 		if got, known := y.supervise(verb, parts[0]); known {
 			return got
 		}
-		if !y.grant(verb, parts) {
+		if !y.grant(verb, parts) && !y.book(verb, parts) {
 			y.arrange(verb, parts[0] != "off")
 		}
 	}
@@ -191,6 +191,8 @@ func (y *yard) inspect(subject []string) (got []string) {
 		got = append(got, fmt.Sprint(y.Car.Due))
 	case "pass":
 		got = append(got, string(y.Car.Pass))
+	case "booking":
+		got = append(got, string(y.Car.Booking.Standing))
 	case "troubles":
 		for field, stands := range reflect.ValueOf(y.Troubles).Fields() {
 			if stands.Bool() {

@@ -118,6 +118,7 @@ type Car struct {
 	// Pass is the standing of its pass, and DaysLeft is set where that is about to end.
 	Pass     verdict.Standing
 	DaysLeft int
+	Booking  verdict.Booking
 
 	arrived, lastSeen time.Duration
 	// queued says that the arming loop is held by the car ahead, which was let through.
@@ -173,7 +174,9 @@ type World struct {
 	// Nearest matches a read against the cars inside.
 	Nearest func(plate.Plate) match.Result
 	// Cover returns what its plate's pass does for a stay that need not be on record, or nil.
-	Cover   func(stay.Stay) *pass.Cover
+	Cover func(stay.Stay) *pass.Cover
+	// Bays returns a plate's passes for bays, of the slots that end after an instant.
+	Bays    func(plate.Plate, time.Time) pass.Bays
 	Blocked func(plate.Plate) (reason string, blocked bool)
 	NewID   func() uuid.UUID
 }

@@ -58,6 +58,7 @@ type yard struct {
 	facts   map[uuid.UUID][]fact.Fact
 	passes  map[plate.Plate]*pass.Pass
 	blocked map[plate.Plate]bool
+	bays    pass.Bays
 	// pulses go as arm says, and commits that a pulse depends on fail while diskFull is set.
 	arm          lane.Arm
 	diskFull     bool
@@ -70,6 +71,7 @@ func newYard(t failer, direction config.Direction) *yard {
 	y := &yard{t: t, facts: map[uuid.UUID][]fact.Fact{}, passes: map[plate.Plate]*pass.Pass{}, blocked: map[plate.Plate]bool{}, arm: lane.Lifted}
 	y.world = &lane.World{Now: time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC), Policy: gatetest.Standard, Latest: y.latest, StayByID: y.listed, Nearest: y.nearest, NewID: ids.New}
 	y.world.Cover, y.world.Blocked = y.cover, func(p plate.Plate) (string, bool) { return "debts", y.blocked[p] }
+	y.world.Bays = y.baysOf
 	y.world.LastExit = func(p plate.Plate) time.Time { return stay.LastExit(y.stays(p)) }
 	y.Direction = direction
 	y.restart()
@@ -113,7 +115,7 @@ func (y *yard) stay(id uuid.UUID) stay.Stay {
 		s.Rules = gatetest.Standard.Tariff
 	}
 	if s.State() == stay.Inside {
-		s.Cover = y.cover(s)
+		s.Cover, s.Bays = y.cover(s), y.baysOf(s.Plate, s.BaysAfter())
 	}
 	return s
 }

@@ -4,6 +4,7 @@ package prompt
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -24,7 +25,7 @@ const (
 // Prompt is a few short lines. Any may be empty.
 type Prompt struct {
 	Plate, Status, Advice string
-	// Note is what the driver's pass does, or why it does not.
+	// Note is what the driver's pass or booking does, or why it does not.
 	Note   string
 	Signal Signal
 	// Payable is the stay that the driver is asked to pay for, if any.
@@ -52,6 +53,7 @@ func (p Prompt) Speech() string {
 // Lot is what a driver is told of the lot.
 type Lot struct {
 	Language config.Language
+	Zone     *time.Location
 	// Free is nil for a lot with no capacity.
 	Free *int
 	Fire bool
@@ -73,7 +75,7 @@ func For(s lane.State, codeButton bool, lot Lot) Prompt {
 		p.Plate = fmt.Sprintf(w.code, digits)
 	}
 	if car.Verdict.Opens() {
-		return opening(p, s, w)
+		return withBooking(opening(p, s, w), s, lot.Zone, w)
 	}
 	switch car.Verdict {
 	case verdict.Unpaid:
@@ -97,7 +99,7 @@ func For(s lane.State, codeButton bool, lot Lot) Prompt {
 	if s.Troubles.Help {
 		p.Advice = w.helpCalled
 	}
-	return p
+	return withBooking(p, s, lot.Zone, w)
 }
 
 func idle(s lane.State, lot Lot, w words) Prompt {

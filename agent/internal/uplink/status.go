@@ -45,7 +45,7 @@ func (p published) outdatedBy(status wire.GateStatus) bool {
 	last.Time, last.DiskFree, last.DiskSize = status.Time, status.DiskFree, status.DiskSize
 	if age < countsEvery {
 		last.Unsent, last.Inside, last.Occupied, last.Free = status.Unsent, status.Inside, status.Occupied, status.Free
-		last.Passes, last.Neighbours = status.Passes, status.Neighbours
+		last.Booked, last.Passes, last.Neighbours = status.Booked, status.Passes, status.Neighbours
 	}
 	return !reflect.DeepEqual(status, last)
 }
@@ -63,7 +63,8 @@ func (u *Uplink) Status() wire.GateStatus {
 		status.DiskFree, status.DiskSize = space.Free, space.Size
 	}
 	status.Occupied = u.Journal.Store.Occupancy(policy.FreshSince(now.Wall))
-	status.Free = policy.Free(status.Occupied)
+	status.Booked = u.Journal.Store.Awaited(policy.FreshSince(now.Wall), now.Wall)
+	status.Free = policy.Free(status.Occupied + status.Booked)
 	if u.Sync {
 		status.Unsent = tally.Unsent() + uint64(u.Journal.Held())
 	}
