@@ -69,6 +69,15 @@ type carJSON struct {
 	Candidates []plate.Plate    `json:"candidates,omitempty"`
 	Picture    string           `json:"picture,omitempty"`
 	Pass       verdict.Standing `json:"pass,omitempty"`
+	Booking    bookingJSON      `json:"booking,omitzero"`
+}
+
+type bookingJSON struct {
+	Standing verdict.Standing `json:"standing"`
+	Zone     string           `json:"zone"`
+	Bay      string           `json:"bay"`
+	From     time.Time        `json:"from"`
+	Until    time.Time        `json:"until"`
 }
 
 func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
@@ -82,6 +91,7 @@ func (b *Booth) getLanes(w http.ResponseWriter, _ *http.Request) {
 			shown.Car = &carJSON{
 				Plate: car.Plate, Stay: car.Stay, Verdict: car.Verdict, Due: car.Due, Currency: car.Currency, Arm: cmp.Or(car.Arm, "down"),
 				Read: car.Read.Text, Match: car.Match, Candidates: candidates(car), Picture: b.carPictureURL(s), Pass: car.Pass,
+				Booking: bookingJSON{car.Booking.Standing, car.Booking.Zone, car.Booking.Bay, car.Booking.From, car.Booking.Until},
 			}
 		}
 		answer.Lanes = append(answer.Lanes, shown)

@@ -61,7 +61,10 @@ func (f frame) describe(told fact.Fact) (laneID, what string) {
 	case fact.BackedOut:
 		return body.Lane, f.say("event_backed_out")
 	case fact.Exited:
-		if what = f.name("reason_", string(body.Reason)); body.Match != "" {
+		if what = f.name("reason_", string(body.Reason)); body.Reason == fact.ReasonPass && body.ByBooking() {
+			what = f.say("event_booked")
+		}
+		if body.Match != "" {
 			what = f.say("with_match", "What", what, "Match", f.matchWords(body.Match, told.Personal.Read))
 		}
 		return body.Lane, what

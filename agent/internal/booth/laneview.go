@@ -54,6 +54,9 @@ func (b *Booth) viewLane(state lane.State, f frame) laneView {
 		Near: b.nearMatch(car), Unplaced: car.Waiting() && car.Stay == uuid.Nil, Unanswered: f.troubleWords(state.Troubles),
 		Rights: b.viewRights(car, f), Calls: calls(state), Supervises: f.Supervises(), Today: f.Now.Format(time.DateOnly),
 	}
+	if car.Verdict == verdict.Pass && car.OnBooking() {
+		view.Words.Text = f.say("left_booked")
+	}
 	view.AwaitsCode = b.AwaitsCode(state)
 	if !state.Hold.Until.IsZero() {
 		view.HeldUntil = f.When(state.Hold.Until)

@@ -13,13 +13,16 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
-// rightsView is what staff are told of the pass, the blocklist and the validations of a lane's car.
+// rightsView is what staff are told of the pass, the booking, the blocklist and the validations of a lane's car.
 type rightsView struct {
 	Pass   phrase
 	Holder string
+	// Bay names a booked bay, and Booking says how that stands.
+	Bay     string
+	Booking phrase
 	// Sharers names the cars that have the pass's spaces, since a driver may know that one of them has left.
 	Sharers string
-	// Twin is the plate of a good pass that the waiting car may have been misread from.
+	// Twin is the plate of a good pass or booking that the waiting car may have been misread from.
 	Twin plate.Plate
 	// Reason says why a plate is Blocked, if the list does.
 	Blocked     bool
@@ -35,6 +38,9 @@ func (b *Booth) viewRights(car lane.Car, f frame) (view rightsView) {
 	view.Reason, view.Blocked = b.Journal.Blocked(car.Plate, f.Now)
 	if s := b.Journal.Listed(car.Stay); s != nil {
 		view.Validations, view.CanValidate = validationWords(*s), car.Waiting() && car.Due > 0 && b.canValidate(*s)
+	}
+	if car.Booking.Standing != "" {
+		view.Bay, view.Booking = f.say("bay", "Bay", car.Booking.Bay, "Zone", car.Booking.Zone), f.bookingWords(car.Booking)
 	}
 	if car.Pass == "" {
 		view.Twin = b.passTwin(car, f)
@@ -75,8 +81,13 @@ func (b *Booth) passTwin(car lane.Car, f frame) plate.Plate {
 	if !car.Waiting() || car.Verdict.Opens() || car.Verdict == verdict.Blocked || car.Match != "" {
 		return ""
 	}
+	since := f.Now
+	if s := b.Journal.Listed(car.Stay); s != nil && s.Entry != nil {
+		since = s.Entry.At
+	}
 	for _, twin := range match.Twins(car.Plate) {
-		if sharing := b.sharingNow(twin, f); sharing != nil && sharing.Pass.Holds(f.Now) {
+		booked := b.Journal.Bays(twin, since).Touching(since, f.Now) > 0
+		if sharing := b.sharingNow(twin, f); booked || sharing != nil && sharing.Pass.Holds(f.Now) {
 			if latest := b.Journal.Latest(twin); latest == nil || latest.State() != stay.Inside {
 				return twin
 			}

@@ -38,7 +38,9 @@ type stayView struct {
 	Review *cashView
 	// Pass says that its plate has a good one, or that one lowered its bill.
 	Pass, CanValidate bool
-	Validations       string
+	// Booked says that a booking covers some of it.
+	Booked      bool
+	Validations string
 	// Waived and LeaveBy are empty for none.
 	Waived, LeaveBy string
 	Supervises      bool
@@ -93,7 +95,8 @@ func (b *Booth) viewStay(s stay.Stay, f frame) stayView {
 	row := stayView{
 		ID: s.ID, Plate: s.Plate, Entered: f.say("stay_no_entry"), Left: f.say("stay_inside"), Cash: cashFor(s.ID, s.Plate, s.Due(f.Now), s.Currency),
 		EntryPicture: b.stayPictureURL(s.ID, evidence.Entry), ExitPicture: b.stayPictureURL(s.ID, evidence.Exit),
-		Pass:        s.Cover != nil && s.Cover.Holds(f.Now) || s.Exit != nil && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
+		Pass:        s.Cover != nil && s.Cover.Holds(f.Now) || s.Exit != nil && !s.Exit.ByBooking() && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
+		Booked:      s.Booked(f.Now),
 		Validations: validationWords(s), CanValidate: b.canValidate(s), LeaveBy: leaveBy(s, f), Supervises: f.Supervises(),
 	}
 	if s.Entry != nil && s.Flat == nil {

@@ -85,6 +85,19 @@ func (f frame) passWords(car lane.Car) phrase {
 	return phrase{f.name("standing_", string(car.Pass)), wait}
 }
 
+func (f frame) bookingWords(b verdict.Booking) phrase {
+	switch b.Standing {
+	case verdict.PassGood:
+		return phrase{f.say("booking_good", "Time", f.When(b.Until)), good}
+	case verdict.PassUpcoming:
+		return phrase{f.say("booking_upcoming", "Time", f.When(b.From)), wait}
+	case verdict.PassEnded:
+		return phrase{f.say("booking_ended", "Time", f.When(b.Until)), wait}
+	default:
+		return phrase{f.say("booking_cancelled"), wait}
+	}
+}
+
 func (f frame) troubleWords(t lane.Troubles) string {
 	switch {
 	case t.Help:
