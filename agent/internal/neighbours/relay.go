@@ -131,8 +131,10 @@ func (n *Neighbours) spread(facts []fact.Fact, from *session) (fresh bool) {
 	return fresh
 }
 
-// frees reports whether a fact may let a waiting car out.
-func frees(f fact.Fact) bool { return f.Urgent() && f.Body.Kind() != fact.KindWaiting }
+// frees reports whether a fact of a stay may let its waiting car out.
+func frees(f fact.Fact) bool {
+	return f.Stay != uuid.Nil && f.Urgent() && f.Body.Kind() != fact.KindWaiting
+}
 
 // sendUrgent sends facts with the rest of any stay that they may free, since a gate that is behind may lack even its entry.
 func (s *session) sendUrgent(facts []fact.Fact) {

@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -113,5 +114,28 @@ func TestAnErasureReachesAGateThroughItsNeighbourAndThePlateStaysGone(t *testing
 		for _, g := range []*gate{north, south} {
 			want(t, "the stay is there with no plate", g.knows(car) && g.stay(car).Plate == "", true)
 		}
+	})
+}
+
+func TestABookingReachesAGateThroughItsNeighboursAndALateOneGoesAheadOfTheFeed(t *testing.T) {
+	inLot(t, func(t *testing.T, l *lot) {
+		north := l.gate("north").withCloud(true).start()
+		south := l.gate("south", "north").withCloud(false).start()
+		east := l.gate("east", "south").withCloud(false).start()
+		pass(7 * time.Second)
+		south.Spoil(func() error { return syscall.EIO })
+		now := time.Now()
+		for p, start := range map[plate.Plate]time.Time{"TODAY1": now.Add(10 * time.Minute), "FRIDAY1": now.Add(72 * time.Hour)} {
+			booked := gatetest.Booked(now, gatetest.Bay(p, start, start.Add(time.Hour)))
+			north.cloud.say(wire.Message{Urgent: &wire.Urgent{Records: []wire.Record{booked.Record()}}})
+		}
+		synctest.Wait()
+		known := func() string {
+			return fmt.Sprint(len(east.Journal.Bays("TODAY1", now)), len(east.Journal.Bays("FRIDAY1", now)))
+		}
+		want(t, "while the feed is held up", known(), "1 0")
+		south.Spoil(nil)
+		pass(time.Minute)
+		want(t, "afterwards", known(), "1 1")
 	})
 }

@@ -23,15 +23,14 @@ const (
 	flagBacklog = 8192
 )
 
-// spread tells a lot's gates of what was committed: paid flags and validations at once, and everything through the feed.
+// spread tells a lot's gates of what was committed: paid flags, validations and imminent bookings at once, and everything through the feed.
 func (f *Fleet) spread(changes ledger.Changes) {
 	now := time.Now()
 	for _, landed := range changes.Facts {
 		if ledger.CommandOf(landed.Fact) != uuid.Nil {
 			f.Changed(landed.Feed).Ring()
 		}
-		paid, isPaid := landed.Body.(fact.Paid)
-		isFlag := isPaid && now.Before(paid.LeaveBy) || landed.Body.Kind() == fact.KindValidated && now.Sub(landed.At).Abs() < stay.Freeze
+		isFlag := opensArm(landed.Fact, now)
 		isWaiting := landed.Body.Kind() == fact.KindWaiting && now.Sub(landed.At).Abs() < stay.Freeze
 		for _, s := range f.sessionsOf(landed.Feed) {
 			switch from := s.gate.ID == landed.From; {
@@ -50,6 +49,17 @@ func (f *Fleet) spread(changes ledger.Changes) {
 			s.grown.Ring()
 		}
 	}
+}
+
+// opensArm reports whether a car may be waiting for a fact. One that a gate hands back after a restore is mostly too old.
+func opensArm(f fact.Fact, now time.Time) bool {
+	switch body := f.Body.(type) {
+	case fact.Paid:
+		return now.Before(body.LeaveBy)
+	case fact.Validated, fact.Booked:
+		return f.Urgent() && now.Sub(f.At).Abs() < stay.Freeze
+	}
+	return false
 }
 
 // resendFlags answers a gate that says a car is waiting. Its flag may have been lost, or be far down the feed.
@@ -74,7 +84,7 @@ func recordsOf(facts []fact.Fact) (records []wire.Record) {
 
 func (s *session) destination() string { return "gate/" + s.gate.ID }
 
-// flag is a paid flag on its way to one gate.
+// flag is a paid flag, a validation or a booking on its way to one gate.
 type flag struct {
 	to   *session
 	paid ledger.Landed
@@ -98,10 +108,14 @@ func (f flag) submit() {
 	if !s.online() {
 		return
 	}
+	key, facts := paid.Stay, paid.History
+	if paid.Stay == uuid.Nil {
+		key, facts = paid.ID, []fact.Fact{paid.Fact}
+	}
 	err := s.Pool.Submit(notify.Delivery{
-		Destination: s.destination(), Key: paid.Stay.String(),
+		Destination: s.destination(), Key: key.String(),
 		MaxAttempts: 1, MaxActive: answerWithin, Deadline: time.Now().Add(queueFor),
-		Call: func(ctx context.Context) error { return s.call(ctx, recordsOf(paid.History)) },
+		Call: func(ctx context.Context) error { return s.call(ctx, recordsOf(facts)) },
 		Done: func(result notify.Result) {
 			if result.Outcome == notify.Delivered && paid.Body.Kind() == fact.KindPaid {
 				s.flagSeconds.Observe(time.Since(f.paid.At).Seconds())

@@ -145,6 +145,9 @@ func (f Fact) CheckLot(lot string) error {
 // Urgent reports whether a driver may be waiting for the fact, so that it
 // should also go ahead of the feed.
 func (f Fact) Urgent() bool {
+	if booked, is := f.Body.(Booked); is {
+		return booked.imminent(f.At)
+	}
 	kind := f.Body.Kind()
 	return kind == KindPaid || kind == KindValidated || kind == KindWaived || kind == KindExtended || kind == KindWaiting
 }
