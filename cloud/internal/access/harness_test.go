@@ -15,8 +15,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/cloud/internal/sales"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -54,7 +56,7 @@ func want[T any](t *testing.T, what string, have, wanted T) {
 }
 
 // things are the ids of what is in one lot.
-type things struct{ lot, gate, plate, stay, paid, order, payment, exception, refund string }
+type things struct{ lot, gate, plate, stay, paid, order, payment, exception, refund, slot, booking string }
 
 // company is a running cloud with two lots. Its tests stand as their own trusted proxy, so that they can come from any address.
 type company struct {
@@ -106,6 +108,16 @@ func stock(t *testing.T, books *ledger.Ledger, in things) things {
 	in.exception = got(books.Exceptions(ctx, ledger.ExceptionOpen, ledger.Page{Limit: 1}))(t)[0].Key
 	request := orders.RefundRequest{Key: "key-" + in.lot, Exception: in.exception, Amount: 1, Outside: true}
 	in.refund = got(books.RequestRefund(ctx, request, ledger.Refunder{}))(t).ID
+	return stockBays(t, books, in)
+}
+
+// stockBays gives a lot a slot, in which the car has booked a bay that costs nothing.
+func stockBays(t *testing.T, books *ledger.Ledger, in things) things {
+	ctx, seller, start := t.Context(), sales.New(sales.Options{Ledger: books}), time.Now().Add(24*time.Hour)
+	got(seller.PutZone(ctx, bays.Zone{Lot: in.lot, ID: "east", Layout: bays.Grid(1, 2)}))(t)
+	slot := got(seller.Schedule(ctx, in.lot, "east", bays.Terms{Start: start, End: start.Add(time.Hour), Prices: bays.Prices{bays.Standard: 0}}))(t)
+	booking := got(seller.Hold(ctx, sales.Request{Slot: slot.ID, Picks: []bays.Pick{{Bay: "A1", Plate: in.plate}}}))(t)
+	in.slot, in.booking = slot.ID.String(), booking.ID.String()
 	return in
 }
 

@@ -60,7 +60,7 @@ var ofPeople = []string{
 // Every other route that changes something needs a manager, and these need more than a viewer though they only read.
 var (
 	forOperators = []string{"post-order", "post-checkout", "put-validation", "reset-passback", "open-lane", "acknowledge-lane"}
-	forManagers  = []string{"get-lot-config", "get-lot-version", "export-passes", "export-blocklist", "export-inside", "list-audit", "list-set-aside", "list-deliveries"}
+	forManagers  = []string{"get-lot-config", "get-lot-version", "export-passes", "export-blocklist", "export-inside", "export-door-list", "list-audit", "list-set-aside", "list-deliveries"}
 	forAdmins    = []string{"list-accounts", "put-account", "delete-account", "list-tokens", "post-token", "delete-token", "list-providers", "put-provider", "list-webhooks", "put-webhook", "replay-set-aside"}
 	unaudited    = []string{"post-order", "post-checkout", "preview-lot-config"}
 )
@@ -84,7 +84,7 @@ func (in things) fill(t *testing.T, text string) string {
 	return parameter.ReplaceAllStringFunc(text, func(name string) string {
 		value, known := map[string]string{
 			"{lot}": in.lot, "{gate}": in.gate, "{stay}": in.stay, "{paid}": in.paid, "{order}": in.order, "{payment}": in.payment,
-			"{key}": in.exception, "{refund}": in.refund, "{pass}": in.plate, "{plate}": in.plate,
+			"{key}": in.exception, "{refund}": in.refund, "{pass}": in.plate, "{plate}": in.plate, "{zone}": "east", "{slot}": in.slot, "{booking}": in.booking,
 			"{offer}": "cinema", "{lane}": "out", "{side}": "entry", "{version}": "1", "{n}": "1", "{day}": "2026-01-01", "{id}": ids.New().String(), "{name}": "somebody",
 		}[name]
 		if !known {
@@ -95,7 +95,7 @@ func (in things) fill(t *testing.T, text string) string {
 }
 
 func (in things) all() []string {
-	return []string{in.lot, in.gate, in.plate, in.stay, in.paid, in.order, in.payment, in.exception, in.refund}
+	return []string{in.lot, in.gate, in.plate, in.stay, in.paid, in.order, in.payment, in.exception, in.refund, in.slot, in.booking}
 }
 
 func (r route) takes(query string) bool {
@@ -185,7 +185,7 @@ func TestEveryRouteRefusesAStrangerAnotherLotAndTooLowARole(t *testing.T) {
 
 func (c *company) refusesAnotherLot(r route, outsider, insider caller) {
 	t := c.t
-	unreal := things{"nowhere", "nogate", "NOPLATE1", ids.New().String(), ids.New().String(), "NOORDER", "nopayment", ids.New().String(), ids.New().String()}
+	unreal := things{"nowhere", "nogate", "NOPLATE1", ids.New().String(), ids.New().String(), "NOORDER", "nopayment", ids.New().String(), ids.New().String(), ids.New().String(), ids.New().String()}
 	var swaps []string
 	for i, id := range c.central.all() {
 		swaps = append(swaps, id, unreal.all()[i])
@@ -204,7 +204,7 @@ func (c *company) refusesAnotherLot(r route, outsider, insider caller) {
 		smuggled.lot = c.annex.lot
 		answer := r.call(outsider, smuggled, "{}", "")
 		answer.hides(c.central.lot)
-		if regexp.MustCompile(`\{(gate|stay|pass|order|key|refund)\}`).MatchString(r.path) && answer.status/100 != 4 {
+		if regexp.MustCompile(`\{(gate|stay|pass|order|key|refund|slot|booking)\}`).MatchString(r.path) && answer.status/100 != 4 {
 			t.Errorf("%s takes a thing of another lot: %d %s", answer.request, answer.status, answer.body)
 		} else if r.method == http.MethodGet && answer.status == http.StatusOK {
 			answer.hides(c.central.all()...)
@@ -216,7 +216,9 @@ func (c *company) refusesAnotherLot(r route, outsider, insider caller) {
 			alike(r.call(outsider, c.central, body, ""), r.call(outsider, unreal, body, "")).is(http.StatusNotFound)
 		}
 	default:
-		r.call(outsider, c.central, "", "").is(http.StatusOK).hides(append(c.central.all(), "of-no-lot")...)
+		// The outsider's own trail has the id that it tried to export a door list by.
+		secrets := slices.DeleteFunc(c.central.all(), func(id string) bool { return r.ID == "list-audit" && id == c.central.slot })
+		r.call(outsider, c.central, "", "").is(http.StatusOK).hides(append(secrets, "of-no-lot")...)
 		shown := r.call(insider, c.central, "", "").is(http.StatusOK).body
 		if !slices.ContainsFunc(c.central.all(), func(id string) bool { return strings.Contains(shown, id) }) {
 			t.Errorf("%s lists nothing of the lot even to its own, so stock the lot for it: %s", r.ID, shown)

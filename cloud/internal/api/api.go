@@ -84,6 +84,7 @@ func (a *API) Handler() http.Handler {
 	a.noticeRoutes()
 	a.paymentRoutes()
 	a.rightsRoutes()
+	a.bayRoutes()
 	a.validationRoutes()
 	a.reportRoutes()
 	a.destinationRoutes()
@@ -118,6 +119,9 @@ func public[In, Out any](a *API, op huma.Operation, handle func(context.Context,
 func (a *API) problem(ctx context.Context, op huma.Operation, err error) huma.StatusError {
 	if status, ok := errors.AsType[huma.StatusError](err); ok {
 		return status
+	}
+	if problem := bayProblem(err); problem != nil {
+		return problem
 	}
 	if status := paymentStatus(err); status != 0 {
 		return huma.NewError(status, err.Error())

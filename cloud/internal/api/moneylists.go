@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -36,8 +38,24 @@ type exceptionQuery struct {
 // ListedException is an exception, and the car that it is about.
 type ListedException struct {
 	ledger.Received
-	Lot   string      `json:"lot,omitempty"`
-	Plate plate.Plate `json:"plate,omitempty"`
+	Lot string `json:"lot,omitempty"`
+	Purchase
+}
+
+// Purchase is what a payment was for, beside any stay.
+type Purchase struct {
+	Booking uuid.UUID   `json:"booking,omitzero" doc:"In place of stay, for the payment of a booking"`
+	Plate   plate.Plate `json:"plate,omitempty" doc:"That of the stay, or the first of the booking"`
+}
+
+// purchaseOf also returns the lot. Both are empty for the payment of an unknown order.
+func (a *API) purchaseOf(ctx context.Context, stay uuid.UUID, order string) (lot string, p Purchase, err error) {
+	if stay != uuid.Nil {
+		lot, p.Plate, err = a.Ledger.CarOf(ctx, stay)
+	} else {
+		lot, p.Booking, p.Plate, err = a.Ledger.BookingOf(ctx, order)
+	}
+	return lot, p, err
 }
 
 // ExceptionPage is a page of exceptions.
@@ -55,7 +73,7 @@ func (a *API) listExceptions(ctx context.Context, in *exceptionQuery) (*body[Exc
 	for i := 0; err == nil && i < len(items); i++ {
 		e := &list.Exceptions[i]
 		e.Received = items[i]
-		e.Lot, e.Plate, err = a.Ledger.CarOf(ctx, e.Stay)
+		e.Lot, e.Purchase, err = a.purchaseOf(ctx, e.Stay, e.Order)
 	}
 	return answer(list, err)
 }
@@ -65,10 +83,10 @@ type refundQuery struct {
 	State orders.RefundState `query:"state" enum:"pending,succeeded,failed,returned"`
 }
 
-// ListedRefund is a refund, and the plate of its stay.
+// ListedRefund is a refund, and the car that it is about.
 type ListedRefund struct {
 	orders.Refund
-	Plate plate.Plate `json:"plate,omitempty"`
+	Purchase
 }
 
 // RefundPage is a page of refunds.
@@ -83,7 +101,7 @@ func (a *API) listRefunds(ctx context.Context, in *refundQuery) (*body[RefundPag
 	for i := 0; err == nil && i < len(items); i++ {
 		r := &list.Refunds[i]
 		r.Refund = items[i]
-		_, r.Plate, err = a.Ledger.CarOf(ctx, r.Stay)
+		_, r.Purchase, err = a.purchaseOf(ctx, r.Stay, r.Order)
 	}
 	return answer(list, err)
 }

@@ -133,7 +133,7 @@ func (s Slot) Book(id uuid.UUID, picks []Pick, limits Limits, now time.Time) (Bo
 }
 
 func (s Slot) pick(pick Pick, earlier []Booked) (Booked, error) {
-	bay, drawn := s.Layout.Bay(fold(pick.Bay))
+	bay, drawn := s.Layout.Bay(Fold(pick.Bay))
 	if !drawn || !s.Sells(bay) {
 		return Booked{}, refuseBay(NotForSale, pick.Bay, "the slot does not sell it")
 	}

@@ -44,6 +44,9 @@ type Zone struct {
 	Revision int64  `json:"revision" doc:"Counts the zone's edits, from 1"`
 }
 
+// Undrawn is the Revision that an edit names to make a zone only if there is none.
+const Undrawn = -1
+
 // Layout is a grid. A short row ends in gaps.
 type Layout struct {
 	Rows []Row `json:"rows"`
@@ -78,8 +81,8 @@ func NameOf(label string, number int) string {
 	return label + strconv.Itoa(number)
 }
 
-// fold gives every spelling of a label or a bay's name the same one.
-func fold(name string) string { return strings.ToUpper(strings.TrimSpace(norm.NFKC.String(name))) }
+// Fold gives every spelling of a label or a bay's name the same one.
+func Fold(name string) string { return strings.ToUpper(strings.TrimSpace(norm.NFKC.String(name))) }
 
 // Bays goes row by row, from left to right.
 func (l Layout) Bays() iter.Seq[Bay] {
@@ -169,7 +172,7 @@ func (l Layout) checked() (tidy Layout, err error) {
 }
 
 func (r Row) checked(place int) (Row, error) {
-	r.Label, r.Cells = fold(r.Label), slices.Clone(r.Cells)
+	r.Label, r.Cells = Fold(r.Label), slices.Clone(r.Cells)
 	if utf8.RuneCountInString(r.Label) > MaxLabel || strings.ContainsFunc(r.Label, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
 		return r, Refuse(Invalid, "row %d: a label is up to %d letters and digits", place, MaxLabel)
 	}

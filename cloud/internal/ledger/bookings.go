@@ -64,6 +64,8 @@ type BookingQuery struct {
 	Lot   string
 	Slot  uuid.UUID
 	Plate plate.Plate
+	// Bay is the name of one that is sold, and needs Slot.
+	Bay   string
 	State bays.State
 }
 
@@ -74,6 +76,9 @@ func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bay
 		AND $4 IN ('', CASE WHEN state = 'held' AND held_until <= $5 THEN 'lapsed' ELSE state END)`, []any{label(q.Lot), page.before(), page.Limit, string(q.State), nanos(now)}
 	if q.Slot != uuid.Nil {
 		which, args = which+` AND slot = `+placeholders(len(args), 1), append(args, q.Slot.String())
+	}
+	if q.Bay != "" {
+		which, args = which+` AND id IN (SELECT booking FROM sold_bays WHERE (slot, bay) = (`+placeholders(len(args), 2)+`))`, append(args, q.Slot.String(), label(q.Bay))
 	}
 	if q.Plate != "" {
 		which, args = which+` AND id IN (SELECT booking FROM booked_bays WHERE plate <> '' AND plate = `+placeholders(len(args), 1)+`)`, append(args, string(q.Plate))

@@ -56,3 +56,10 @@ func (l *Ledger) CarOf(ctx context.Context, id uuid.UUID) (lot string, p plate.P
 		`SELECT lot, plate FROM stays WHERE id = $1`, id.String())
 	return lot, p, err
 }
+
+// BookingOf is CarOf for an order. It returns its booking and the first plate of that, which are empty if it has none.
+func (l *Ledger) BookingOf(ctx context.Context, order string) (lot string, id uuid.UUID, p plate.Plate, err error) {
+	_, err = queryAll(ctx, l.hot, func(rows *sql.Rows) (struct{}, error) { return struct{}{}, rows.Scan(&lot, &id, &p) },
+		`SELECT o.lot, y.booking, y.plate FROM orders o JOIN booked_bays y ON y.booking = o.booking AND y.n = 0 WHERE o.id = $1`, order)
+	return lot, id, p, err
+}

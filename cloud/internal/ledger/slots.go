@@ -127,8 +127,8 @@ func (l *Ledger) Schedule(ctx context.Context, lotID, zoneID string, terms bays.
 	})
 }
 
-// ChangeSlot puts a slot on other terms. Its bookings keep theirs.
-func (l *Ledger) ChangeSlot(ctx context.Context, id uuid.UUID, terms bays.Terms) (bays.Slot, error) {
+// ChangeSlot puts a slot on the terms that edit gives for it as it stands. Its bookings keep theirs.
+func (l *Ledger) ChangeSlot(ctx context.Context, id uuid.UUID, edit func(bays.Slot) (bays.Terms, error)) (bays.Slot, error) {
 	return writeFor(ctx, l, func(t *tx) (bays.Slot, error) {
 		s, _, err := t.lockedSlot(id)
 		if err != nil {
@@ -136,6 +136,10 @@ func (l *Ledger) ChangeSlot(ctx context.Context, id uuid.UUID, terms bays.Terms)
 		}
 		if !t.now().Before(s.End) {
 			return s, refused(bays.Refuse(bays.SalesClosed, "the slot has ended"))
+		}
+		terms, err := edit(s)
+		if err != nil {
+			return s, refused(err)
 		}
 		taken, err := t.takenBays(s)
 		if err != nil {

@@ -79,7 +79,11 @@ func (l *Ledger) PutZone(ctx context.Context, zone bays.Zone) (bays.Zone, error)
 		switch {
 		case err != nil, was.Name == zone.Name && reflect.DeepEqual(was.Layout, zone.Layout):
 			return was, err
-		case zone.Revision != 0 && zone.Revision != was.Revision:
+		case zone.Revision == bays.Undrawn && was.Revision != 0:
+			return was, refused(bays.Refuse(bays.Changed, "there is already a zone %q", zone.ID))
+		case zone.Revision > 0 && was.Revision == 0:
+			return was, refused(bays.Refuse(bays.Changed, "revision: the zone has been removed since"))
+		case zone.Revision > 0 && zone.Revision != was.Revision:
 			return was, refused(bays.Refuse(bays.Changed, "revision: the zone has been edited since, and is now at %d", was.Revision))
 		}
 		err = t.exec(`INSERT INTO zones VALUES ($1, $2, $3, $4, $5) ON CONFLICT (lot, id)

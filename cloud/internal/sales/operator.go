@@ -44,9 +44,9 @@ func (s *Service) Schedule(ctx context.Context, lot, zone string, terms bays.Ter
 }
 
 // ChangeSlot changes a slot's name and prices and, while nothing is sold or held, its times.
-func (s *Service) ChangeSlot(ctx context.Context, id uuid.UUID, terms bays.Terms) (bays.Slot, error) {
+func (s *Service) ChangeSlot(ctx context.Context, id uuid.UUID, edit func(bays.Slot) (bays.Terms, error)) (bays.Slot, error) {
 	defer s.maps.outdate(id)
-	return s.Ledger.ChangeSlot(ctx, id, terms)
+	return s.Ledger.ChangeSlot(ctx, id, edit)
 }
 
 // CancelSlot ends a slot's sales, and cancels and refunds its bookings, in the name of access.Of(ctx). It may be repeated.

@@ -20,6 +20,9 @@ const (
 	DecimalComma DecimalMark = "comma"
 )
 
+// ErrAmbiguousMark is wrapped by the error for a number that needs a DecimalMark.
+const ErrAmbiguousMark = complaint("is ambiguous: add decimal=point or decimal=comma to say which mark comes before the decimals")
+
 var (
 	// figurePattern's parts are what stands before the digits, the digits, their exponent and what follows.
 	figurePattern = regexp.MustCompile(`^([^\d.,]{0,12})([.,]?\d(?:[\d.,' ]{0,40}\d)?)([eE][+-]?\d\d?)?([^\d]{0,12})$`)
@@ -114,7 +117,7 @@ func decimalMark(digits string, decimals int, chosen DecimalMark) (string, error
 		if decimals == 0 && digits[last] == ',' || decimals == 3 && digits[last] == '.' {
 			return ".", nil
 		}
-		return "", complaint("is ambiguous: add decimal=point or decimal=comma to say which mark comes before the decimals")
+		return "", ErrAmbiguousMark
 	}
 	found, other := ".", ","
 	if digits[last] == ',' {
