@@ -5,6 +5,7 @@
 package sales
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -52,6 +53,8 @@ func New(options Options) *Service {
 
 // Request asks for bays of a slot.
 type Request struct {
+	// ID is for the booking, or zero for a new one. Asking twice with one ID and the same picks gives one booking.
+	ID    uuid.UUID
 	Slot  uuid.UUID
 	Picks []bays.Pick
 	// Client is whatever tells buyers apart, such as an address. Only a digest is kept. An empty one has no limit.
@@ -65,13 +68,15 @@ func (s *Service) Hold(ctx context.Context, request Request) (bays.Booking, erro
 		// The cached slot may be behind, and must not be what refuses.
 		b, err = s.hold(ctx, request, s.FreshMap)
 	}
-	switch {
-	case err != nil:
-		return bays.Booking{}, err
-	case b.Amount == 0:
-		return s.Booking(ctx, b.ID)
+	if err == nil && (b.Amount == 0 || request.ID != uuid.Nil) {
+		b, err = s.Booking(ctx, b.ID)
 	}
-	s.maps.markHeld(b)
+	if err != nil {
+		return bays.Booking{}, err
+	}
+	if b.State == bays.Held {
+		s.maps.markHeld(b)
+	}
 	return b, nil
 }
 
@@ -80,7 +85,7 @@ func (s *Service) hold(ctx context.Context, request Request, read func(context.C
 	if err != nil {
 		return bays.Booking{}, err
 	}
-	b, err := m.Slot.Book(ids.New(), request.Picks, m.Limits, s.Now())
+	b, err := m.Slot.Book(cmp.Or(request.ID, ids.New()), request.Picks, m.Limits, s.Now())
 	if err != nil {
 		return b, err
 	}
