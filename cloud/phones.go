@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/cloud/internal/baypage"
 	"github.com/boomgate/boomgate/cloud/internal/paypage"
 	"github.com/boomgate/boomgate/cloud/internal/phone"
 )
@@ -11,7 +12,8 @@ import (
 func (c *cloud) startPhonePages(ctx context.Context) error {
 	settings := c.Cloud.PayPage
 	site := phone.NewSite(phone.Options{Ledger: c.api.Ledger, Checkout: c.api.Checkout, Settings: settings, Log: c.Logger})
-	paypage.AddTo(site, paypage.Options{Providers: c.api.Providers})
+	paypage.AddTo(site, paypage.Options{Providers: c.api.Providers, Sales: c.api.Sales})
+	baypage.AddTo(site, c.api.Sales)
 	c.api.PhonePages = site
 	if settings.Listen == "" {
 		return nil

@@ -83,7 +83,7 @@ func Stream(w http.ResponseWriter, r *http.Request, bells *wake.Bells, render fu
 		case <-time.After(heartbeat):
 		case <-r.Context().Done():
 			return
-		case <-stopping(r):
+		case <-Stopping(r):
 			return
 		}
 	}

@@ -51,8 +51,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 	return nil
 }
 
-// stopping closes when the server wants endless responses to end.
-func stopping(r *http.Request) <-chan struct{} {
+// Stopping closes when the server wants endless responses to end.
+func Stopping(r *http.Request) <-chan struct{} {
 	done, _ := r.Context().Value(stoppingKey{}).(<-chan struct{})
 	return done
 }

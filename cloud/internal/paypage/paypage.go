@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/phone"
 	"github.com/boomgate/boomgate/cloud/internal/provider"
+	"github.com/boomgate/boomgate/cloud/internal/sales"
 )
 
 //go:embed page words
@@ -18,6 +19,8 @@ var kit = phone.MustLoad(files)
 // Options is what the pages work on, beside what their site has.
 type Options struct {
 	Providers *provider.Providers
+	// Sales lets a lot's first page point to the bays that it has on sale. It may be nil.
+	Sales *sales.Service
 }
 
 type pages struct {

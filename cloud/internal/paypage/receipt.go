@@ -3,6 +3,8 @@ package paypage
 import (
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/phone"
@@ -38,6 +40,13 @@ func (v *visit) showOrder() error {
 	}
 	if order.Lot != v.Lot.ID {
 		return ledger.ErrNotFound
+	}
+	if order.Booking != uuid.Nil {
+		how := phone.Returned
+		if v.R.URL.Query().Has(phone.Cancelled) {
+			how = phone.Cancelled
+		}
+		return v.Redirect(v.Path("booking", order.Booking.String()) + "?" + how)
 	}
 	if text := v.R.URL.Query().Get("plate"); text != "" {
 		if _, err := v.readPlate(text); err != nil {

@@ -128,6 +128,8 @@ type searchView struct {
 	// Waiting is the car at the barrier, where the lane's code was scanned. Lane says that it was.
 	Waiting *carView
 	Lane    bool
+	// Bays is the page of the lot's bays, if any are on sale.
+	Bays string
 }
 
 func (v *visit) search() error {
@@ -141,6 +143,12 @@ func (v *visit) search() error {
 	view := searchView{finding: f}
 	for _, s := range f.stays {
 		view.Cars = append(view.Cars, v.car(s))
+	}
+	if f.Text == "" && v.Sales != nil {
+		// Paying must not fail for the sake of a link.
+		if open, _ := v.Sales.OnSale(v.Ctx, v.Lot.ID, 1); len(open) > 0 {
+			view.Bays = v.Path("bays")
+		}
 	}
 	return phone.Render(v.Visit, http.StatusOK, "search", view)
 }

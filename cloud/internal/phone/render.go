@@ -11,6 +11,7 @@ import (
 	"net/url"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/internal/words"
 )
 
@@ -131,5 +132,11 @@ func Render[View any](v *Visit, status int, name string, view View) error {
 	return nil
 }
 
-// Tell answers with a page that holds only a note.
-func (v *Visit) Tell(status int, n Note) error { return Render(v, status, "told", n) }
+// Tell answers with a page that holds only a note or, to a program, with a problem.
+func (v *Visit) Tell(status int, n Note) error {
+	if v.WantsJSON() {
+		web.Problem(v.W, status, n.Title)
+		return nil
+	}
+	return Render(v, status, "told", n)
+}

@@ -10,6 +10,9 @@ import (
 // Cancelled is the query by which a checkout says that the driver turned back. It changes only words, since anyone can write it.
 const Cancelled = "cancelled"
 
+// Returned is the query by which a booking's page is told that the driver is back from the checkout.
+const Returned = "returned"
+
 // AmountRefused is the status of a refusal that another tap would only repeat.
 const AmountRefused = http.StatusUnprocessableEntity
 

@@ -54,6 +54,12 @@ func (v *Visit) Path(parts ...string) string {
 	return strings.Join(append([]string{"/pay", v.Lot.ID}, parts...), "/")
 }
 
+// WantsJSON reports whether a program is asking, and not a browser for a page.
+func (v *Visit) WantsJSON() bool {
+	const json = "application/json"
+	return strings.HasPrefix(v.R.Header.Get("Accept"), json) || strings.HasPrefix(v.R.Header.Get("Content-Type"), json)
+}
+
 func (v *Visit) Redirect(to string) error {
 	http.Redirect(v.W, v.R, to, http.StatusSeeOther)
 	return nil
