@@ -337,6 +337,11 @@ func TestConsoleRunsTwoHundredLots(t *testing.T) {
 	c.click("[rel=next]")
 	c.see("[rel=first]")
 
+	// The page's stream learns that the session has ended before the button does.
+	c.script(`{
+		const send = fetch, ended = () => document.body.matches(".disconnected") || new Promise((go) => setTimeout(go, 50)).then(ended);
+		fetch = (...request) => send(...request).finally(ended);
+	}`)
 	c.click("#sign-out button")
 	c.see("h1", "Sign in")
 	c.click("#language")

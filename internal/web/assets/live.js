@@ -7,6 +7,12 @@ const pressLimit = 1500;
 let source, silence, press;
 let pending = "";
 
+// An action under way may be the cause, such as signing out, and then it decides where the page goes.
+function reload() {
+  if (document.querySelector("[aria-busy=true]")) setTimeout(reload, 200);
+  else location.reload();
+}
+
 // Only the parts that differ are replaced.
 function update() {
   if (press) return;
@@ -15,7 +21,7 @@ function update() {
   pending = "";
   for (const part of fresh.content.querySelectorAll("[data-live]")) {
     const shown = document.getElementById(part.id);
-    if (!shown) return location.reload();
+    if (!shown) return reload();
     if (!shown.isEqualNode(part)) replace(shown, part);
   }
   document.dispatchEvent(new Event("updated"));
@@ -56,7 +62,7 @@ export function connect() {
     document.body.classList.add("disconnected");
     // A reader whose session has ended is shown the way to sign in.
     const refused = source.readyState === EventSource.CLOSED && (await fetch(location.href, { method: "HEAD" })).status === 401;
-    if (refused) location.reload();
+    if (refused) reload();
   };
   watch();
 }

@@ -10,8 +10,9 @@ document.addEventListener("click", async (event) => {
     location.replace(address);
   }
   if (signOut !== undefined) {
-    await fetch("/api/v1/session", { method: "DELETE" });
-    location.assign("/sign-in");
+    document.body.ariaBusy = "true";
+    if (await fetch("/api/v1/session", { method: "DELETE" }).catch(() => null)) location.assign("/sign-in");
+    else document.body.ariaBusy = null;
   }
 });
 
