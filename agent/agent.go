@@ -148,8 +148,8 @@ func (g *gate) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	registry, metrics := web.Metrics()
-	registry.MustRegister(statusCollector{g.uplink.Status})
+	counts := control.NewMetrics()
+	metrics := serveMetrics(g.uplink.Status, counts)
 	pictures := evidence.New(filepath.Join(g.Gate.DataDir, "pictures"), int64(g.Gate.PicturesMB)*1e6, func(err error) {
 		g.alarms.Set(err != nil, alarm.Alarm{Code: alarm.Pictures, Severity: alarm.Warning, Text: fmt.Sprintf("Pictures of cars are not being kept (%v).", err)})
 	})
@@ -157,7 +157,7 @@ func (g *gate) serve(ctx context.Context) error {
 		Gate: g.Gate, Cameras: g.Cameras, Boards: g.Boards, Signs: g.Signs, Pictures: pictures,
 		CodeReaders: codeReaders(g.Gate), Codes: g.uplink.Codes,
 		Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy, Cloud: g.uplink,
-		Alarms: g.alarms, Metrics: control.NewMetrics(registry), Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
+		Alarms: g.alarms, Metrics: counts, Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
 	monitor := health.Monitor{Stalest: lanes.Stalest, Alarms: g.alarms}
 	shifts := &shift.Desk{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Policy: g.lotFile.Policy}

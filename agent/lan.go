@@ -4,21 +4,12 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/neighbours"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/sync/lanlink"
-	"github.com/boomgate/boomgate/sync/wire"
-)
-
-var (
-	neighbourMetric       = prometheus.NewDesc("boomgate_neighbour_connected", "1 for each neighbour that is connected over the LAN.", []string{"neighbour"}, nil)
-	neighbourUnsentMetric = prometheus.NewDesc("boomgate_neighbour_unsent_facts", "Facts that a neighbour has not confirmed.", []string{"neighbour"}, nil)
-	relayedMetric         = prometheus.NewDesc("boomgate_relayed", "1 while the gate reaches the cloud only through a neighbour.", nil, nil)
 )
 
 // meetNeighbours ties the uplink and the neighbours together, since each carries for the other.
@@ -46,14 +37,4 @@ func checkLAN(gate *config.Gate) error {
 		return fmt.Errorf("lan.identity_file: %w", err)
 	}
 	return nil
-}
-
-func collectNeighbours(status wire.GateStatus, gauge func(*prometheus.Desc, float64, ...string)) {
-	truth := map[bool]float64{true: 1}
-	gauge(relayedMetric, truth[status.Via != ""])
-	for _, n := range status.Neighbours {
-		name := cmp.Or(n.Gate, n.Address)
-		gauge(neighbourMetric, truth[n.Connected], name)
-		gauge(neighbourUnsentMetric, float64(n.Unsent), name)
-	}
 }

@@ -1,45 +1,55 @@
 package agent
 
 import (
-	"github.com/prometheus/client_golang/prometheus"
+	"cmp"
+	"io"
+	"net/http"
 
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/boomgate/boomgate/agent/internal/control"
+	"github.com/boomgate/boomgate/agent/internal/metric"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-var (
-	onlineMetric  = prometheus.NewDesc("boomgate_online", "1 while the cloud is answering.", nil, nil)
-	unsentMetric  = prometheus.NewDesc("boomgate_unsent_facts", "Facts that the cloud has not confirmed.", nil, nil)
-	insideMetric  = prometheus.NewDesc("boomgate_cars_inside", "Open stays in the lot.", nil, nil)
-	freeMetric    = prometheus.NewDesc("boomgate_spaces_free", "Free spaces, where the lot has a capacity.", nil, nil)
-	passesMetric  = prometheus.NewDesc("boomgate_passes", "Passes that the gate holds, good now or not.", nil, nil)
-	versionMetric = prometheus.NewDesc("boomgate_config_version", "The version of the lot file in force.", nil, nil)
-	clockMetric   = prometheus.NewDesc("boomgate_clock_trusted", "1 while the clock is synchronised.", nil, nil)
-	diskMetric    = prometheus.NewDesc("boomgate_disk_free_bytes", "Room in the data directory.", nil, nil)
-	alarmMetric   = prometheus.NewDesc("boomgate_alarm", "1 for each alarm that stands.", []string{"code", "subject", "severity"}, nil)
-)
-
-// statusCollector shows the gate's status as metrics.
-type statusCollector struct{ status func() wire.GateStatus }
-
-func (statusCollector) Describe(chan<- *prometheus.Desc) {}
-
-func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+func serveMetrics(status func() wire.GateStatus, lanes *control.Metrics) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		writeStatus(w, status())
+		lanes.Write(w)
+		metrics.WriteProcessMetrics(w)
 	}
-	status, truth := c.status(), map[bool]float64{true: 1}
-	gauge(onlineMetric, truth[status.Online])
-	gauge(clockMetric, truth[status.ClockTrusted])
-	gauge(diskMetric, float64(status.DiskFree))
-	gauge(unsentMetric, float64(status.Unsent))
-	gauge(insideMetric, float64(status.Inside))
+}
+
+func writeStatus(w io.Writer, status wire.GateStatus) {
+	gauge := func(name, help string, labels ...string) (show func(float64, ...string)) {
+		family := metric.New(metric.Gauge, name, help, labels...)
+		family.Write(w)
+		return func(value float64, values ...string) { metrics.WriteGaugeFloat64(w, family.Series(values...), value) }
+	}
+	truth := map[bool]float64{true: 1}
+	gauge("online", "1 while the cloud is answering.")(truth[status.Online])
+	gauge("relayed", "1 while the gate reaches the cloud only through a neighbour.")(truth[status.Via != ""])
+	gauge("clock_trusted", "1 while the clock is synchronised.")(truth[status.ClockTrusted])
+	gauge("disk_free_bytes", "Room in the data directory.")(float64(status.DiskFree))
+	gauge("unsent_facts", "Facts that the cloud has not confirmed.")(float64(status.Unsent))
+	gauge("cars_inside", "Open stays in the lot.")(float64(status.Inside))
+	gauge("passes", "Passes that the gate holds, good now or not.")(float64(status.Passes))
+	gauge("config_version", "The version of the lot file in force.")(float64(status.ConfigVersion))
 	if status.Free != nil {
-		gauge(freeMetric, float64(*status.Free))
+		gauge("spaces_free", "Free spaces, where the lot has a capacity.")(float64(*status.Free))
 	}
-	collectNeighbours(status, gauge)
-	gauge(passesMetric, float64(status.Passes))
-	gauge(versionMetric, float64(status.ConfigVersion))
+
+	connected := gauge("neighbour_connected", "1 for each neighbour that is connected over the LAN.", "neighbour")
+	for _, n := range status.Neighbours {
+		connected(truth[n.Connected], cmp.Or(n.Gate, n.Address))
+	}
+	unsent := gauge("neighbour_unsent_facts", "Facts that a neighbour has not confirmed.", "neighbour")
+	for _, n := range status.Neighbours {
+		unsent(float64(n.Unsent), cmp.Or(n.Gate, n.Address))
+	}
+	alarm := gauge("alarm", "1 for each alarm that stands.", "code", "severity", "subject")
 	for _, a := range status.Alarms {
-		gauge(alarmMetric, 1, a.Code, a.Subject, a.Severity)
+		alarm(1, a.Code, a.Severity, a.Subject)
 	}
 }

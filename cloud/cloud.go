@@ -9,6 +9,7 @@ import (
 	"net"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/boomgate/boomgate/cloud/internal/api"
 	"github.com/boomgate/boomgate/cloud/internal/console"
@@ -17,7 +18,6 @@ import (
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
-	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/sync/link"
 )
 
@@ -53,7 +53,9 @@ func Run(ctx context.Context, options Options) (err error) {
 	c := &cloud{Options: options}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.api.Log, c.alarms = c.Logger, alarm.NewSet(alarmlog.To(c.Logger))
-	c.registry, c.api.Metrics = web.Metrics()
+	c.registry = prometheus.NewRegistry()
+	// The default registry has the process's own metrics.
+	c.api.Metrics = promhttp.HandlerFor(prometheus.Gatherers{c.registry, prometheus.DefaultGatherer}, promhttp.HandlerOpts{})
 	c.api.PrivateMetrics = c.Cloud.PrivateMetrics
 	listener, url, err := listen(c.Listener, c.Cloud.Listen, c.Cloud.HTTPS)
 	if err != nil {

@@ -43,7 +43,7 @@ var (
 		{under("drivers", "cloud/notify", "sync"), under("internal/parking", "cloud/internal")},
 		{under("internal/parking"), under("sync/mqttlink", "drivers")},
 		// uuid brings in database/sql/driver, which is only interfaces.
-		{under("cmd/boomgate"), regexp.MustCompile(`^database/sql$|sqlite|pgx|goose|franz-go|redis|nats-io|creack/pty|^(cloud|internal/sim)(/|$)`)},
+		{under("cmd/boomgate"), regexp.MustCompile(`^database/sql$|sqlite|pgx|goose|franz-go|redis|protobuf|nats-io|creack/pty|^(cloud|internal/sim)(/|$)`)},
 		{under("cmd/boomgate-cloud"), under("agent", "internal/sim")},
 	}
 )

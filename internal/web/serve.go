@@ -7,9 +7,6 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
 const shutdownWithin = 5 * time.Second
@@ -64,13 +61,6 @@ func Health(w http.ResponseWriter, trouble error) {
 		return
 	}
 	fmt.Fprintln(w, "ok")
-}
-
-// Metrics returns an empty registry, and the handler of /metrics, which adds the process's own.
-func Metrics() (*prometheus.Registry, http.Handler) {
-	registry := prometheus.NewRegistry()
-	// The default registry has them already. The collectors package would link database/sql into the agent.
-	return registry, promhttp.HandlerFor(prometheus.Gatherers{registry, prometheus.DefaultGatherer}, promhttp.HandlerOpts{})
 }
 
 // OnLoopback reports whether only this computer can reach an address that is listened on.

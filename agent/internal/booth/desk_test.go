@@ -13,7 +13,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/boomgate/boomgate/agent/internal/control"
@@ -60,7 +59,7 @@ func atDesk(t *testing.T, gateKeys, lotKeys string, test func(*testing.T, *desk)
 			Gate:    gatetest.Must(config.ParseGate("gate.toml", []byte(gateKeys+"\n"+gatetest.GateFile))),
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
 			Journal: d.Journal, Clock: d.Clock, Policy: d.lot.Load, Cloud: up, Pictures: evidence.New(t.TempDir(), 1<<20, func(error) {}),
-			Alarms: d.Alarms, Metrics: control.NewMetrics(prometheus.NewRegistry()), Log: d.Log, Landed: &d.Landed, Shown: &d.Shown,
+			Alarms: d.Alarms, Metrics: control.NewMetrics(), Log: d.Log, Landed: &d.Landed, Shown: &d.Shown,
 		})
 		ok := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 		d.handler = (&Booth{Control: lanes, Uplink: up, Health: ok, Metrics: ok, InstallerToken: "tools"}).Handler()

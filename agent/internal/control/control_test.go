@@ -11,8 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
@@ -72,7 +70,7 @@ func runWith(t *testing.T, gateFile, lotKeys string, test func(*testing.T, *gate
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
 			Journal: g.Journal, Clock: g.Clock, Policy: func() *policy.Policy { return lot }, Cloud: g,
 			Pictures: evidence.New(t.TempDir(), 1<<20, func(error) {}),
-			Alarms:   g.Alarms, Metrics: control.NewMetrics(prometheus.NewRegistry()), Log: g.Log, Landed: &g.Landed, Shown: &g.Shown,
+			Alarms:   g.Alarms, Metrics: control.NewMetrics(), Log: g.Log, Landed: &g.Landed, Shown: &g.Shown,
 		})
 		var running sync.WaitGroup
 		t.Cleanup(running.Wait)

@@ -10,8 +10,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
@@ -70,7 +68,7 @@ func (o *outage) start() {
 		Gate: gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))), Codes: paycodes.Open(o.dir, "north", o.Log),
 		CodeReaders: map[string]map[string]drivers.CodeReader{"out": {"keypad": keys}}, Boards: map[string]drivers.Board{"board": board},
 		Cameras: map[string]drivers.Camera{"in": in, "out": out}, Pictures: evidence.New(o.t.TempDir(), 1<<20, func(error) {}),
-		Policy: func() *policy.Policy { return o.lot }, Cloud: o.gate, Metrics: control.NewMetrics(prometheus.NewRegistry()),
+		Policy: func() *policy.Policy { return o.lot }, Cloud: o.gate, Metrics: control.NewMetrics(),
 		Journal: o.Journal, Clock: o.Clock, Alarms: o.Alarms, Log: o.Log, Landed: &o.Landed, Shown: &o.Shown,
 	})
 	ctx, cancel := context.WithCancel(o.t.Context())

@@ -10,8 +10,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/boomgate/boomgate/agent/internal/control"
 	"github.com/boomgate/boomgate/agent/internal/evidence"
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
@@ -52,7 +50,7 @@ func run(t *testing.T, test func(*gate)) {
 			Gate: gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))), Cloud: g, Log: g.Log, Alarms: g.Alarms,
 			Cameras: map[string]drivers.Camera{"in": in, "out": out}, Boards: map[string]drivers.Board{"board": board},
 			Policy: func() *policy.Policy { return gatetest.Standard }, Pictures: evidence.New(t.TempDir(), 1<<20, func(error) {}),
-			Journal: g.Journal, Clock: g.Clock, Landed: &g.Landed, Shown: &g.Shown, Metrics: control.NewMetrics(prometheus.NewRegistry()),
+			Journal: g.Journal, Clock: g.Clock, Landed: &g.Landed, Shown: &g.Shown, Metrics: control.NewMetrics(),
 		})
 		t.Cleanup(g.running.Wait)
 		g.running.Go(func() { g.lanes.Run(t.Context()) })
