@@ -23,7 +23,7 @@ type backEnd struct {
 var postgres *services.Postgres
 
 func startSharedServers(scratch *rig.Scratch) (err error) {
-	if postgres, err = services.StartPostgres(context.Background()); err == nil {
+	if postgres, err = services.StartTestPostgres(context.Background()); err == nil {
 		scratch.OnClose(postgres.Close)
 	}
 	return err

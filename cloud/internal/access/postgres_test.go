@@ -13,7 +13,7 @@ import (
 var postgres *services.Postgres
 
 func TestMain(m *testing.M) {
-	server, err := services.StartPostgres(context.Background())
+	server, err := services.StartTestPostgres(context.Background())
 	if err == nil {
 		postgres = server
 		m.Run()

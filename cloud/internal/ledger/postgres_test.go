@@ -16,7 +16,7 @@ var postgres *services.Postgres
 
 func TestMain(m *testing.M) {
 	var err error
-	if postgres, err = services.StartPostgres(context.Background()); err != nil {
+	if postgres, err = services.StartTestPostgres(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()

@@ -28,19 +28,27 @@ type Postgres struct {
 
 var postgresReady = regexp.MustCompile(`ready to accept connections`)
 
-func StartPostgres(ctx context.Context) (*Postgres, error) {
+// StartPostgres starts a server that is as durable as a real one, for benchmarks.
+func StartPostgres(ctx context.Context) (*Postgres, error) { return startPostgres(ctx) }
+
+// StartTestPostgres starts a server that never waits for its disk. Only a power cut could tell.
+func StartTestPostgres(ctx context.Context) (*Postgres, error) {
+	return startPostgres(ctx, "--fsync=off", "--full_page_writes=off", "--wal_level=minimal", "--max_wal_senders=0", "--autovacuum=off")
+}
+
+func startPostgres(ctx context.Context, settings ...string) (*Postgres, error) {
 	scratch, err := rig.NewScratch("")
 	if err != nil {
 		return nil, err
 	}
 	p := &Postgres{Scratch: scratch}
-	if err := p.start(ctx); err != nil {
+	if err := p.start(ctx, settings); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }
 
-func (p *Postgres) start(ctx context.Context) error {
+func (p *Postgres) start(ctx context.Context, settings []string) error {
 	initdb, err := Find("initdb", "/usr/lib/postgresql/*/bin")
 	if err != nil {
 		return err
@@ -61,7 +69,7 @@ func (p *Postgres) start(ctx context.Context) error {
 		return err
 	}
 	host, port, _ := net.SplitHostPort(p.address)
-	server, err := rig.Start(command("postgres", "-h", host, "-p", port, "-k", "", "-N", "300"))
+	server, err := rig.Start(command("postgres", append(settings, "-h", host, "-p", port, "-k", "", "-N", "300")...))
 	if err != nil {
 		return err
 	}
