@@ -34,6 +34,7 @@ import (
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/internal/web"
 	"github.com/boomgate/boomgate/sync/lanlink"
@@ -191,7 +192,7 @@ func (g *gate) serve(ctx context.Context) error {
 	past := history.Keeper{Journal: g.journal, Policy: g.lotFile.Policy, Space: g.disk.Space, Log: g.Logger, Heard: g.uplink.Heard}
 	parts.Go(func() { past.Run(ctx) })
 	parts.Go(func() { g.disk.Run(ctx) })
-	g.Logger.Info("gate running", "gate", g.Gate.ID, "booth", running.URL(g.Gate, listener.Addr().String()))
+	g.Logger.Info("gate running", "gate", g.Gate.ID, "version", version.String(), "booth", running.URL(g.Gate, listener.Addr().String()))
 	if g.Ready != nil {
 		g.Ready(listener.Addr())
 	}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 // Main runs a program and returns its exit status. The first SIGINT or SIGTERM asks it to stop, and a second kills it.
@@ -20,6 +22,17 @@ func Main(root *cobra.Command) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
+	Prepare(root)
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+// Prepare gives a program the flags that all three have.
+func Prepare(root *cobra.Command) {
+	root.Version = version.String()
 	debug := root.PersistentFlags().Bool("debug", false, "log in detail")
 	root.PersistentPreRun = func(*cobra.Command, []string) {
 		level := slog.LevelInfo
@@ -29,11 +42,6 @@ func Main(root *cobra.Command) int {
 		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
 	}
 	root.SilenceUsage, root.SilenceErrors = true, true
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	return 0
 }
 
 // RequiredFlag adds a flag that must be given.

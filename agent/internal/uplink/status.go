@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -21,14 +20,6 @@ const (
 	// leastStep tells a clock that was set from one that is being slewed.
 	leastStep = 2 * time.Second
 )
-
-// version is what the Go toolchain stamped: a tag, or a commit.
-var version = sync.OnceValue(func() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return build.Main.Version
-	}
-	return ""
-})
 
 // published is the status last sent on this connection.
 type published struct {
@@ -55,7 +46,7 @@ func (u *Uplink) Status() wire.GateStatus {
 	policy, tally, now := u.LotFile.Policy(), u.Journal.Store.Tally(), u.LotFile.Clock.Now()
 	status := wire.GateStatus{
 		Gate: u.Gate, Online: u.Online(), Lot: policy.ID, ConfigVersion: policy.Version, ConfigError: u.LotFile.Refusal(),
-		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{}, Version: version(), Time: now.Wall.Add(now.Off), ClockTrusted: now.Trusted,
+		Inside: tally.Inside, Passes: tally.Passes, Alarms: []wire.Alarm{}, Version: version.String(), Time: now.Wall.Add(now.Off), ClockTrusted: now.Trusted,
 	}
 	status.Run = u.run
 	if u.Space != nil {

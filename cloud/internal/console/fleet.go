@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 // gateRow is a gate of the fleet or, with no ID, a lot that has none.
@@ -81,6 +82,9 @@ type fleetPage struct {
 	Rows        []gateRow
 	Pager       pager
 }
+
+// Program is the cloud's own version, to compare the gates' with.
+func (fleetPage) Program() string { return version.String() }
 
 func fleetView(v *visit) (page fleetPage, err error) {
 	list, err := get[struct{ Gates []fleet.GateView }](v, "/gates", nil)

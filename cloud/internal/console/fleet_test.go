@@ -35,7 +35,7 @@ func TestTheFleetPutsTroubleFirst(t *testing.T) {
 	o.session.Receive(link.Message{Topic: wire.Status.Topic("gone"), Payload: []byte(`{"gate":"gone","online":false}`)})
 
 	r := o.root()
-	r.sees("/console/", "Arm stuck", "of_a_later_version", "1 h 1 min slow", "1, not 2", "4321", "Never connected", "No gates yet", `rel="next"`)
+	r.sees("/console/", "Arm stuck", "of_a_later_version", "1 h 1 min slow", "1, not 2", "4321", "Never connected", "No gates yet", "program is (devel).", `rel="next"`)
 	for query, want := range map[string][]string{
 		"":                  slices.Concat([]string{"critical", "gone", "warned", "behind", "calm-07", "never", ""}, calm[:7], calm[8:44]),
 		"page=2":            calm[44:],
