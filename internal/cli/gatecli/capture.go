@@ -28,21 +28,21 @@ func captureCommand() *cobra.Command {
 	flags.IntVar(&line.DataBits, "data-bits", 8, "7 or 8")
 	flags.StringVar((*string)(&line.Parity), "parity", string(config.ParityNone), "none, even or odd")
 	flags.IntVar(&line.StopBits, "stop-bits", 1, "1 or 2")
-	gateFile := flags.String("config", "", "the gate file, in place of the port and its settings")
-	lane := flags.String("lane", "", "the lane whose camera to record, and whose reads to show")
+	gateFile := gateFileFlag(command)
+	lane := flags.String("lane", "", "the lane whose camera to record, and whose reads to show, in place of the port and its settings")
 	length := flags.Duration("for", 0, "how long to record (default: until interrupted)")
 	out := cli.RequiredFlag(command, "out", "the file to create")
-	command.MarkFlagsOneRequired("port", "config")
-	command.MarkFlagsRequiredTogether("config", "lane")
+	command.MarkFlagsOneRequired("port", "lane")
 	for _, setting := range []string{"port", "baud", "data-bits", "parity", "stop-bits"} {
 		command.MarkFlagsMutuallyExclusive("config", setting)
+		command.MarkFlagsMutuallyExclusive("lane", setting)
 	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if *length < 0 {
 			return errors.New("--for is negative")
 		}
 		show, feed := printer(command), func([]byte) {}
-		if flags.Changed("config") {
+		if flags.Changed("lane") {
 			camera, err := serialCamera(*gateFile, *lane)
 			if err != nil {
 				return err

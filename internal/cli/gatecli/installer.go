@@ -8,13 +8,26 @@ import (
 
 	"github.com/boomgate/boomgate/agent"
 	"github.com/boomgate/boomgate/internal/cli"
+	"github.com/boomgate/boomgate/internal/setup"
 )
+
+func initCommand() *cobra.Command {
+	command := &cobra.Command{Use: "init", Short: "Write a gate file from the ports that are found and a few answers", Args: cobra.NoArgs}
+	path := gateFileFlag(command)
+	replace := command.Flags().Bool("replace", false, "take the place of a gate file, which is kept under another name")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		return setup.Run(command.Context(), setup.Options{
+			GateFile: *path, Replace: *replace, Computer: setup.ThisComputer(), In: command.InOrStdin(), Out: command.OutOrStdout(),
+		})
+	}
+	return command
+}
 
 func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor", Short: "Check the files, devices, clock, disk and broker, and say how to mend each", Args: cobra.NoArgs,
 	}
-	path := cli.RequiredFlag(command, "config", "the gate file")
+	path := gateFileFlag(command)
 	show := cli.JSONFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		report, err := agent.Doctor(command.Context(), *path)
