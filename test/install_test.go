@@ -5,6 +5,7 @@ package test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 )
 
@@ -33,6 +34,22 @@ func TestInstallGivesAWorkingGateAndKeepsItsFiles(t *testing.T) {
 	makeInstall(t, "DESTDIR="+root)
 	checked := run(t, filepath.Join(root, "usr/local/bin/boomgate"), "check", "--config", gateFile).want(t, 0)
 	must(t, contains("the answer", checked.stdout, "gate edited"))
+}
+
+func TestUnitsAreHardenedAndNeitherWaitNorGiveUp(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"boomgate.service", "boomgate-cloud.service"} {
+		text, unit := readFile(t, filepath.Join(moduleRoot, "systemd", name)), filepath.Join(t.TempDir(), name)
+		must(t, contains(name, text, "\nRestart=always\n", "\nStartLimitIntervalSec=0\n"))
+		must(t, same("what "+name+" waits for", regexp.MustCompile(`(?m)^\w+=.*(network|time-sync).*\.target`).FindString(text), ""))
+
+		writeFile(t, unit, text)
+		// The threshold is in tenths.
+		score := func() outcome { return run(t, "systemd-analyze", "security", "--offline=true", "--threshold=25", unit) }
+		must(t, same("what systemd said of "+name, score().want(t, 0).stderr, ""))
+		editFile(t, unit, "SystemCallErrorNumber=", "SystemCallFilter=\nSystemCallErrorNumber=")
+		score().want(t, 1)
+	}
 }
 
 func TestSystemdAcceptsTheInstalledUnit(t *testing.T) {
