@@ -33,18 +33,24 @@ func (c Cloud) PayOnPage(ctx context.Context, lot, plate string) (stay uuid.UUID
 	if button == nil {
 		return stay, 0, cmp.Or(err, fmt.Errorf("the pay page asks nothing of %s", plate))
 	}
-	_, checkout, err := browse(ctx, http.MethodPost, c.URL+button[1], "amount="+button[3])
-	if err != nil {
-		return stay, 0, err
-	}
-	if !strings.HasPrefix(checkout, c.URL+"/pay/test/") {
-		return stay, 0, fmt.Errorf("the pay page led %s to no test checkout", plate)
-	}
-	if _, _, err := browse(ctx, http.MethodPost, checkout, ""); err != nil {
+	if err := c.checkOut(ctx, c.URL+button[1], "amount="+button[3]); err != nil {
 		return stay, 0, err
 	}
 	amount, err := strconv.ParseInt(button[3], 10, 64)
 	return uuid.MustParse(button[2]), money.Amount(amount), err
+}
+
+// checkOut sends the form of a pay button, and pays at the test checkout to which that leads.
+func (c Cloud) checkOut(ctx context.Context, address, form string) error {
+	_, checkout, err := browse(ctx, http.MethodPost, address, form)
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(checkout, c.URL+"/pay/test/") {
+		return fmt.Errorf("%s led to no test checkout", address)
+	}
+	_, _, err = browse(ctx, http.MethodPost, checkout, "")
+	return err
 }
 
 // browse returns the page that a request leads to, and its address.

@@ -1,0 +1,105 @@
+package test
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/sim/hardware"
+	"github.com/boomgate/boomgate/internal/sim/rig"
+)
+
+// startBoxOffice starts a site whose drivers can pay for bays until a slot starts.
+func startBoxOffice(t *testing.T, keys string) *site {
+	t.Helper()
+	s := newSite(t)
+	s.tables = rig.TestCheckout
+	s.start()
+	s.putLot(rig.Lot{Keys: holdOffline + "\nbays.close_before = \"0s\"\npay_url = \"" + s.URL + "\"\n" + keys})
+	return s
+}
+
+// putOnSale sells two rows of four bays, from one time from now until another.
+func (s *site) putOnSale(zone string, from, until time.Duration) (sale rig.Sale, end time.Time) {
+	s.t.Helper()
+	now := time.Now().Truncate(time.Second)
+	sale, err := s.PutOnSale(s.t.Context(), rig.Event{
+		Lot: s.lot.Name(), Name: "Cup final", Zone: zone, Plan: []string{"ssss", "ssss"}, Start: now.Add(from), End: now.Add(until), Price: 3000,
+	})
+	must(s.t, err)
+	return sale, now.Add(until)
+}
+
+func (s *site) buyBay(sale rig.Sale, bay, plate string) (booking string) {
+	s.t.Helper()
+	booking, err := sale.Buy(s.t.Context(), bay, plate)
+	must(s.t, err)
+	return booking
+}
+
+func (g *gate) awaitSpaces(free, booked int) {
+	g.t.Helper()
+	eventually(g.t, func() error {
+		status := g.status()
+		return same("free spaces and booked bays", []int{*status.Free, status.Booked}, []int{free, booked})
+	})
+}
+
+func TestABookedCarEntersAFullOfflineGateAndPaysForItsOverstay(t *testing.T) {
+	t.Parallel()
+	s := startBoxOffice(t, "capacity = 2")
+	g := s.newGate(rig.Wiring{Gate: "north"})
+	sign, err := hardware.NewSign(filepath.Join(g.Dir, "sign"))
+	must(t, err)
+	t.Cleanup(func() { sign.Close() })
+	g.wire("in", `sign = { driver = "led", port = "sign" }`)
+	g.start()
+	g.awaitVersion(1)
+	g.enter("VISITOR1")
+
+	// The slot must outlast the car's entry on a slow machine, and the test waits for its end.
+	sale, end := s.putOnSale("Arena", 14*time.Second, 15*time.Second)
+	s.buyBay(sale, "B3", "KLM481")
+	g.awaitSpaces(0, 1)
+	g.cut()
+	g.drive("in", "STRANGER7", "full")
+	g.enter("KLM481")
+	eventually(t, func() error { return same("the sign", strings.Join(sign.Lines(), "|"), "KLM481|Bay B3|Drive on|Arena") })
+	must(t, same("bays kept, and due within the slot", []int{g.status().Booked, int(g.stays("KLM481")[0].Due)}, []int{0, 0}))
+
+	g.crash()
+	time.Sleep(time.Until(end))
+	must(t, same("due for the overstay", g.drive("out", "KLM481", "unpaid").Due, fee))
+	g.awaitPage("/", "Bay B3, Arena", "booking ended at")
+	g.mend()
+	_, paid, err := s.PayOnPage(t.Context(), s.lot.Name(), "KLM481")
+	must(t, err)
+	must(t, same("asked on the pay page", int(paid), fee))
+	g.awaitCar("out", "KLM481", "paid")
+	s.awaitAgreement([]visit{{Plate: "KLM481", Exit: "paid", Paid: fee}, {Plate: "VISITOR1", Due: fee}}, g)
+	g.wantPulses(2, 1)
+}
+
+func TestANewGateHonoursBookingsAndTheirCancelling(t *testing.T) {
+	t.Parallel()
+	s := startBoxOffice(t, "capacity = 3")
+	sale, _ := s.putOnSale("Arena", 20*time.Minute, 3*time.Hour)
+	s.buyBay(sale, "A1", "KLM481")
+	s.buyBay(sale, "A2", "HWA265")
+	cancelled := s.buyBay(sale, "A3", "ZTE907")
+	g := s.startGate("north")
+	g.awaitSpaces(0, 3)
+
+	g.enter("KLM481", "ZTE907")
+	g.awaitSpaces(0, 1)
+	s.setRight(http.MethodPost, "/bookings/"+cancelled+"/cancel", "")
+	eventually(t, func() error { return same("due once it is cancelled", int(g.stays("ZTE907")[0].Due), fee) })
+	g.awaitSynced()
+	page := call(t, rig.Client{URL: s.URL}, http.MethodGet, "/pay/central/stay/"+g.stays("KLM481")[0].ID.String(), "")
+	must(t, contains("the pay page", page.want(http.StatusOK).body, "Covered by your booking"))
+	g.drive("out", "KLM481", "pass")
+	g.awaitSpaces(0, 2)
+	s.awaitAgreement([]visit{{Plate: "KLM481", Exit: "pass"}, {Plate: "ZTE907", Due: fee}}, g)
+}
