@@ -120,4 +120,12 @@ func TestTimedDemoLosesNothing(t *testing.T) {
 	if count("lost") != 0 || count("entered") == 0 || count("paid") > count("entered") || count("exited") > count("entered") {
 		t.Errorf("the summary is %s", demo.stdout)
 	}
+	event := decode[struct {
+		Map           string
+		Sold, Arrived int
+	}](t, string(summary["event"]))
+	must(t, contains("the banner", demo.stderr, "Event map   "+event.Map+"\n"))
+	if event.Sold != 6 || event.Arrived == 0 {
+		t.Errorf("the event is %+v", event)
+	}
 }

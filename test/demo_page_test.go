@@ -63,6 +63,8 @@ func TestDemoPageTakesACarThroughOnlineAndOffline(t *testing.T) {
 	b.press("[data-action=cut]")
 	b.see("#status", "Gate online", "0 unsent")
 
+	b.press("[data-action=booked]")
+	b.see("#cars", "bay A4", "bay B2", "inside on a booking")
 	b.press("[data-action=traffic]")
 	b.see("#switches", "Stop traffic")
 	b.wantQuietConsole()

@@ -22,11 +22,12 @@ type Summary struct {
 	// Lost counts the stays on which they differ, and what they miss or double of what the simulated cars did.
 	Lost int `json:"lost"`
 	Mishaps
+	Event EventSummary `json:"event"`
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("%d entered, %d paid, %d exited, %d lost (with %d misread, %d backed out, %d tailgating and %d unseen)",
-		s.Entered, s.Paid, s.Exited, s.Lost, s.Misreads, s.BackedOut, s.Tailgaters, s.Unseen)
+	return fmt.Sprintf("%d entered, %d paid, %d exited, %d lost (with %d misread, %d backed out, %d tailgating and %d unseen); %d bays sold, %d arrived",
+		s.Entered, s.Paid, s.Exited, s.Lost, s.Misreads, s.BackedOut, s.Tailgaters, s.Unseen, s.Event.Sold, s.Event.Arrived)
 }
 
 var errDiffer = errors.New("the stores differ")
@@ -40,9 +41,11 @@ func (d *demo) compare(ctx context.Context) (summary Summary, err error) {
 		}
 		return err
 	})
-	if errors.Is(err, errDiffer) {
-		return summary, nil
+	if err != nil && !errors.Is(err, errDiffer) {
+		return summary, err
 	}
+	summary.Event.Map = d.event.MapPage()
+	summary.Event.Sold, err = d.event.Sold(ctx)
 	return summary, err
 }
 
@@ -81,17 +84,19 @@ func reckon(truth scene, atGate, inCloud stays) Summary {
 			continue
 		}
 		s.Entered += count(held.EnteredAt != nil)
+		s.Event.Arrived += count(held.Booked && held.EnteredAt != nil)
 		s.Paid += count(held.Paid > 0)
 		s.Exited += count(held.ExitedAt != nil && held.ExitReason != fact.ReasonMissed)
 	}
-	entered, exited, unpaid := 0, 0, 0
+	entered, exited, unpaid, booked := 0, 0, 0, 0
 	for _, c := range truth.cars {
 		entered += count(c.EnteredAs != "")
 		exited += count(c.LeftAs != "")
+		booked += count(c.Bay != "" && c.EnteredAs == c.Plate)
 		// What a person pays, at the booth or on the pay page, is unknown to the simulated driver.
 		unpaid += count(c.Paid > 0 && atGate[c.Stay].Paid != c.Paid)
 	}
-	s.Lost = max(s.Lost, apart(entered, s.Entered)+apart(exited, s.Exited)+unpaid)
+	s.Lost = max(s.Lost, apart(entered, s.Entered)+apart(exited, s.Exited)+unpaid+max(booked-s.Event.Arrived, 0))
 	return s
 }
 

@@ -26,6 +26,11 @@ func TestWhatCountsAsLost(t *testing.T) {
 	if got, want := reckon(truth, whole, whole), (Summary{Entered: 1, Paid: 1, Exited: 1}); got != want {
 		t.Errorf("stores that agree give %v, want %v", got, want)
 	}
+	fan := scene{cars: []car{{Plate: "A1", Bay: "B7", EnteredAs: "A1", LeftAs: "A1"}}}
+	booked := changed(func(s *stay.Summary) { s.Booked = true })
+	if known, unknown := reckon(fan, booked, booked), reckon(fan, whole, whole); known.Lost != 0 || known.Event.Arrived != 1 || unknown.Lost != 1 {
+		t.Errorf("a booked car gives %v, and %v if the stores miss its booking", known, unknown)
+	}
 	for name, both := range map[string][2]stays{
 		"the cloud lacks it": {whole, {}}, "the gate lacks it": {{}, whole}, "both lack it": {{}, {}},
 		"the cloud lacks the exit": {whole, noExit}, "both lack the exit": {noExit, noExit},

@@ -33,7 +33,8 @@ staff_wait = "8s"
 pay_url = %q
 receipt = ["Central Car Park (a demo)", "No money was taken"]
 tax = { name = "VAT", percent = 6, included = true }
-validation = [{ id = "` + shopID + `", name = "Corner Café", amount = "2.00", quota = 20, per = "day" }]`
+validation = [{ id = "` + shopID + `", name = "Corner Café", amount = "2.00", quota = 20, per = "day" }]
+` + eventKeys
 
 // busyPhones lifts the pay page's limits, since every simulated driver has the same address.
 const busyPhones = "[pay_page]\nrequests_per_minute = 100_000\nsearches_per_minute = 100_000\n"
@@ -44,6 +45,7 @@ Exit sign   %[2]s/display/out
 Pay page    %s/pay/%s
 Its poster  %[3]s/pay/%s/poster
 Shop page   %s
+Event map   %[9]s
 Console     %[3]s/console/  (name %[7]s, password %[8]s)
 Cloud API   %[3]s/openapi.json
 Admin token %[6]s
@@ -64,6 +66,7 @@ type demo struct {
 	shop string
 	// password is that of the console's account.
 	password string
+	event    rig.Sale
 	gate     rig.Gate
 	cable    *rig.Cable
 	booth    *rig.Booth
@@ -90,7 +93,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err != nil {
 		return summary, err
 	}
-	fmt.Fprintf(options.Banner, banner, listener.Addr(), d.gate.URL, d.cloud.URL, lotID, d.shop, scratch.Path("cloud/admin.token"), accountName, d.password)
+	fmt.Fprintf(options.Banner, banner, listener.Addr(), d.gate.URL, d.cloud.URL, lotID, d.shop, scratch.Path("cloud/admin.token"), accountName, d.password, d.event.MapPage())
 
 	running, stop := context.WithCancel(ctx)
 	var parts sync.WaitGroup
@@ -102,7 +105,8 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 		time.AfterFunc(options.For, stop)
 	} else {
 		fmt.Fprintln(options.Banner, "Press Ctrl+C to stop.")
-		for range parkedAtStart {
+		err = d.park.enterBooked("")
+		for range parkedAtStart - 1 {
 			err = errors.Join(err, d.park.enter("", ""))
 		}
 	}
@@ -156,6 +160,9 @@ func (d *demo) start(ctx context.Context, scratch *rig.Scratch, log *slog.Logger
 	lanes.Go(func() { d.park.entry.run(driving) })
 	lanes.Go(func() { d.park.exit.run(driving) })
 	scratch.OnClose(func() error { halt(); lanes.Wait(); return nil })
+	if err := d.sellEvent(ctx); err != nil {
+		return err
+	}
 	return rig.Await(ctx, settleWithin, func() error { return d.gate.Synced(ctx) })
 }
 

@@ -39,6 +39,7 @@ func (d *demo) handler() http.Handler {
 	mux.Handle("GET /page/demo.js", http.FileServerFS(files))
 	for name, do := range map[string]func(context.Context, action) error{
 		"enter":   func(_ context.Context, a action) error { return d.park.enter(a.Plate, a.Mishap) },
+		"booked":  func(_ context.Context, a action) error { return d.park.enterBooked(a.Mishap) },
 		"pay":     func(ctx context.Context, a action) error { return d.park.pay(ctx, plate.Plate(a.Plate)) },
 		"leave":   func(_ context.Context, a action) error { return d.park.leave(plate.Plate(a.Plate), a.Mishap) },
 		"back":    always(func(action) { d.park.exit.turn.Ring() }),
@@ -67,12 +68,12 @@ func always(do func(action)) func(context.Context, action) error {
 }
 
 type view struct {
-	BoothURL, CloudURL, ShopURL string
-	Status                      wire.GateStatus
-	Cut, Traffic                bool
-	Lanes                       []laneView
-	Cars                        []carView
-	Replay                      replayView
+	BoothURL, CloudURL, ShopURL, EventURL string
+	Status                                wire.GateStatus
+	Cut, Traffic                          bool
+	Lanes                                 []laneView
+	Cars                                  []carView
+	Replay                                replayView
 }
 
 type laneView struct {
@@ -94,7 +95,7 @@ func (v carView) Over() bool { return v.over() }
 
 func (d *demo) view(r *http.Request) view {
 	v := view{
-		BoothURL: d.gate.URL, CloudURL: d.cloud.URL, ShopURL: d.shop,
+		BoothURL: d.gate.URL, CloudURL: d.cloud.URL, ShopURL: d.shop, EventURL: d.event.MapPage(),
 		Cut: d.cable.IsCut(), Traffic: d.pilot.on.Load(), Lanes: d.park.lanes(), Replay: d.replay.view(),
 	}
 	// What cannot be fetched shows as unknown until the next update.
@@ -127,6 +128,9 @@ func describe(stays []stay.Summary) string {
 	}
 	if latest.EnteredAt == nil {
 		text += " with no entry"
+	}
+	if latest.Booked {
+		text += " on a booking"
 	}
 	if latest.Match != "" {
 		text += " by a match"

@@ -32,6 +32,8 @@ const (
 type car struct {
 	Plate plate.Plate
 	Place place
+	// Bay is the one that it has booked, if any.
+	Bay string
 	// EnteredAs and LeftAs are what the cameras read when the arm rose and it drove through. They are empty where it did not.
 	EnteredAs, LeftAs plate.Plate
 	// Paid is what was paid by phone, and Stay what for.
@@ -67,6 +69,8 @@ type park struct {
 	mu    sync.Mutex
 	cars  []*car
 	tally Mishaps
+	// booked are the event's cars that have yet to come.
+	booked []car
 }
 
 func newPark(booth *rig.Booth, cloud rig.Cloud, changed *wake.Bells) *park {
@@ -129,14 +133,19 @@ func (p *park) enter(text string, m mishap) error {
 	if err != nil {
 		return err
 	}
-	p.change(func() {
-		arriving := &car{Plate: id}
-		if p.visiting(id) != nil {
-			err = fmt.Errorf("%s is already in the car park", id)
-		} else if err = p.entry.join(arriving, m); err == nil {
-			p.cars = append(p.cars, arriving)
-		}
-	})
+	p.change(func() { err = p.send(car{Plate: id}, m) })
+	return err
+}
+
+// send is called with the lock held.
+func (p *park) send(arriving car, m mishap) error {
+	if p.visiting(arriving.Plate) != nil {
+		return fmt.Errorf("%s is already in the car park", arriving.Plate)
+	}
+	err := p.entry.join(&arriving, m)
+	if err == nil {
+		p.cars = append(p.cars, &arriving)
+	}
 	return err
 }
 

@@ -17,6 +17,8 @@ const (
 	mostInside = 8
 	// Every forgetful-th driver pays only when stopped at the exit.
 	forgetful = 3
+	// One car in bookedEvery, from the first, comes for the event, until all of those have.
+	bookedEvery = 4
 	// calmStart is how many passages go well in each lane before any can go wrong.
 	calmStart = 2
 )
@@ -43,13 +45,17 @@ func (d *demo) move(ctx context.Context) (err error) {
 	now := d.park.look()
 	cars := slices.DeleteFunc(now.cars, car.over)
 	if !now.entryBusy && len(cars) < mostInside {
-		err = d.park.enter("", luck(&d.pilot.entries, entryChances))
+		booked := d.pilot.entries%bookedEvery == 0
+		m := luck(&d.pilot.entries, entryChances)
+		if !booked || d.park.enterBooked(m) != nil {
+			err = d.park.enter("", m)
+		}
 	}
 	if i := slices.IndexFunc(cars, func(c car) bool { return c.Place == atExit && c.Paid == 0 }); i >= 0 && rig.Pause(ctx, time.Second) {
 		return errors.Join(err, d.park.pay(ctx, cars[i].Plate))
 	}
 	if i := slices.IndexFunc(cars, func(c car) bool { return c.Place == parked }); i >= 0 && !now.exitBusy {
-		if cars[i].Paid == 0 && d.pilot.exits%forgetful != forgetful-1 {
+		if cars[i].Paid == 0 && cars[i].Bay == "" && d.pilot.exits%forgetful != forgetful-1 {
 			err = errors.Join(err, d.park.pay(ctx, cars[i].Plate))
 		}
 		err = errors.Join(err, d.park.leave(cars[i].Plate, luck(&d.pilot.exits, exitChances)))

@@ -1,7 +1,7 @@
 import { post } from "/assets/live.js";
 
 async function act(action, body) {
-  if (action === "enter" || action === "leave") {
+  if (["enter", "booked", "leave"].includes(action)) {
     const choice = document.getElementById("mishap");
     body.mishap = choice.value;
     choice.value = "";
