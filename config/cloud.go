@@ -20,6 +20,7 @@ type Cloud struct {
 	MQTT           MQTT     `toml:"mqtt"`
 	Notices        Notices  `toml:"notices"`
 	Database       Database `toml:"database"`
+	Holds          Holds    `toml:"holds"`
 	Notify         Notify   `toml:"notify"`
 	Checkout       Checkout `toml:"checkout"`
 	PayPage        PayPage  `toml:"pay_page"`
@@ -38,6 +39,12 @@ type MQTT struct {
 type Database struct {
 	// URL is a PostgreSQL URL. Empty means SQLite in Cloud.DataDir.
 	URL string `toml:"url"`
+}
+
+// Holds says where holds on bays are kept.
+type Holds struct {
+	// RedisURL is empty for the ledger alone.
+	RedisURL string `toml:"redis_url"`
 }
 
 // ParseCloud reads a cloud file. Faults cite name, and relative paths in the
@@ -81,6 +88,9 @@ func (c *Cloud) check(r *report) {
 	c.PayPage.check(r, "pay_page")
 	if url := c.Database.URL; url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		r.add("database.url", `must start with "postgres://"; leave it out to use SQLite`)
+	}
+	if url := c.Holds.RedisURL; url != "" && !strings.HasPrefix(url, "redis://") && !strings.HasPrefix(url, "rediss://") {
+		r.add("holds.redis_url", `must start with "redis://", or "rediss://" for TLS; leave it out to keep holds in the ledger`)
 	}
 }
 

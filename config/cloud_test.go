@@ -81,6 +81,7 @@ func TestCloudFileFaults(t *testing.T) {
 		{"[database]", "[pay_page]\ncert_file = 'a'\nkey_file = 'b'\n[database]", "f:17: pay_page.cert_file: is for pay_page.listen"},
 		{"[database]", "[pay_page]\nsearches_per_minute = 0\n[database]", "f:17: pay_page.searches_per_minute: 0 is out of range"},
 		{"[database]", "[alerts]\nclock_skew = '1s'\n[database]", "f:17: alerts.clock_skew: 1s is out of range"},
+		{"[database]", "[holds]\nredis_url = 'localhost:6379'\n[database]", "f:17: holds.redis_url: must start with"},
 		{"postgres:", "mysql:", "f:17: database.url: must start with"},
 	})
 }

@@ -10,7 +10,7 @@ import (
 // Hold is a booking's claim on its bays, until its HeldUntil.
 type Hold struct {
 	Booking
-	// Client stands for the buyer. It may hold Most bays of the slot at once, or any number if it is empty.
+	// Client stands for the buyer. It may hold Most bays of the slot at once, or any number if either is zero.
 	Client string
 	Most   int
 	// Revision is that of the slot that the booking was made from.
@@ -22,7 +22,7 @@ type Holds interface {
 	// Take holds all of the bays or none. It refuses with Taken or TooManyHolds. Taking a hold again changes nothing.
 	Take(ctx context.Context, hold Hold) error
 	// Release gives up a booking's hold, if it has one. It leaves alone the bays that another has taken since.
-	Release(ctx context.Context, slot, booking uuid.UUID) error
+	Release(ctx context.Context, b Booking) error
 	// Held names a slot's bays that are held, in any order.
 	Held(ctx context.Context, slot uuid.UUID) ([]string, error)
 }

@@ -57,6 +57,21 @@ func MapOf(slot Slot, limits Limits, sold, held []string, now time.Time) *Map {
 // At is the status of a bay of the slot's layout.
 func (m *Map) At(bay Bay) Status { return Status(m.Rows[bay.Row][bay.Column]) }
 
+// CheckUnsold refuses a booking of which the map shows a bay sold. It names those that are held too.
+func (m *Map) CheckUnsold(b Booking) error {
+	var taken []string
+	sold := false
+	for _, booked := range b.Bays {
+		if bay, drawn := m.Slot.Layout.Bay(booked.Bay); drawn && m.At(bay) != BayFree {
+			taken, sold = append(taken, bay.Name), sold || m.At(bay) == BaySold
+		}
+	}
+	if sold {
+		return RefuseTaken(taken)
+	}
+	return nil
+}
+
 // With returns a copy in which some bays have another status.
 func (m *Map) With(names []string, status Status) *Map {
 	next, edited := *m, map[int][]byte{}

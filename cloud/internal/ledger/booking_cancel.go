@@ -26,7 +26,9 @@ func (t *tx) cancelBooking(id uuid.UUID, by string) error {
 	if err := t.exec(`UPDATE bookings SET state = 'cancelled', cancelled_at = $2, cancelled_by = $3 WHERE id = $1`, id.String(), nanos(t.now()), by); err != nil {
 		return err
 	}
-	if err := t.abandon(b); err != nil || b.State != bays.Confirmed {
+	cancelled := b
+	cancelled.State = bays.Cancelled
+	if err := t.abandon(cancelled); err != nil || b.State != bays.Confirmed {
 		return err
 	}
 	if err := t.exec(`DELETE FROM sold_bays WHERE slot = $1 AND booking = $2`, b.Slot.String(), id.String()); err != nil {
@@ -35,8 +37,6 @@ func (t *tx) cancelBooking(id uuid.UUID, by string) error {
 	if err := t.setBayPasses(lot, id); err != nil {
 		return err
 	}
-	cancelled := b
-	cancelled.State = bays.Cancelled
 	t.book(lot, books.OfBooking(t.now(), b, cancelled))
 	return t.exec(`UPDATE notices SET exception = 'booking_cancelled', surplus = 0, dismissed = '' WHERE key = (SELECT notice FROM bookings WHERE id = $1)`, id.String())
 }

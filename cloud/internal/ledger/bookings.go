@@ -11,9 +11,6 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
-// BookingChange names a booking that has been confirmed, given up or cancelled. It has no hold any more.
-type BookingChange struct{ Slot, Booking uuid.UUID }
-
 // queryBookings takes a query for rows of the bookings table, and returns them the latest first.
 func queryBookings(ctx context.Context, from source, now time.Time, which string, args ...any) ([]bays.Booking, error) {
 	all := []bays.Booking{}

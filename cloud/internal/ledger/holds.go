@@ -65,7 +65,7 @@ func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) 
 	} else if len(lost) > 0 {
 		return bays.RefuseTaken(lost)
 	}
-	if hold.Client == "" {
+	if hold.Client == "" || hold.Most == 0 {
 		return nil
 	}
 	others, err := queryOne(ctx, from, column[int], `SELECT count(*) FROM holds WHERE slot = $1 AND client = $2 AND until > $3 AND booking <> $4`,
@@ -88,18 +88,19 @@ func takenFrom(ctx context.Context, from source, b bays.Booking, now time.Time) 
 }
 
 // Release lets a booking lapse now, if it is held.
-func (h Holds) Release(ctx context.Context, _, booking uuid.UUID) error {
-	if holding, err := queryOne(ctx, h.ledger.hot, column[string], `SELECT bay FROM holds WHERE booking = $1 LIMIT 1`, booking.String()); holding == nil {
+func (h Holds) Release(ctx context.Context, held bays.Booking) error {
+	if holding, err := queryOne(ctx, h.ledger.hot, column[string], `SELECT bay FROM holds WHERE booking = $1 LIMIT 1`, held.ID.String()); holding == nil {
 		return err
 	}
 	return h.ledger.write(ctx, func(t *tx) error {
-		b, _, err := t.lockedBooking(booking)
+		b, _, err := t.lockedBooking(held.ID)
 		if err != nil || b.State != bays.Held {
 			return err
 		}
 		if err := t.exec(`UPDATE bookings SET held_until = $2 WHERE id = $1`, b.ID.String(), nanos(t.now())); err != nil {
 			return err
 		}
+		b.State = bays.Lapsed
 		return t.abandon(b)
 	})
 }
@@ -113,7 +114,7 @@ func (t *tx) abandon(b bays.Booking) error {
 }
 
 func (t *tx) endHold(b bays.Booking) error {
-	t.changes.Bookings = append(t.changes.Bookings, BookingChange{b.Slot, b.ID})
+	t.changes.Bookings = append(t.changes.Bookings, b)
 	return t.exec(`DELETE FROM holds WHERE booking = $1`, b.ID.String())
 }
 
@@ -121,16 +122,17 @@ func (h Holds) Held(ctx context.Context, slot uuid.UUID) ([]string, error) {
 	return heldBays(ctx, h.ledger.hot, slot, h.ledger.now())
 }
 
-// Standing returns every hold that stands, with no more of its booking than its slot, its bays' names and its time.
-func (h Holds) Standing(ctx context.Context) ([]bays.Hold, error) {
-	return queryAll(ctx, h.ledger.db, func(rows *sql.Rows) (hold bays.Hold, err error) {
+// Standing returns a slot's holds, each with no more of its booking than its slot, its bays' names and its time.
+func (h Holds) Standing(ctx context.Context, slot uuid.UUID) ([]bays.Hold, error) {
+	return queryAll(ctx, h.ledger.hot, func(rows *sql.Rows) (hold bays.Hold, err error) {
 		var names string
 		err = rows.Scan(&hold.Slot, &hold.ID, &hold.Client, instant{&hold.HeldUntil}, &names)
 		for name := range strings.FieldsSeq(names) {
 			hold.Bays = append(hold.Bays, bays.Booked{Bay: name})
 		}
 		return hold, err
-	}, `SELECT slot, booking, client, until, string_agg(bay, ' ') FROM holds WHERE until > $1 GROUP BY slot, booking, client, until`, nanos(h.ledger.now()))
+	}, `SELECT slot, booking, client, until, string_agg(bay, ' ') FROM holds WHERE slot = $1 AND until > $2 GROUP BY slot, booking, client, until`,
+		slot.String(), nanos(h.ledger.now()))
 }
 
 func heldBays(ctx context.Context, from source, slot uuid.UUID, now time.Time) ([]string, error) {

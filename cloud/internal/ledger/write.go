@@ -8,6 +8,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
@@ -30,8 +31,8 @@ type Changes struct {
 	Owed []Delivery
 	// Members says that the gates, the MQTT users or their keys may have changed.
 	Members bool
-	// Bookings are those whose holds have ended, or that were cancelled.
-	Bookings []BookingChange
+	// Bookings are those that have been confirmed, given up, paid too late or cancelled. None has a hold any more.
+	Bookings []bays.Booking
 }
 
 // Landed is a fact that has just been committed.

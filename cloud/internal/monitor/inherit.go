@@ -12,7 +12,7 @@ import (
 const relearnWithin = 15 * time.Second
 
 // relearnt are the troubles that only failing calls reveal, so that a cloud which has just started cannot yet know of them.
-var relearnt = []alarm.Code{alarm.Offline, alarm.Kafka, alarm.NoticesLate, alarm.Unreachable, alarm.Checkout, alarm.Refund, alarm.Unreconciled}
+var relearnt = []alarm.Code{alarm.Offline, alarm.Kafka, alarm.NoticesLate, alarm.Unreachable, alarm.Checkout, alarm.Refund, alarm.Unreconciled, alarm.Redis}
 
 // heritage is the alarms that the last run left standing. To clear them at the start would be to raise them twice.
 type heritage struct {

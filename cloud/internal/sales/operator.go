@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 )
@@ -70,9 +71,7 @@ func (s *Service) CancelBooking(ctx context.Context, id uuid.UUID) (bays.Booking
 	if err := s.refund(ctx); err != nil {
 		return bays.Booking{}, err
 	}
-	b, err := s.Booking(ctx, id)
-	s.maps.outdate(b.Slot)
-	return b, err
+	return s.Booking(ctx, id)
 }
 
 // refund stores a pending refund of each payment that bought no bays. The checkout sends them.
@@ -80,6 +79,8 @@ func (s *Service) refund(ctx context.Context) error {
 	if s.Refunder.Driver == "" {
 		return nil
 	}
+	// What is owed may be anybody's doing, at any lot, so it is refunded in no one's name.
+	ctx = access.With(ctx, access.Actor{})
 	owed, err := s.Ledger.OwedRefunds(ctx, s.Refunder.Source)
 	for _, request := range owed {
 		// A conflict is a person, or another process, who came first.

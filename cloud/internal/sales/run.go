@@ -24,8 +24,11 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
-// Tend does what the ledger shows to be owed: the rest of a cancellation that was cut short, and refunds.
+// Tend checks on Redis, and does what the ledger shows to be owed: the rest of a cancellation that was cut short, and refunds.
 func (s *Service) Tend(ctx context.Context) error {
 	s.maps.forgetIdle(s.Now())
+	if s.front != nil {
+		s.front.check(ctx)
+	}
 	return errors.Join(s.Ledger.FinishCancelling(ctx), s.refund(ctx))
 }

@@ -9,14 +9,19 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/redisholds"
+	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/alarm"
 )
 
 // Options needs only Ledger.
@@ -24,36 +29,57 @@ type Options struct {
 	Ledger *ledger.Ledger
 	// Refunder is the checkout that gives money back. With none, that is left to a person.
 	Refunder ledger.Refunder
-	Log      *slog.Logger
-	Now      func() time.Time
+	// Redis, if given, stands in front of the ledger's holds.
+	Redis   *redisholds.Holds
+	Alarms  *alarm.Set
+	Metrics prometheus.Registerer
+	Log     *slog.Logger
+	Now     func() time.Time
 }
 
 // Service is safe for concurrent use.
 type Service struct {
 	Options
 	holds bays.Holds
-	maps  mapCache
+	// front is the holds too, where there is Redis.
+	front   *front
+	maps    mapCache
+	metrics metrics
 }
 
 func New(options Options) *Service {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	if options.Log == nil {
-		options.Log = slog.Default()
+	options.Log = cmp.Or(options.Log, slog.Default())
+	options.Alarms = cmp.Or(options.Alarms, alarm.NewSet(alarmlog.To(options.Log)))
+	s := &Service{Options: options, holds: options.Ledger.Holds(), metrics: newMetrics(options.Metrics)}
+	if s.Redis != nil {
+		s.front = &front{redis: s.Redis, ledger: s.Ledger.Holds(), alarms: s.Alarms, now: s.Now, within: redisWithin, mended: map[uuid.UUID]mending{}}
+		s.holds = s.front
 	}
-	s := &Service{Options: options, holds: options.Ledger.Holds()}
-	s.Ledger.Watch(func(changes ledger.Changes) {
-		for _, change := range changes.Bookings {
-			s.maps.touch(change.Slot)
-		}
-	})
+	s.Ledger.Watch(s.hear)
 	return s
+}
+
+func (s *Service) hear(changes ledger.Changes) {
+	if s.front != nil {
+		s.front.end(changes.Bookings)
+	}
+	for _, b := range changes.Bookings {
+		s.metrics.noteChange(b)
+		if b.State == bays.Cancelled {
+			// The map refuses what it shows sold.
+			s.maps.outdate(b.Slot)
+		} else {
+			s.maps.touch(b.Slot)
+		}
+	}
 }
 
 // Request asks for bays of a slot.
 type Request struct {
-	// ID is for the booking, or zero for a new one. Asking twice with one ID and the same picks gives one booking.
+	// ID is for the booking, or zero for a new one. Asking again with an ID gives its booking, as that now stands.
 	ID    uuid.UUID
 	Slot  uuid.UUID
 	Picks []bays.Pick
@@ -63,11 +89,18 @@ type Request struct {
 
 // Hold takes all of the bays or none. The booking is Held and has an order or, if it costs nothing, is Confirmed.
 func (s *Service) Hold(ctx context.Context, request Request) (bays.Booking, error) {
+	if request.ID != uuid.Nil {
+		if made, err := s.Booking(ctx, request.ID); !errors.Is(err, ledger.ErrNotFound) {
+			return made, err
+		}
+	}
 	b, err := s.hold(ctx, request, s.Map)
-	if reason := bays.ReasonOf(err); reason != "" && reason != bays.Taken && reason != bays.TooManyHolds {
-		// The cached slot may be behind, and must not be what refuses.
+	if bays.ReasonOf(err) == bays.Changed {
+		// The cached slot was behind.
 		b, err = s.hold(ctx, request, s.FreshMap)
 	}
+	s.metrics.noteHold(err)
+	// Of two requests with one ID that come together, the ledger has kept the first.
 	if err == nil && (b.Amount == 0 || request.ID != uuid.Nil) {
 		b, err = s.Booking(ctx, b.ID)
 	}
@@ -89,6 +122,9 @@ func (s *Service) hold(ctx context.Context, request Request, read func(context.C
 	if err != nil {
 		return b, err
 	}
+	if err := m.CheckUnsold(b); err != nil {
+		return b, err
+	}
 	hold := bays.Hold{Booking: b, Most: m.Limits.PerClient, Revision: m.Revision}
 	if request.Client != "" {
 		digest := sha256.Sum256(append(request.Slot[:], request.Client...))
@@ -104,7 +140,7 @@ func (s *Service) Release(ctx context.Context, id uuid.UUID) (bays.Booking, erro
 		return b, err
 	}
 	defer s.maps.outdate(b.Slot)
-	if err := s.holds.Release(ctx, b.Slot, id); err != nil {
+	if err := s.holds.Release(ctx, b); err != nil {
 		return b, err
 	}
 	return s.Booking(ctx, id)

@@ -51,6 +51,8 @@ const (
 	Exceptions    Code = "exceptions"
 	Rebuilt       Code = "rebuilt"
 	Twins         Code = "twins"
+	Redis         Code = "redis"
+	SoldTwice     Code = "sold_twice"
 )
 
 // SetAsideStands is how long the alarm for an unusable record stands.
