@@ -12,9 +12,14 @@ import (
 
 func TestADriverBuysAPayCodeAndStaffTypeIt(t *testing.T) {
 	t.Parallel()
-	for language, words := range map[string]struct{ caption, offline, ready, refusal string }{
-		"en": {"then give the code", "This barrier is offline", "Now enter this code", "not the one for this car"},
-		"zh": {"输入出场码", "道闸暂时离线", "请输入出场码", "不符"},
+	byKey := func(b staffBrowser) { b.shortcut("k") }
+	byPointer := func(b staffBrowser) { b.loaded(); b.press(`[data-dialog="code"]`) }
+	for language, words := range map[string]struct {
+		caption, offline, ready, refusal string
+		ask                              func(staffBrowser)
+	}{
+		"en": {"then give the code", "This barrier is offline", "Now enter this code", "not the one for this car", byKey},
+		"zh": {"输入出场码", "道闸暂时离线", "请输入出场码", "不符", byPointer},
 	} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
@@ -37,13 +42,9 @@ func TestADriverBuysAPayCodeAndStaffTypeIt(t *testing.T) {
 			code := b.scanScreen()
 
 			b.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(g.URL+"/?lang="+language))
-			// The button is there before the script that works it.
-			eventually(t, func() error {
-				b.press(`[data-dialog="code"]`)
-				_, err := evaluate[string](b, "#code", "(e) => e.id")
-				return err
-			})
-			b.do(chromedp.KeyEvent("00000000\r"))
+			b.see(`[data-dialog="code"]`)
+			words.ask(staffBrowser{browser: b})
+			b.answerDialog("00000000")
 			b.see("#code .problem", words.refusal)
 			b.checkLayout("code-booth-" + language)
 			b.do(chromedp.KeyEvent(strings.Repeat("\b", len(code)) + code + "\r"))
