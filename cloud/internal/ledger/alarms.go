@@ -43,7 +43,7 @@ func scanAlarm(rows *sql.Rows) (a Standing, err error) {
 
 // Alarms lists the alarms that stand, critical ones first.
 func (l *Ledger) Alarms(ctx context.Context) ([]Standing, error) {
-	return queryAll(ctx, l.db, scanAlarm, selectAlarms+` ORDER BY severity, since, gate, code, subject`)
+	return queryAll(ctx, l.hot, scanAlarm, selectAlarms+` ORDER BY severity, since, gate, code, subject`)
 }
 
 // SetAlarms makes these all the alarms that a gate or, for the zero Gate, the cloud has about itself.
@@ -123,7 +123,7 @@ type ExceptionCount struct {
 
 // OpenExceptions counts them for each lot that has any.
 func (l *Ledger) OpenExceptions(ctx context.Context) ([]ExceptionCount, error) {
-	return queryAll(ctx, l.db, func(rows *sql.Rows) (c ExceptionCount, err error) {
+	return queryAll(ctx, l.hot, func(rows *sql.Rows) (c ExceptionCount, err error) {
 		err = rows.Scan(&c.Lot, &c.Count)
 		return c, err
 	}, `SELECT of_lot, COUNT(*) FROM (

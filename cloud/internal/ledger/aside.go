@@ -64,7 +64,7 @@ func (l *Ledger) Asides(ctx context.Context, page Page) ([]Aside, error) {
 
 // LastAside returns the first that Asides would list, or nil.
 func (l *Ledger) LastAside(ctx context.Context) (*Aside, error) {
-	return queryOne(ctx, l.db, scanAside, selectAside+` WHERE closed = 0 ORDER BY key DESC LIMIT 1`)
+	return queryOne(ctx, l.hot, scanAside, selectAside+` WHERE closed = 0 ORDER BY key DESC LIMIT 1`)
 }
 
 func (l *Ledger) Aside(ctx context.Context, key string) (Aside, error) {

@@ -158,7 +158,7 @@ type Backlog struct {
 }
 
 func (l *Ledger) Backlogs(ctx context.Context) ([]Backlog, error) {
-	return queryAll(ctx, l.db, func(rows *sql.Rows) (b Backlog, err error) {
+	return queryAll(ctx, l.hot, func(rows *sql.Rows) (b Backlog, err error) {
 		err = rows.Scan(&b.Destination, &b.Owed, &b.Failed, instant{&b.Oldest})
 		return b, err
 	}, `SELECT name,
