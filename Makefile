@@ -27,8 +27,10 @@ test-services:
 	$(GO) test -count=1 -vet=off -p 1 -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
 
 # The fault simulation, far beyond its quick set. See docs/reliability.md.
+SEED ?= 1
+SEEDS ?= 1000
 soak:
-	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seeds 1000
+	$(GO) test -count=1 -vet=off -timeout 0 -cpu $$(nproc) -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
 
 deps:
 	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \

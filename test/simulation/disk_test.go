@@ -81,37 +81,75 @@ func (rs records) inOrder() []record {
 
 // about returns a car's facts of some kinds, or of all.
 func (rs records) about(c *car, kinds ...string) []record {
-	return slices.DeleteFunc(rs.inOrder(), func(r record) bool {
-		ours := r.Personal.Plate == c.plate || slices.Contains(c.stays, r.Stay)
-		return !ours || len(kinds) > 0 && !slices.Contains(kinds, r.Kind)
-	})
+	found := records{}
+	for id, r := range rs {
+		if ours := r.Personal.Plate == c.plate || slices.Contains(c.stays, r.Stay); ours && (len(kinds) == 0 || slices.Contains(kinds, r.Kind)) {
+			found[id] = r
+		}
+	}
+	return found.inOrder()
 }
 
 // stored returns the facts that are committed on the node's disk, with no help from its program. It needs the lock.
 func (n *node) stored() records {
 	facts := records{}
-	add := func(text []byte) error {
-		var r record
-		err := json.Unmarshal(text, &r)
+	add := func(text []byte) (err error) {
+		r, known := n.decoded[string(text)]
+		if !known {
+			err = json.Unmarshal(text, &r)
+			n.decoded[string(text)] = r
+		}
 		facts[r.ID] = r
 		return err
 	}
 	if n.isGate() {
-		must(n.t, readGateStore(n.image()["gate.db"], n.dir+".copy", add))
+		copied := filepath.Join(n.world.dir, n.name+".copy")
+		must(n.t, n.storeCopy.update(filepath.Join(n.dir, "gate.db"), copied))
+		must(n.t, readGateStore(copied, add))
 	} else {
 		must(n.t, readLedger(filepath.Join(n.dir, "ledger.db"), add))
 	}
 	return facts
 }
 
-// readGateStore works on a copy, since the gate has its file locked.
-func readGateStore(file []byte, path string, each func([]byte) error) error {
-	// Each fact follows a checksum and the feed's running hash.
-	const header = 4 + 16
-	if err := os.WriteFile(path, file, 0o600); err != nil {
+// fileCopy keeps up a copy of a file that its program has locked. It is asked at every pulse, so it reuses its memory.
+type fileCopy struct{ last, next bytes.Buffer }
+
+// update reads until two readings agree, as imageOf does. The last call's counts as one, and then there is nothing to write.
+func (c *fileCopy) update(from, to string) error {
+	for changed := false; ; changed = true {
+		file, err := os.Open(from)
+		if err != nil {
+			return err
+		}
+		c.next.Reset()
+		_, err = c.next.ReadFrom(file)
+		c.last, c.next = c.next, c.last
+		switch err = errors.Join(err, file.Close()); {
+		case err != nil:
+			return err
+		case !bytes.Equal(c.last.Bytes(), c.next.Bytes()):
+		case changed:
+			return overwrite(to, c.last.Bytes())
+		default:
+			return nil
+		}
+	}
+}
+
+// overwrite keeps the file's pages, which cost more to give back and take again than to fill.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
-	defer os.Remove(path)
+	_, err = file.Write(content)
+	return errors.Join(err, file.Truncate(int64(len(content))), file.Close())
+}
+
+func readGateStore(path string, each func([]byte) error) error {
+	// Each fact follows a checksum and the feed's running hash.
+	const header = 4 + 16
 	db, err := bolt.Open(path, 0o600, &bolt.Options{ReadOnly: true})
 	if err != nil {
 		return err

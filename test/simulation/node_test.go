@@ -33,6 +33,7 @@ type node struct {
 	lan         lanPort
 	entry, exit *lane
 	clock       wallClock
+	storeCopy   fileCopy
 }
 
 // process is one run of a program. Once it is dead, nothing that it does reaches the world.

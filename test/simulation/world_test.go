@@ -88,6 +88,8 @@ type world struct {
 	// mu guards all that changes in the world, its nodes and its cars. It is never held while time passes.
 	mu       sync.Mutex
 	retained map[string][]byte
+	// decoded has each fact that has been found on a disk, by its text.
+	decoded  map[string]record
 	witness  witness
 	trace    []string
 	breaches []string
@@ -99,7 +101,7 @@ func newWorld(t *testing.T, seed uint64, dir string) *world {
 	d := newDice(seed, "world")
 	w := &world{
 		t: t, seed: seed, dir: dir, releases: d.chance(0.5), hasLAN: d.chance(0.5),
-		retained: map[string][]byte{}, witness: newWitness(), counts: map[event]int{},
+		retained: map[string][]byte{}, decoded: map[string]record{}, witness: newWitness(), counts: map[event]int{},
 	}
 	w.cloud = w.newNode("cloud")
 	for _, name := range []string{"north", "south", "west"} {
