@@ -16,6 +16,15 @@ func lanTool(t *testing.T, says string, args ...string) {
 	must(t, contains(strings.Join(args, " "), output, says))
 }
 
+// lanWire gives the gate file its [lan] table. keys is the folder of the lot's own certificates, if it has those.
+func (g *gate) lanWire(listen string, neighbours []string, keys string) {
+	table := fmt.Sprintf("\n[lan]\nlisten = %q\nneighbours = ['%s']\n", listen, strings.Join(neighbours, "', '"))
+	if keys != "" {
+		table += fmt.Sprintf("identity_file = %q\n", filepath.Join(keys, g.id+".pem"))
+	}
+	writeFile(g.t, g.GateFile, readFile(g.t, g.GateFile)+table)
+}
+
 func (g *gate) lanAwait(neighbours int, via string) {
 	g.t.Helper()
 	eventually(g.t, func() error {
@@ -37,8 +46,7 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 	var gates []*gate
 	for i, id := range []string{"north", "south", "east"} {
 		g := s.newGate(rig.Wiring{Gate: id, Lot: &rig.Lot{}})
-		writeFile(t, g.GateFile, readFile(t, g.GateFile)+fmt.Sprintf("\n[lan]\nlisten = %q\nneighbours = ['%s']\nidentity_file = %q\n",
-			addresses[i], strings.Join(addresses, "', '"), filepath.Join(keys, id+".pem")))
+		g.lanWire(addresses[i], addresses, keys)
 		g.cable.SetCut(true)
 		gates = append(gates, g)
 	}
@@ -87,4 +95,31 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 	writeFile(t, filepath.Join(east.Dir, "gate-data", "revoked.txt"), readFile(t, filepath.Join(keys, "revoked.txt")))
 	south.lanAwait(1, "")
 	north.lanAwait(0, "")
+}
+
+func TestTwoGatesWorkAsOneLotWithNoCloudAtAll(t *testing.T) {
+	t.Parallel()
+	keys, addresses := filepath.Join(t.TempDir(), "keys"), []string{fixedAddress(t), fixedAddress(t)}
+	lanTool(t, "south.pem", "lan", "init", "--dir", keys, "--lot", "central", "north", "south")
+	north, south := newGate(t, rig.Wiring{Gate: "north", Lot: &rig.Lot{}}), newGate(t, rig.Wiring{Gate: "south", Lot: &rig.Lot{}})
+	north.lanWire(addresses[0], addresses, keys)
+	south.lanWire(addresses[1], addresses, keys)
+
+	north.start()
+	north.enter("APART1", "CASH22")
+	north.Kill()
+	south.start()
+	south.drive("out", "APART1", "no_entry")
+	south.openExit("Lost ticket").want(http.StatusNoContent)
+	north.start()
+	awaitVisits(t, south, visit{Plate: "APART1", Exit: "staff"}, visit{Plate: "CASH22", Due: fee})
+
+	south.drive("out", "CASH22", "unpaid")
+	north.takeCash("CASH22", fee).want(http.StatusOK)
+	south.awaitCar("out", "CASH22", "paid")
+	for _, g := range []*gate{north, south} {
+		awaitVisits(t, g, visit{Plate: "APART1", Exit: "staff"}, visit{Plate: "CASH22", Exit: "paid", Paid: fee})
+	}
+	north.wantPulses(2, 0)
+	south.wantPulses(0, 2)
 }
