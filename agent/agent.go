@@ -132,8 +132,8 @@ func (g *gate) assemble(stored *store.Store) {
 	g.disk = &health.Disk{Dir: g.Gate.DataDir, LowMB: g.Gate.LowDiskMB, Alarms: g.alarms}
 	g.disk.Measure()
 	up.Space = g.disk.Space
-	up.Codes = paycodes.Open(g.Gate.DataDir, g.Gate.ID, g.Logger)
 	g.identity = identity.NewKeeper(g.Gate, g.alarms, g.Logger)
+	up.Codes = paycodes.Open(g.Gate.DataDir, g.Gate.ID, g.identity.Fingerprint, g.Logger)
 	if cloud := g.Gate.Cloud; cloud != nil {
 		up.Link, up.Sync = cmp.Or(g.Link, mqttlink.NewWith(g.identity.Access)), cloud.Sync
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,10 +23,9 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/paycode"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
+	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/sync/wire"
 )
-
-var codeKey = paycode.KeyOf([]byte("secret"), "central", "north", "")
 
 type keypad chan drivers.CodeEvents
 
@@ -41,6 +41,9 @@ type outage struct {
 	dir    string
 	keypad drivers.CodeEvents
 	stop   func()
+	// key is the cloud's, which follows holder.
+	key    paycode.Key
+	holder atomic.Value
 }
 
 func inOutage(t *testing.T, whenOffline string, test func(*testing.T, *outage)) {
@@ -48,14 +51,30 @@ func inOutage(t *testing.T, whenOffline string, test func(*testing.T, *outage)) 
 	synctest.Test(t, func(t *testing.T) {
 		o := &outage{gate: &gate{t: t, Core: gatetest.Start(t, t.TempDir()), car: gatetest.NewVisit("A1")}, lot: lot, dir: t.TempDir()}
 		o.Journal.Keep(gatetest.Tariff(time.Now()), o.car.Entered(time.Now().Add(-115*time.Minute)))
+		o.enroll("first")
 		o.start()
 		defer func() { o.stop() }()
-		ask := o.lanes.Codes.Ask(true)
-		o.lanes.Codes.Take(wire.Key{Sealed: gatetest.Must(handover.Seal(ask.PublicKey, wire.KeyPurpose("north"), codeKey[:]))})
+		o.fetchKey()
 		o.offline.Store(true)
 		o.read(exit, "A1")
 		test(t, o)
 	})
+}
+
+func (o *outage) enroll(holder pki.Fingerprint) {
+	o.holder.Store(holder)
+	o.key = paycode.KeyOf([]byte("secret"), "central", "north", string(holder))
+}
+
+func (o *outage) identity() pki.Fingerprint { return o.holder.Load().(pki.Fingerprint) }
+
+func (o *outage) fetchKey() {
+	o.t.Helper()
+	ask := o.lanes.Codes.Ask(true)
+	if ask == nil {
+		o.t.Fatal("the gate does not ask for its key")
+	}
+	o.lanes.Codes.Take(wire.Key{Sealed: gatetest.Must(handover.Seal(ask.PublicKey, wire.KeyPurpose("north"), o.key[:]))})
 }
 
 func (o *outage) start() {
@@ -65,7 +84,7 @@ func (o *outage) start() {
 		return nil
 	}}
 	o.lanes = control.New(control.Options{
-		Gate: gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))), Codes: paycodes.Open(o.dir, "north", o.Log),
+		Gate: gatetest.Must(config.ParseGate("gate.toml", []byte(gatetest.GateFile))), Codes: paycodes.Open(o.dir, "north", o.identity, o.Log),
 		CodeReaders: map[string]map[string]drivers.CodeReader{"out": {"keypad": keys}}, Boards: map[string]drivers.Board{"board": board},
 		Cameras: map[string]drivers.Camera{"in": in, "out": out}, Pictures: evidence.New(o.t.TempDir(), 1<<20, func(error) {}),
 		Policy: func() *policy.Policy { return o.lot }, Cloud: o.gate, Metrics: control.NewMetrics(),
@@ -88,11 +107,11 @@ func (o *outage) restart() {
 func (o *outage) buy(amount money.Amount) string {
 	o.t.Helper()
 	synctest.Wait()
-	ticket, err := codeKey.Open("north", path.Base(o.lanes.ShowTicket("out")))
+	ticket, err := o.key.Open("north", path.Base(o.lanes.ShowTicket("out")))
 	if err != nil || ticket.Amount != amount {
 		o.t.Fatalf("the ticket is %v (%v), want one for %d", ticket, err, amount)
 	}
-	return codeKey.Code(ticket).Spaced()
+	return o.key.Code(ticket).Spaced()
 }
 
 func (o *outage) typed(code string, want error, saying string) {
@@ -210,5 +229,46 @@ func TestAReleaseDoesNotWaitForAPaymentAndTheCodeSettlesItsDebt(t *testing.T) {
 		o.typed(code, nil, "")
 		o.expect(exit, verdict.Released, lane.Lifted, 1)
 		o.expectMoney(1000, 0)
+	})
+}
+
+func TestAGateEnrolledAgainShowsNoTicketUntilItHasItsNewKey(t *testing.T) {
+	for name, notice := range map[string]func(*outage){
+		"while it runs":       func(*outage) { time.Sleep(6 * time.Second) },
+		"while it is stopped": func(o *outage) { o.restart(); o.read(exit, "A1") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inOutage(t, "hold", func(t *testing.T, o *outage) {
+				bought, copied, next := o.buy(1000), o.key, gatetest.NewVisit("ZZ999")
+				o.enroll("second")
+				notice(o)
+				if ticket := o.lanes.ShowTicket("out"); ticket != "" {
+					t.Fatalf("it shows %s, which the cloud would refuse", ticket)
+				}
+				o.typed(bought, nil, "")
+				o.expect(exit, verdict.Paid, lane.Lifted, 1)
+
+				o.Journal.Keep(next.Entered(time.Now().Add(-115 * time.Minute)))
+				o.read(exit, "ZZ999")
+				unshown := paycode.Ticket{Gate: "north", Stay: next.ID, Amount: 1000, Currency: o.Journal.Listed(next.ID).Currency}
+				o.typed(string(copied.Code(unshown)), control.ErrWrongCode, "not the one")
+				o.fetchKey()
+				o.restart()
+				o.read(exit, "ZZ999")
+				o.buy(1000)
+				o.typed(string(o.key.Code(unshown)), nil, "")
+				o.expect(exit, verdict.Paid, lane.Lifted, 2)
+			})
+		})
+	}
+}
+
+func TestALostCertificateCostsNoPayCodes(t *testing.T) {
+	inOutage(t, "hold", func(_ *testing.T, o *outage) {
+		o.holder.Store(pki.Fingerprint(""))
+		o.restart()
+		o.read(exit, "A1")
+		o.typed(o.buy(1000), nil, "")
+		o.expect(exit, verdict.Paid, lane.Lifted, 1)
 	})
 }

@@ -56,6 +56,14 @@ func (k *Keeper) Access() (mqttlink.Access, error) {
 	return access, err
 }
 
+// Fingerprint reads which key the gate is enrolled with. It is empty for a gate with no certificate that it can use.
+func (k *Keeper) Fingerprint() pki.Fingerprint {
+	if e, _ := Load(k.gate); e != nil { // Run raises the alarm.
+		return pki.KeyOf(e.Certificate)
+	}
+	return ""
+}
+
 // Run works until ctx ends.
 func (k *Keeper) Run(ctx context.Context) {
 	lastGood, pause := time.Now(), firstRetry

@@ -29,11 +29,11 @@ type showing struct {
 	Last time.Duration `json:"last_ns"`
 }
 
-// Show notes that a ticket is on a lane's display, and returns its path at the cloud. That is empty until the gate has its key.
+// Show notes that a ticket is on a lane's display, and returns its path at the cloud. That is empty unless the gate has its key.
 func (d *Desk) Show(lot, lane string, t paycode.Ticket) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.Key == nil {
+	if !d.sells() {
 		return ""
 	}
 	others := slices.DeleteFunc(d.Shown, func(s showing) bool { return s.Ticket == t && s.Lane == lane })
@@ -95,8 +95,8 @@ func (d *Desk) Check(at Place, current paycode.Ticket, code paycode.Code) Findin
 }
 
 func (d *Desk) candidates(current showing) (found []showing) {
-	// It may have been shown just before a power cut, and never saved.
-	if current.Amount > 0 {
+	// It may have been shown just before a power cut, and never saved. An outdated key may have been copied, and is good only for what was shown.
+	if current.Amount > 0 && !d.outdated {
 		found = append(found, current)
 	}
 	for _, s := range slices.Backward(d.Shown) {

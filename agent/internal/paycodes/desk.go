@@ -16,17 +16,23 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/boomgate/boomgate/internal/parking/paycode"
+	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/internal/wake"
 )
 
 // FileName is apart from the store, so that codes still work when that is ruined or restored, and no backup holds the key.
 const FileName = "paycodes.json"
 
-const retryEvery = 10 * time.Second
+const (
+	retryEvery = 10 * time.Second
+	// rereadEvery is how soon a new enrollment is noticed.
+	rereadEvery = 5 * time.Second
+)
 
-// Desk is safe for concurrent use. None of its methods but Run waits for the disk.
+// Desk is safe for concurrent use. None of its methods but Run and Take waits for the disk.
 type Desk struct {
 	gate, path string
+	identity   func() pki.Fingerprint
 	log        *slog.Logger
 	changed    wake.Bell
 	began      time.Time
@@ -34,19 +40,24 @@ type Desk struct {
 	mu sync.Mutex
 	kept
 	asking asking
+	// outdated says that the gate has been enrolled since it got its key, so the cloud has another.
+	outdated bool
 }
 
 // kept outlives a restart. Its times count from when the Desk began, and in the file from when that was written.
 type kept struct {
-	Key   *paycode.Key `json:"key"`
-	Shown []showing    `json:"shown"`
+	Key *paycode.Key `json:"key"`
+	// Holder is what the gate was enrolled with when it got Key, if anything.
+	Holder pki.Fingerprint `json:"holder,omitempty"`
+	Shown  []showing       `json:"shown"`
 	// Forgiven is when each place's wrong codes will all have been.
 	Forgiven map[Place]time.Duration `json:"forgiven_ns"`
 }
 
 // Open takes up where the last run left off. Time spent stopped does not count, since no clock can be trusted to tell it.
-func Open(dir, gate string, log *slog.Logger) *Desk {
-	d := &Desk{gate: gate, path: filepath.Join(dir, FileName), log: log, changed: wake.NewBell(), began: time.Now()}
+// Identity reads the key that the gate is enrolled with, and gives "" if it finds none.
+func Open(dir, gate string, identity func() pki.Fingerprint, log *slog.Logger) *Desk {
+	d := &Desk{gate: gate, path: filepath.Join(dir, FileName), identity: identity, log: log, changed: wake.NewBell(), began: time.Now()}
 	text, err := os.ReadFile(d.path)
 	if err == nil {
 		err = json.Unmarshal(text, &d.kept)
@@ -56,6 +67,7 @@ func Open(dir, gate string, log *slog.Logger) *Desk {
 		log.Warn("there will be no pay codes until the cloud has been reached", "file", d.path, "error", err)
 	}
 	d.kept = d.from(0)
+	d.checkHolder()
 	return d
 }
 
@@ -63,7 +75,7 @@ func (d *Desk) now() time.Duration { return time.Since(d.began) }
 
 // from returns a copy whose times count from now.
 func (k kept) from(now time.Duration) kept {
-	moved := kept{Key: k.Key, Forgiven: map[Place]time.Duration{}}
+	moved := kept{Key: k.Key, Holder: k.Holder, Forgiven: map[Place]time.Duration{}}
 	for _, s := range k.Shown {
 		s.Last -= now
 		moved.Shown = append(moved.Shown, s)
@@ -76,13 +88,18 @@ func (k kept) from(now time.Duration) kept {
 	return moved
 }
 
-// Run saves each change until ctx ends.
+// Run saves each change, and watches for a new enrollment, until ctx ends.
 func (d *Desk) Run(ctx context.Context) {
 	var retry <-chan time.Time
+	reread := time.NewTicker(rereadEvery)
+	defer reread.Stop()
 	for ctx.Err() == nil {
 		select {
 		case <-d.changed:
 		case <-retry:
+		case <-reread.C:
+			d.checkHolder()
+			continue
 		case <-ctx.Done():
 		}
 		if retry = nil; !d.save() {

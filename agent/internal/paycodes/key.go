@@ -44,6 +44,7 @@ func (d *Desk) Ask(online bool) *wire.AskKey {
 
 // Take keeps the key in the cloud's answer, and ignores one that is not for this run of this gate.
 func (d *Desk) Take(answer wire.Key) {
+	holder := d.identity()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.asking.receiver == nil {
@@ -54,9 +55,28 @@ func (d *Desk) Take(answer wire.Key) {
 		d.log.Warn("ignored a key for pay codes that this gate had not asked for")
 		return
 	}
-	d.asking.next = d.now() + checkEvery
-	if key := paycode.Key(plain); d.Key == nil || *d.Key != key {
-		d.Key = &key
+	d.asking.next, d.outdated = d.now()+checkEvery, false
+	if key := paycode.Key(plain); d.Key == nil || *d.Key != key || d.Holder != holder {
+		d.Key, d.Holder = &key, holder
 		d.changed.Ring()
 	}
 }
+
+// checkHolder takes a certificate that is lost or cannot be read for no change, since the cloud knows of none.
+func (d *Desk) checkHolder() {
+	holder := d.identity()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.sells() && holder != "" && holder != d.Holder {
+		d.outdated, d.asking.next = true, 0
+	}
+}
+
+// Sells reports whether the gate has a key by which the cloud would know its tickets.
+func (d *Desk) Sells() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.sells()
+}
+
+func (d *Desk) sells() bool { return d.Key != nil && !d.outdated }

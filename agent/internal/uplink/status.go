@@ -78,7 +78,7 @@ func (u *Uplink) statusMessage(status wire.GateStatus, connected bool) link.Mess
 // review brings the uplink's alarms and the retained status up to date.
 func (u *Uplink) review() {
 	u.reviewAlarms()
-	u.askForKey()
+	u.reviewKey()
 	status := u.Status()
 	if status.Online != u.published.status.Online {
 		u.Shown.Ring()

@@ -68,12 +68,14 @@ type Uplink struct {
 
 	greeted   time.Time
 	published published
+	// keyedAt is when the gate started, or last had the key for pay codes or no need of it.
+	keyedAt time.Time
 }
 
 func New(options Options) *Uplink {
 	options.Sync = options.Sync && options.Link != nil
 	u := &Uplink{Options: options, events: make(chan func(context.Context), inboxSize), requests: make(chan wire.Message, inboxSize)}
-	u.run = rand.Text()
+	u.run, u.keyedAt = rand.Text(), time.Now()
 	u.contact.begin(time.Now(), options.Sync)
 	u.peer = replica.New(feed{u})
 	return u

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
+	"github.com/boomgate/boomgate/agent/internal/paycodes"
 	"github.com/boomgate/boomgate/agent/internal/uplink"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -55,6 +57,7 @@ func connected(t *testing.T, hasCloud bool, test func(*testing.T, *broker)) {
 		b.LotFile.Offer(gatetest.Standard.Text)
 		b.gate = uplink.New(uplink.Options{
 			Gate: "north", Link: b, Sync: hasCloud, Journal: b.Journal, LotFile: b.LotFile, Alarms: b.Alarms, Log: b.Log, Landed: &b.Landed, Shown: &b.Shown,
+			Codes: paycodes.Open(t.TempDir(), "north", func() pki.Fingerprint { return "" }, b.Log),
 		})
 		var running sync.WaitGroup
 		t.Cleanup(running.Wait)

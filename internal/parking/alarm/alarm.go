@@ -24,6 +24,7 @@ const (
 	SetAside      Code = "set_aside"
 	Sign          Code = "sign"
 	CodeReader    Code = "code_reader"
+	PayCodes      Code = "pay_codes"
 	Pictures      Code = "pictures"
 	Loop          Code = "loop"
 	Arm           Code = "arm"
