@@ -54,7 +54,10 @@ func prose(text string) string { return fit(text, 1000) }
 func label(text string) string { return fit(text, 200) }
 
 func fit(text string, letters int) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.*s", letters, text), "?"), "\x00", "?")
+	if len(text) > letters {
+		text = fmt.Sprintf("%.*s", letters, text)
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
 
 // Asides lists the records that have been neither replayed nor dismissed.

@@ -59,6 +59,7 @@ func (t *tx) saveBayPass(lot *heldLot, b pass.Bay) error {
 	if err != nil {
 		return err
 	}
+	t.memos.rights.forget()
 	err = t.exec(`INSERT INTO bay_passes VALUES ($1, $2, $3, $4, $5, $6)`, lot.ID, int64(lot.head.N), b.Booking.String(), string(b.Plate), nanos(b.Until), terms)
 	if err != nil {
 		return err

@@ -73,8 +73,6 @@ func (t *tx) judgeBooking(b bays.Booking) (orders.Exception, error) {
 	return "", nil
 }
 
-var intoSoldBays = insertionOf(3, `INSERT INTO sold_bays VALUES %s`)
-
 // confirm sells a booking its bays, which the caller has found free. The notice is empty for one that costs nothing.
 func (t *tx) confirm(lot *heldLot, b bays.Booking, notice string) error {
 	if line := tariff.TaxOf(&lot.Lot).In(b.Amount); line != nil {
@@ -85,12 +83,8 @@ func (t *tx) confirm(lot *heldLot, b bays.Booking, notice string) error {
 	if err != nil {
 		return err
 	}
-	var rows []any
 	for _, name := range b.Names() {
-		rows = append(rows, b.Slot.String(), name, b.ID.String())
-	}
-	if err := t.insert(intoSoldBays, rows...); err != nil {
-		return err
+		t.queue(`INSERT INTO sold_bays VALUES ($1, $2, $3)`, b.Slot.String(), name, b.ID.String())
 	}
 	if err := t.setBayPasses(lot, b.ID, b.Passes()...); err != nil {
 		return err

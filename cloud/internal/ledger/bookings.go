@@ -83,8 +83,6 @@ func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bay
 	return queryBookings(ctx, l.db, now, which+` ORDER BY id DESC LIMIT $3`, args...)
 }
 
-var intoBookedBays = insertionOf(7, `INSERT INTO booked_bays VALUES %s`)
-
 // storeBooking stores a booking as held, with its order. It reports whether it was new.
 func (t *tx) storeBooking(b bays.Booking) (bool, error) {
 	fresh, err := t.change(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '') ON CONFLICT DO NOTHING`,
@@ -92,11 +90,11 @@ func (t *tx) storeBooking(b bays.Booking) (bool, error) {
 	if !fresh {
 		return false, err
 	}
-	var rows []any
 	for n, bay := range b.Bays {
-		rows = append(rows, b.ID.String(), int64(n), bay.Row, int64(bay.Number), string(bay.Kind), int64(bay.Price), string(bay.Plate))
+		t.queue(`INSERT INTO booked_bays VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+			b.ID.String(), int64(n), bay.Row, int64(bay.Number), string(bay.Kind), int64(bay.Price), string(bay.Plate))
 	}
-	if err = t.insert(intoBookedBays, rows...); err == nil && b.Order != "" {
+	if b.Order != "" {
 		err = t.exec(`INSERT INTO orders (id, lot, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, booking)
 			VALUES ($1, $2, $3, $4, 0, $5, $6, '', '', '', 0, $7)`, b.Order, b.Lot, int64(b.Amount), string(b.Currency), nanos(b.MadeAt), nanos(b.HeldUntil), b.ID.String())
 	}

@@ -44,7 +44,7 @@ func (t *tx) rebook(lot *heldLot, before, after stay.Stay) {
 
 // post gathers the transaction's movements, so that a day's row is written once however many there are.
 func (t *tx) post(lot *policy.Policy, e books.Entry, sign int64) {
-	key := dayKey{lot.ID, books.DateOf(e.At, lot.Zone), cmp.Or(e.Currency, lot.Money())}
+	key := dayKey{lot.ID, books.DateOf(e.At, lot.Zone), money.Currency(label(string(cmp.Or(e.Currency, lot.Money()))))}
 	if t.days[key] == nil {
 		t.days[key] = &books.Sums{}
 	}
@@ -52,38 +52,47 @@ func (t *tx) post(lot *policy.Policy, e books.Entry, sign int64) {
 	t.dirty = true
 }
 
+// saveDays adds the transaction's movements to the rows of their days.
 func (t *tx) saveDays() error {
 	var still books.Sums
 	still.Add(books.Sums{}, 1)
-	for key, moved := range t.days {
+	dates := map[key]bool{}
+	for day, moved := range t.days {
 		if reflect.DeepEqual(*moved, still) {
+			delete(t.days, day)
 			continue
 		}
-		// The upsert locks the row, which for money of no lot nothing else has.
-		sums, err := queryOne(t.ctx, t, scanSums, `INSERT INTO days VALUES ($1, $2, $3, 0, $4)
-			ON CONFLICT (lot, day, currency) DO UPDATE SET owed = days.owed RETURNING sums`, key.lot, string(key.date), label(string(key.currency)), []byte("{}"))
-		if err != nil {
+		dates[key{day.lot, string(day.date)}] = true
+		if t.lots[day.lot] == nil {
+			// This locks the row, which for money of no lot nothing else has.
+			t.queue(`INSERT INTO days VALUES ($1, $2, $3, 0, $4) ON CONFLICT (lot, day, currency) DO UPDATE SET owed = days.owed`,
+				day.lot, string(day.date), string(day.currency), []byte("{}"))
+		}
+	}
+	const selectDays = `SELECT d.lot, d.day, d.currency, d.sums FROM wanted w CROSS JOIN days d WHERE d.lot = w.lot AND d.day = w.id`
+	err := t.lookUp(selectDays, slices.Collect(maps.Keys(dates)), func(rows *sql.Rows) error {
+		var day dayKey
+		var encoded []byte
+		if err := rows.Scan(&day.lot, &day.date, &day.currency, &encoded); err != nil || t.days[day] == nil {
 			return err
 		}
-		sums.Add(*moved, 1)
+		var earlier books.Sums
+		err := json.Unmarshal(encoded, &earlier)
+		t.days[day].Add(earlier, 1)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for day, sums := range t.days {
 		encoded, err := json.Marshal(sums)
-		if err == nil {
-			err = t.exec(`UPDATE days SET owed = $4, sums = $5 WHERE lot = $1 AND day = $2 AND currency = $3`,
-				key.lot, string(key.date), label(string(key.currency)), int64(sums.Owed), encoded)
-		}
 		if err != nil {
 			return err
 		}
+		t.queue(`INSERT INTO days VALUES ($1, $2, $3, $4, $5) ON CONFLICT (lot, day, currency) DO UPDATE SET owed = excluded.owed, sums = excluded.sums`,
+			day.lot, string(day.date), string(day.currency), int64(sums.Owed), encoded)
 	}
 	return nil
-}
-
-func scanSums(rows *sql.Rows) (sums books.Sums, err error) {
-	encoded, err := column[[]byte](rows)
-	if err == nil {
-		err = json.Unmarshal(encoded, &sums)
-	}
-	return sums, err
 }
 
 // Books reports on lots, for a checked query. policy.None stands for the money whose lot is unknown.

@@ -38,8 +38,8 @@ func (t *tx) overreach(lot *heldLot, f fact.Fact, gate string) (fault, err error
 		return fault, nil
 	}
 	// A gate hands its neighbours' facts back to a restored cloud, so it may name them.
-	stranger, err := t.isStranger(lot, f.Gate)
-	if stranger {
+	home, err := t.memos.gates.get(t, key{id: f.Gate})
+	if home != "" && home != lot.ID {
 		return fmt.Errorf("it names a gate of another lot than %q", lot.ID), nil
 	}
 	return nil, err

@@ -20,20 +20,27 @@ func (t *tx) withoutErased(lot *heldLot, f fact.Fact) (fact.Fact, error) {
 	if !f.Personal.Holds(fact.Wholly) {
 		return f, nil
 	}
-	if own, known := t.ahead.erased[f.ID]; known {
-		return f.Blank(max(own, t.ahead.erased[f.Stay]))
-	}
-	depth, err := queryOne(t.ctx, t, column[fact.Depth], `SELECT depth FROM erased WHERE lot = $1 AND id IN ($2, $3) ORDER BY depth DESC`,
-		lot.ID, f.ID.String(), f.Stay.String())
-	if depth == nil {
+	t.memos.expectErased(lot.ID, f.Header)
+	own, err := t.memos.erased.get(t, factKey(lot.ID, f.ID))
+	if err != nil {
 		return f, err
 	}
-	return f.Blank(*depth)
+	ofStay, err := t.memos.erased.get(t, factKey(lot.ID, f.Stay))
+	if err != nil {
+		return f, err
+	}
+	return f.Blank(max(own, ofStay))
+}
+
+func (m *memos) expectErased(lot string, f fact.Header) {
+	m.erased.expect(factKey(lot, f.ID))
+	m.erased.expect(factKey(lot, f.Stay))
 }
 
 // carryOut follows an Erased fact: the cloud's own, or one that a gate hands back after a restore.
 func (t *tx) carryOut(lot *heldLot, f fact.Fact, e fact.Erased) error {
 	depths := e.Depths()
+	t.memos.erased.forget()
 	err := errors.Join(
 		t.exec(`INSERT INTO erasures VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
 			e.Erasure.String(), lot.ID, nanos(f.At), prose(f.Personal.By), []byte{}, lot.head.N, []byte("[]")),

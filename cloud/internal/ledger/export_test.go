@@ -67,3 +67,16 @@ func (l *Ledger) WriteTogether(writes ...Write) (outcomes []error) {
 func (l *Ledger) Counters(ctx context.Context) ([]string, error) {
 	return queryAll(ctx, l.db, column[string], `SELECT name FROM counters WHERE name <> 'deliveries' ORDER BY name`)
 }
+
+// MemoQueries are what SQLite is asked as the writer reads ahead.
+func MemoQueries() (queries []string) {
+	var t tx
+	t.forget()
+	m := t.memos
+	for _, query := range []string{
+		m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, lotsOfOrders,
+	} {
+		queries = append(queries, wantedInSQLite+query)
+	}
+	return queries
+}

@@ -3,7 +3,7 @@ package ledger
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,7 +12,6 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
-	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -26,9 +25,17 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if err := t.answerCode(lot, f); err != nil {
 		return err
 	}
+	var held *heldStay
+	if f.Stay != uuid.Nil {
+		// This comes first, so that the fact is not among those that are read.
+		if held, err = t.memos.stays.get(t, stayKey(f.Stay)); err != nil {
+			return err
+		}
+	}
 	lot.head = lot.head.Next(f.ID)
-	t.ahead.note(f)
-	err = t.insertFact(lot.ID, int64(lot.head.N), lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
+	t.memos.facts.set(factKey(lot.ID, f.ID), true)
+	err = t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		lot.ID, int64(lot.head.N), lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
 	if err != nil {
 		return err
 	}
@@ -43,6 +50,7 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	case fact.Wiped:
 		return t.noteWiped(lot, f, body)
 	case fact.Tariff:
+		t.memos.tariffs.forget()
 		return t.exec(`INSERT INTO tariffs VALUES ($1, $2) ON CONFLICT DO NOTHING`, string(tariff.HashOf(body.Rules)), []byte(body.Rules))
 	}
 	if err := t.noteOpening(lot, f, from); err != nil {
@@ -54,29 +62,25 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 	if f.Stay == uuid.Nil {
 		return nil
 	}
-	was, is, err := t.refold(f)
-	if err != nil {
-		return err
-	}
-	before, s := was.folded, is.folded
-	t.changes.Facts[len(t.changes.Facts)-1].History = is.facts
-	if t.unwritten != nil {
-		t.unwritten.rebook(before, s)
-	} else {
-		t.rebook(lot, before, s)
-	}
-	if err := t.saveStay(lot, s); err != nil {
-		return err
-	}
-	if err := t.listPayments(lot, before, s); err != nil {
-		return err
-	}
-	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling && !before.HasExit(f) {
-		if err := t.tellWebhooks(event); err != nil {
+	before, s, history := t.refold(lot, held, f)
+	t.changes.Facts[len(t.changes.Facts)-1].History = history
+	if !before.HasExit(f) {
+		if err := t.tellOfFact(lot, f, s); err != nil {
 			return err
 		}
 	}
 	return t.follow(lot, f, s)
+}
+
+func (t *tx) tellOfFact(lot *heldLot, f fact.Fact, s stay.Stay) error {
+	all, err := t.allDestinations()
+	if !slices.ContainsFunc(all, func(d Destination) bool { return !d.Name.IsProvider() }) {
+		return err
+	}
+	if event, worthTelling := events.OfFact(lot.ID, f, s); worthTelling {
+		return t.tellWebhooks(event)
+	}
+	return nil
 }
 
 // follow writes what the cloud concludes from a stay's new fact.
@@ -113,6 +117,8 @@ func (t *tx) authorFor(by string, lot *heldLot, s stay.Stay, at time.Time, body 
 // authorAs is author for any fact. It completes the header.
 func (t *tx) authorAs(lot *heldLot, header fact.Header, body fact.Body, personal fact.Personal) error {
 	header.ID, header.Lot, header.ClockTrusted = t.key.Reserve(ids.New()), lot.ID, true
+	// No erasure can have named a fresh id.
+	t.memos.erased.set(factKey(lot.ID, header.ID), fact.Untouched)
 	f, err := fact.New(header, body, personal)
 	if err == nil {
 		f, err = t.key.Seal(f)
@@ -121,37 +127,6 @@ func (t *tx) authorAs(lot *heldLot, header fact.Header, body fact.Body, personal
 		return err
 	}
 	return t.add(lot, f, "")
-}
-
-func stayRow(lot string, s stay.Stay) ([]any, error) {
-	folded, err := json.Marshal(s)
-	var waiting time.Time
-	var owed money.Amount
-	if s.Exit == nil {
-		waiting = s.WaitingSince
-	} else if s.State() != stay.Unlisted {
-		owed = s.Due(s.Exit.At)
-	}
-	return []any{s.ID.String(), lot, label(string(s.Plate)), string(s.State()), s.Began().UnixNano(), label(string(s.Tariff)), folded, nanos(waiting), int64(owed), int64(s.Paid)}, err
-}
-
-func (t *tx) saveStay(lot *heldLot, s stay.Stay) error {
-	if t.ahead.noteStay(lot.ID, s); t.unwritten != nil {
-		t.unwritten.keep(lot.ID, s)
-		return nil
-	}
-	row, err := stayRow(lot.ID, s)
-	if err != nil {
-		return err
-	}
-	// SQLite rewrites the indexes of every column that is set. A notice changes none that the lists go by.
-	if s.Exit == nil && len(s.Payments) > 0 {
-		if done, err := t.change(`UPDATE stays SET tariff = $6, folded = $7, waiting = $8, owed = $9, paid = $10
-			WHERE id = $1 AND lot = $2 AND plate = $3 AND state = $4 AND began = $5`, row...); done || err != nil {
-			return err
-		}
-	}
-	return t.insert(intoStays, row...)
 }
 
 // Waiting returns the stays whose cars have lately come to an exit, and still stand there.

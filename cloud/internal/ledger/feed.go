@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -94,19 +96,19 @@ func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Positi
 			unusable = append(unusable, f.aside(record, fault))
 		}
 	}
-	return f.ledger.write(ctx, func(t *tx) error {
+	return f.ledger.submit(ctx, &write{batch: &batch{from: f.gate, facts: facts}, work: func(t *tx) error {
 		lot, err := t.lot(f.gate.Lot)
 		for i := 0; err == nil && i < len(unusable); i++ {
 			err = t.setAside(unusable[i])
 		}
 		if err == nil {
-			err = t.inBatch(lot, facts, func() error { return f.receiveAll(t, lot, facts) })
+			err = f.receiveAll(t, lot, facts)
 		}
 		if err != nil || to == nil {
 			return err
 		}
 		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2`, f.gate.ID, lot.ID, int64(to.N), to.Hash[:])
-	})
+	}})
 }
 
 func (f Feed) receiveAll(t *tx, lot *heldLot, facts []fact.Fact) error {
@@ -141,9 +143,7 @@ func (t *tx) receive(lot *heldLot, f fact.Fact, gate string) (fault, err error) 
 }
 
 func (t *tx) knows(lot *heldLot, f fact.Fact) (bool, error) {
-	if known, asked := t.ahead.known[f.ID]; asked {
-		return known, nil
-	}
-	n, err := queryOne(t.ctx, t, column[int64], `SELECT n FROM facts WHERE lot = $1 AND id = $2`, lot.ID, f.ID.String())
-	return n != nil, err
+	return t.memos.facts.get(t, factKey(lot.ID, f.ID))
 }
+
+func factKey(lot string, id uuid.UUID) key { return key{lot, id.String()} }

@@ -25,12 +25,12 @@ func (b *books) after(position wire.Position, maxBytes int) ([]wire.Record, wire
 func TestTheFeedNumbersAndHashesEachFactOnce(t *testing.T) {
 	b, ctx := newBooks(t), t.Context()
 	_, position := b.after(wire.Position{}, 1<<20)
-	first, second := b.entry("AB123"), b.entry("CD456")
+	first, second, third := b.entry("AB123"), b.entry("CD456"), b.entry("EF789")
 	b.deliver(first, first)
 	b.reopen()
-	b.deliver(second, first)
+	b.deliver(second, first, third)
 
-	for _, f := range []fact.Fact{first, second} {
+	for _, f := range []fact.Fact{first, second, third} {
 		records, to := b.after(position, 1)
 		want(t, "a batch", records, []wire.Record{f.Record()})
 		want(t, "its position", to, position.Next(f.ID))

@@ -50,6 +50,7 @@ func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid) error {
 	if err != nil || early != nil && (early.Exception != orders.UnknownOrder || early.Order != paid.Order || early.left() != early.Amount) {
 		return err
 	}
+	t.memos.orders.forget()
 	err = t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, reference)
 		VALUES ($1, $2, $3, $4, $5, 0, $6, $6, $7, '', '', (SELECT count(*) FROM orders WHERE stay = $3), $8)
 		ON CONFLICT (id) DO UPDATE SET paid_by = excluded.paid_by WHERE orders.paid_by = ''`,

@@ -50,14 +50,13 @@ func (t *tx) take(hold bays.Hold) error {
 	if hold.Amount == 0 {
 		return t.confirm(lot, hold.Booking, "")
 	}
-	var rows []any
 	for _, name := range hold.Names() {
-		rows = append(rows, hold.Slot.String(), name, hold.ID.String(), hold.Client, nanos(hold.HeldUntil))
+		t.queue(`INSERT INTO holds VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (slot, bay) DO UPDATE SET booking = excluded.booking, client = excluded.client, until = excluded.until`,
+			hold.Slot.String(), name, hold.ID.String(), hold.Client, nanos(hold.HeldUntil))
 	}
-	return t.insert(intoHolds, rows...)
+	return nil
 }
-
-var intoHolds = insertionOf(5, `INSERT INTO holds VALUES %s ON CONFLICT (slot, bay) DO UPDATE SET booking = excluded.booking, client = excluded.client, until = excluded.until`)
 
 func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) error {
 	if lost, err := takenFrom(ctx, from, hold.Booking, now); err != nil {

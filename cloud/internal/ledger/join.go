@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
@@ -19,8 +20,12 @@ func (t *tx) joinAround(lot *heldLot, s stay.Stay) error {
 		return nil
 	case s.LacksEntry():
 		query = earlier
-	case !s.LacksExit(), t.ahead.noOrphanAfter(s):
+	case !s.LacksExit():
 		return nil
+	default:
+		if latest, err := t.memos.orphans.get(t, plateKey(lot.ID, s.Plate)); err != nil || latest <= s.Began().UnixNano() {
+			return err
+		}
 	}
 	neighbour, err := queryOne(t.ctx, t, scanStay, query, lot.ID, label(string(s.Plate)), s.Began().UnixNano())
 	switch {
@@ -48,4 +53,20 @@ func (t *tx) join(lot *heldLot, entered, orphan stay.Stay) error {
 		return err
 	}
 	return t.author(lot, entered, orphan.Exit.At, orphan.Exit.Gate, exited)
+}
+
+const selectOrphans = `SELECT w.lot, w.id, max(s.began) FROM wanted w CROSS JOIN stays s
+	WHERE s.lot = w.lot AND s.plate = w.id AND s.state = 'no_entry' GROUP BY w.lot, w.id`
+
+func plateKey(lot string, p plate.Plate) key { return key{lot, label(string(p))} }
+
+// noteOrphan keeps the memo of orphans true as a stay changes.
+func (t *tx) noteOrphan(lot *heldLot, s stay.Stay) {
+	if s.State() != stay.NoEntry {
+		return
+	}
+	k := plateKey(lot.ID, s.Plate)
+	if latest, known := t.memos.orphans.known[k]; known {
+		t.memos.orphans.set(k, max(latest, s.Began().UnixNano()))
+	}
 }

@@ -60,6 +60,8 @@ type Ledger struct {
 	// finding is full while a search for a plate reads, so that any number of them take only one connection.
 	finding chan struct{}
 
+	// conn is the writer's alone, and nil until it needs one.
+	conn             connection
 	writes           chan *write
 	closing, stopped chan struct{}
 

@@ -19,23 +19,37 @@ type heldLot struct {
 
 // lot locks a lot, which orders all writes to its feed, stays and orders.
 func (t *tx) lot(id string) (*heldLot, error) {
-	if held := t.lots[id]; held != nil {
-		return held, nil
-	}
-	held, err := queryOne(t.ctx, t, func(rows *sql.Rows) (held heldLot, err error) {
-		var file []byte
-		if err := rows.Scan(&file, &held.head.N, hashInto(&held.head)); err != nil {
-			return held, err
+	if t.lots[id] == nil {
+		if err := t.lockLots(lotsByID, []key{{id: id}}); err != nil || t.lots[id] == nil {
+			return nil, orNotFound(err, "lot", id)
 		}
-		held.saved = held.head
-		held.Policy, err = t.parseLot(id, file)
-		return held, err
-	}, `UPDATE lots SET feed_n = feed_n WHERE id = $1 RETURNING file, feed_n, feed_hash`, id)
-	if held == nil {
-		return nil, orNotFound(err, "lot", id)
 	}
-	t.lots[id] = held
-	return held, nil
+	return t.lots[id], nil
+}
+
+const (
+	lotsByID     = `SELECT id FROM wanted`
+	lotsOfOrders = `SELECT o.lot FROM wanted w CROSS JOIN orders o WHERE o.id = w.id`
+)
+
+// lockLots locks the lots that a query names. It does so in order, so that two processes seldom wait for each other.
+func (t *tx) lockLots(which string, keys []key) error {
+	query := `SELECT id, file, feed_n, feed_hash FROM lots WHERE id IN (` + which + `) ORDER BY id` + t.conn.locking()
+	return t.lookUp(query, keys, func(rows *sql.Rows) (err error) {
+		var id string
+		var file []byte
+		held := &heldLot{}
+		if err := rows.Scan(&id, &file, &held.head.N, hashInto(&held.head)); err != nil || t.lots[id] != nil {
+			return err
+		}
+		// What was read of a lot before it was locked may have changed.
+		t.forget()
+		held.saved = held.head
+		if held.Policy, err = t.parseLot(id, file); err == nil {
+			t.lots[id] = held
+		}
+		return err
+	})
 }
 
 func orNotFound(err error, what, id string) error {

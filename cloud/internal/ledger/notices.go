@@ -22,21 +22,26 @@ type Receipt struct {
 
 // Settle stores a checked notice, with the payment and the paid flag that follow from it.
 func (l *Ledger) Settle(ctx context.Context, notice orders.Notice) (Receipt, error) {
-	return writeFor(ctx, l, func(t *tx) (Receipt, error) { return t.settle(notice) })
+	receipts, err := l.SettleAll(ctx, []orders.Notice{notice}, nil)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return receipts[0], nil
 }
 
 // SettleAll stores notices and unusable records in one commit, and gives a receipt for each notice.
 func (l *Ledger) SettleAll(ctx context.Context, notices []orders.Notice, unusable []Aside) ([]Receipt, error) {
-	return writeFor(ctx, l, func(t *tx) (receipts []Receipt, err error) {
-		receipts = make([]Receipt, len(notices))
+	receipts := make([]Receipt, len(notices))
+	err := l.submit(ctx, &write{batch: &batch{notices: notices}, work: func(t *tx) (err error) {
 		for i := 0; err == nil && i < len(notices); i++ {
 			receipts[i], err = t.settle(notices[i])
 		}
 		for i := 0; err == nil && i < len(unusable); i++ {
 			err = t.setAside(unusable[i])
 		}
-		return receipts, err
-	})
+		return err
+	}})
+	return receipts, err
 }
 
 // Replay is Settle for a notice that was read from a set-aside record, which it takes off the list.
@@ -54,7 +59,7 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	earlier, err := queryAll(t.ctx, t, scanNotice, selectNotices+` WHERE id = $1`, n.ID)
+	earlier, err := t.noticesWithID(n.ID)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -92,6 +97,13 @@ func (t *tx) settle(n orders.Notice) (Receipt, error) {
 	return Receipt{Exception: exception}, t.storeNotice(ids.New(), s.Lot, n, exception, 0)
 }
 
+func (t *tx) noticesWithID(id string) ([]Received, error) {
+	if seen, err := t.memos.notices.get(t, key{id: id}); !seen {
+		return nil, err
+	}
+	return queryAll(t.ctx, t, scanNotice, selectNotices+` WHERE id = $1`, id)
+}
+
 func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, error) {
 	key, lot, now, receipt := ids.New(), t.lots[order.Lot], t.now(), Receipt{Honoured: true}
 	paid := order.Flag(lot.Payment(s, order.ReferenceOf(n), fact.Online, n.Amount, order.LeavingFrom(s, now)), s, now)
@@ -119,16 +131,18 @@ func (t *tx) honour(n orders.Notice, order orders.Order, s stay.Stay) (Receipt, 
 	return receipt, t.review(s.ID)
 }
 
-func (t *tx) storeNotice(key uuid.UUID, lot string, n orders.Notice, exception orders.Exception, surplus money.Amount) error {
+func (t *tx) storeNotice(noticeKey uuid.UUID, lot string, n orders.Notice, exception orders.Exception, surplus money.Amount) error {
+	t.memos.notices.set(key{id: n.ID}, true)
 	return t.exec(`INSERT INTO notices (key, id, order_id, amount, currency, paid_at, received_at, exception, undelivered, source, surplus, lot)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, $10, $11)`,
-		key.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus), lot)
+		noticeKey.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus), lot)
 }
 
 // lockedOrder returns an order, which is nil if it is unknown, and its stay. Neither can change until the transaction ends.
 func (t *tx) lockedOrder(id string) (*orders.Order, Stay, error) {
-	order, err := orderByID(t.ctx, t, id)
-	if order == nil {
+	order, err := t.memos.orders.get(t, key{id: id})
+	// The caller may change it, so it is read afresh the next time.
+	if delete(t.memos.orders.known, key{id: id}); order == nil {
 		return nil, Stay{}, err
 	}
 	if t.lots[order.Lot] == nil {
@@ -140,6 +154,6 @@ func (t *tx) lockedOrder(id string) (*orders.Order, Stay, error) {
 	if order.Booking != uuid.Nil {
 		return order, Stay{Lot: order.Lot}, nil
 	}
-	s, err := stayByID(t.ctx, t, order.Stay)
+	s, err := t.pricedStay(order.Stay)
 	return order, s, err
 }

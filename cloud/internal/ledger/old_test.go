@@ -138,7 +138,7 @@ func TestABatchComesToTheSameAsItsFactsOneByOne(t *testing.T) {
 		}
 		return rows
 	}
-	singly := outcome(7)
+	singly := outcome(1)
 	for _, size := range []int{9, 40, 1000} {
 		want(t, fmt.Sprint("the tables after batches of ", size), outcome(size), singly)
 	}

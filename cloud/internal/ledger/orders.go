@@ -26,6 +26,15 @@ func orderByID(ctx context.Context, from source, id string) (*orders.Order, erro
 	return order, nil
 }
 
+// scanPayableOrder leaves drafts out, as orderByID does.
+func scanPayableOrder(rows *sql.Rows, into map[key]*orders.Order) error {
+	order, err := scanOrder(rows)
+	if !order.Draft() {
+		into[key{id: order.ID}] = &order
+	}
+	return err
+}
+
 func lastOrder(ctx context.Context, from source, stay uuid.UUID) (*orders.Order, error) {
 	return queryOne(ctx, from, scanOrder, selectOrders+` WHERE stay = $1 ORDER BY n DESC LIMIT 1`, stay.String())
 }

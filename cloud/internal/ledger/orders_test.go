@@ -133,6 +133,24 @@ func TestAPollIsOneCommitAndItsUnusableRecordIsReplayedOnce(t *testing.T) {
 	want(t, "set aside after the poll came again", got(b.Asides(ctx, firstPage))(t), nil)
 }
 
+func TestEachNoticeOfAPollSeesThoseBeforeIt(t *testing.T) {
+	b := newBooks(t)
+	id := b.park("AB123")
+	first := noticeFor(b.order(id))
+	b.pass(time.Hour)
+	later, other, atMall := noticeFor(b.order(id)), noticeFor(b.order(b.park("CD456"))), noticeFor(b.orderAtMall(b.parkAtMall()))
+	twice, reused, unknown := first, other, other
+	twice.ID, reused.ID, unknown.ID, unknown.Order = "twice", first.ID, "unknown", "none"
+
+	receipts := got(b.SettleAll(t.Context(), []orders.Notice{first, twice, reused, unknown, atMall, later, other, unknown}, nil))(t)
+	want(t, "receipts", receipts, []ledger.Receipt{
+		{Honoured: true}, {Exception: orders.PaidTwice}, {Exception: orders.IDReused}, {Exception: orders.UnknownOrder}, {Honoured: true},
+		{Honoured: true, Exception: orders.Overpaid}, {Honoured: true}, {Repeat: true, Exception: orders.UnknownOrder},
+	})
+	want(t, "paid", b.stay(id).Paid, first.Amount+later.Amount)
+	want(t, "owed to the provider", len(b.owed(acme)), 1)
+}
+
 func TestADraftCannotBePaidOrActivatedOnceOvertaken(t *testing.T) {
 	b, ctx := newBooks(t), t.Context()
 	seen := b.stay(b.parkAtMall())

@@ -42,6 +42,7 @@ func (t *tx) savePass(lot *heldLot, p rights.Pass, rank string) error {
 	if err != nil {
 		return err
 	}
+	t.memos.rights.forget()
 	id := p.ID.String()
 	row := []any{lot.ID, id, rank, state, nanos(p.GrantedFrom)}
 	latest, err := t.change(`INSERT INTO passes VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, row...)

@@ -3,8 +3,12 @@
 package ledger_test
 
 import (
+	"errors"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 )
 
 // Without statistics SQLite plans an empty ledger as it does a full one, so an index that misleads it shows here.
@@ -25,5 +29,22 @@ func TestAPlatesStaysAreFoundByItsIndex(t *testing.T) {
 		if !strings.Contains(plan, "stays_by_plate (lot=? AND plate=?") {
 			t.Errorf("%s\nis planned as %s", query, plan)
 		}
+	}
+}
+
+func TestReadingAheadSeeksEachKey(t *testing.T) {
+	b := newBooks(t)
+	// The keys themselves are scanned, and an index that is entered by the lot alone would be too.
+	slow := regexp.MustCompile(`^SCAN \w+( USING .*)?$|\(lot=\?\)|AUTOMATIC|stays_by_plate`)
+	for _, query := range ledger.MemoQueries() {
+		rows := got(b.DB().QueryContext(t.Context(), `EXPLAIN QUERY PLAN `+query, "{}"))(t)
+		for rows.Next() {
+			var step, parent, cost int
+			var plan string
+			if must(t, rows.Scan(&step, &parent, &cost, &plan)); slow.MatchString(plan) {
+				t.Errorf("%s\nis planned with %s", query, plan)
+			}
+		}
+		must(t, errors.Join(rows.Err(), rows.Close()))
 	}
 }

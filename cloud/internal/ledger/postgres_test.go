@@ -43,3 +43,11 @@ func TestAStatementThatNeverReturnsDoesNotHangTheWriter(t *testing.T) {
 	b.SetTxTimeout(time.Minute)
 	must(t, b.Register(t.Context(), south))
 }
+
+func TestTheWriterConnectsAgainAfterTheServerDroppedIt(t *testing.T) {
+	b := newBooks(t)
+	// With no idle connections, the writer's is the only other one.
+	b.DB().SetMaxIdleConns(0)
+	got(b.DB().Exec(`SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`))(t)
+	want(t, "the plate", b.stay(b.park("AB123")).Plate, "AB123")
+}

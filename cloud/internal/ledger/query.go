@@ -3,6 +3,8 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +40,15 @@ func (s *statements) QueryContext(ctx context.Context, query string, args ...any
 		return nil, err
 	}
 	return statement.QueryContext(ctx, args...)
+}
+
+// placeholders lists the parameters that follow the first few.
+func placeholders(after, count int) string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = "$" + strconv.Itoa(after+i+1)
+	}
+	return strings.Join(names, ", ")
 }
 
 // scanner reads one row into a value.

@@ -41,6 +41,41 @@ func stayByID(ctx context.Context, from source, id uuid.UUID) (Stay, error) {
 	return *s, err
 }
 
+func tariffKey(hash tariff.Hash) key { return key{id: label(string(hash))} }
+
+func scanTariff(rows *sql.Rows, into map[key]*tariff.Tariff) error {
+	var hash key
+	var rules []byte
+	err := rows.Scan(&hash.id, &rules)
+	into[hash], _ = tariff.Decode(rules) // As in scanStay.
+	return err
+}
+
+// selectPlatesWithRights finds the plates for which withCover may find anything.
+const selectPlatesWithRights = `SELECT w.lot, w.id, TRUE FROM wanted w CROSS JOIN pass_plates p WHERE p.lot = w.lot AND p.plate = w.id
+	UNION ALL SELECT w.lot, w.id, TRUE FROM wanted w CROSS JOIN bay_passes b WHERE b.lot = w.lot AND b.plate = w.id`
+
+// pricedStay is stayByID by way of the memos.
+func (t *tx) pricedStay(id uuid.UUID) (Stay, error) {
+	held, err := t.memos.stays.get(t, stayKey(id))
+	if err != nil {
+		return Stay{}, err
+	}
+	if held == nil || len(held.facts) == 0 {
+		// A stay that is known only from a ticket has its row, and no facts.
+		return stayByID(t.ctx, t, id)
+	}
+	s := Stay{Stay: held.folded(id), Lot: held.lot}
+	if s.Rules, err = t.memos.tariffs.get(t, tariffKey(s.Tariff)); err != nil {
+		return s, err
+	}
+	hasRights, err := t.memos.rights.get(t, plateKey(s.Lot, s.Plate))
+	if hasRights {
+		s.Stay, err = withCover(t.ctx, t, s.Lot, s.Stay)
+	}
+	return s, err
+}
+
 // withCover readies an open stay for pricing.
 func withCover(ctx context.Context, from source, lot string, s stay.Stay) (stay.Stay, error) {
 	if s.State() == stay.Inside && (s.Rules != nil || s.Flat != nil) {

@@ -11,19 +11,18 @@ import (
 )
 
 // listPayments keeps the index of payments in step with a stay. A fact that comes late can put its payment before others.
-func (t *tx) listPayments(lot *heldLot, before, after stay.Stay) (err error) {
+func (t *tx) listPayments(lot *heldLot, before, after stay.Stay) {
 	was, is, id := before.Payments, after.Payments, after.ID.String()
 	same := 0
 	for same < min(len(was), len(is)) && was[same].At.Equal(is[same].At) && was[same].Method == is[same].Method {
 		same++
 	}
-	for n := same; err == nil && n < len(was); n++ {
-		err = t.exec(`DELETE FROM payments WHERE lot = $1 AND at = $2 AND stay = $3 AND n = $4`, lot.ID, nanos(was[n].At), id, n)
+	for n := same; n < len(was); n++ {
+		t.queue(`DELETE FROM payments WHERE lot = $1 AND at = $2 AND stay = $3 AND n = $4`, lot.ID, nanos(was[n].At), id, n)
 	}
-	for n := same; err == nil && n < len(is); n++ {
-		err = t.insertPayment(lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
+	for n := same; n < len(is); n++ {
+		t.queue(`INSERT INTO payments VALUES ($1, $2, $3, $4, $5)`, lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
 	}
-	return err
 }
 
 // Taking is a payment, and the stay that it was for.

@@ -153,8 +153,8 @@ func (t *tx) rebill(lot *heldLot, s stay.Stay) error {
 	if s.State() != stay.Left || s.Exit.Charged+s.Exit.Waived == 0 {
 		return nil
 	}
-	if hasPass, known := t.ahead.passes[s.Plate]; known && !hasPass && len(s.Validations)+s.Retimed.Count == 0 {
-		return nil
+	if hasRights, err := t.memos.rights.get(t, plateKey(lot.ID, s.Plate)); err != nil || !hasRights && len(s.Validations)+s.Retimed.Count == 0 {
+		return err
 	}
 	s, err := withRights(t.ctx, t, lot.ID, s)
 	if err != nil || s.Cover == nil && len(s.Bays)+len(s.Validations)+s.Retimed.Count == 0 {

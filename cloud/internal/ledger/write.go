@@ -17,6 +17,8 @@ const (
 	// maxGroup and groupTime bound a transaction, so that a notice never waits long behind backlogs.
 	maxGroup  = 512
 	groupTime = 25 * time.Millisecond
+	// roundSize is how many facts and notices of different writes are worth reading ahead for at once.
+	roundSize = 512
 	// txTimeout keeps a database that has gone silent from hanging the writer for good.
 	txTimeout = 30 * time.Second
 )
@@ -54,13 +56,19 @@ func (l *Ledger) Watch(watcher func(Changes)) {
 type write struct {
 	// work may be run more than once, and only its last run counts.
 	work func(*tx) error
-	err  error
-	done chan struct{}
+	// batch is what work will add, where that is known beforehand.
+	batch *batch
+	err   error
+	done  chan struct{}
 }
 
 // write returns once work is committed or has failed. Concurrent writes share a commit.
 func (l *Ledger) write(ctx context.Context, work func(*tx) error) error {
-	w := &write{work: work, done: make(chan struct{})}
+	return l.submit(ctx, &write{work: work})
+}
+
+func (l *Ledger) submit(ctx context.Context, w *write) error {
+	w.done = make(chan struct{})
 	select {
 	case l.writes <- w:
 		<-w.done
@@ -83,6 +91,7 @@ func writeFor[T any](ctx context.Context, l *Ledger, work func(*tx) (T, error)) 
 
 func (l *Ledger) runWriter() {
 	defer close(l.stopped)
+	defer l.disconnect()
 	for {
 		select {
 		case first := <-l.writes:
@@ -110,45 +119,115 @@ func (l *Ledger) commit(first *write, more <-chan *write) {
 }
 
 // transact commits the first write, and those that are waiting on more by the time it is done.
-func (l *Ledger) transact(first *write, more <-chan *write) (group []*write, err error) {
+func (l *Ledger) transact(first *write, more <-chan *write) ([]*write, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), l.txTimeout)
 	defer cancel()
-	group = []*write{first}
-	sqlTx, err := l.db.BeginTx(ctx, nil)
-	if err != nil {
-		return group, err
-	}
-	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is already an error.
-	t := &tx{Ledger: l, ctx: ctx, sql: sqlTx, prepared: map[string]*sql.Stmt{}, lots: map[string]*heldLot{}, days: map[dayKey]*books.Sums{}}
 	if l.dialect == goose.DialectSQLite3 {
 		// SQLite has a timeout of its own, and a statement that can be cancelled costs its driver a goroutine.
-		t.ctx = context.WithoutCancel(ctx)
+		ctx = context.WithoutCancel(ctx)
 	}
+	g := group{writes: []*write{first}, more: more}
+	sqlTx, err := l.begin(ctx)
+	if err != nil {
+		return g.writes, err
+	}
+	t := &tx{Ledger: l, ctx: ctx, lots: map[string]*heldLot{}, days: map[dayKey]*books.Sums{}}
+	for g.began = time.Now(); err == nil && g.next() != nil; {
+		err = t.run(g.round())
+	}
+	if err == nil {
+		err = t.finish()
+	}
+	if err == nil {
+		err = sqlTx.Commit()
+	}
+	if err != nil {
+		// A commit that fails may leave its transaction open.
+		if sqlTx.Rollback() != nil {
+			l.disconnect()
+		}
+		return g.writes, err
+	}
+	l.announce(t.changes)
+	return g.writes, nil
+}
 
-	for i, began := 0, time.Now(); i < len(group); i++ {
-		w := group[i]
+// begin starts a transaction on the writer's connection, or on a new one if that has broken since it was last used.
+func (l *Ledger) begin(ctx context.Context) (sqlTx *sql.Tx, err error) {
+	if l.conn != nil {
+		if sqlTx, err = l.conn.BeginTx(ctx, nil); err == nil {
+			return sqlTx, nil
+		}
+		l.disconnect()
+	}
+	if l.conn, err = l.newConnection(ctx); err != nil {
+		return nil, err
+	}
+	return l.conn.BeginTx(ctx, nil)
+}
+
+func (l *Ledger) disconnect() {
+	if l.conn != nil {
+		l.conn.discard()
+		l.conn = nil
+	}
+}
+
+// group is the writes that share a transaction.
+type group struct {
+	writes []*write
+	// started counts those that have been in a round.
+	started int
+	more    <-chan *write
+	began   time.Time
+}
+
+// next returns the first write that has not started, and takes one that waits if there is room. It is nil if there is none.
+func (g *group) next() *write {
+	if g.started == len(g.writes) && len(g.writes) < maxGroup && time.Since(g.began) < groupTime {
+		select {
+		case w := <-g.more:
+			g.writes = append(g.writes, w)
+		default:
+		}
+	}
+	if g.started == len(g.writes) {
+		return nil
+	}
+	return g.writes[g.started]
+}
+
+// round returns the next write or, if that is a batch, all the batches that follow it too.
+func (g *group) round() []*write {
+	from, size := g.started, 0
+	for w := g.next(); w != nil && w.batch != nil && size < roundSize; w = g.next() {
+		g.started, size = g.started+1, size+len(w.batch.facts)+len(w.batch.notices)
+	}
+	g.started = max(g.started, from+1)
+	return g.writes[from:g.started]
+}
+
+// run does the work of a round of writes.
+func (t *tx) run(round []*write) error {
+	t.forget()
+	if round[0].batch != nil {
+		batches := make([]*batch, len(round))
+		for i, w := range round {
+			batches[i] = w.batch
+		}
+		if err := t.readAhead(batches); err != nil {
+			return err
+		}
+	}
+	for _, w := range round {
 		t.dirty = false
 		w.err = w.work(t)
 		// A refusal spares the rest of the group, unless there is something of its own to roll back.
 		if _, refused := errors.AsType[refusal](w.err); w.err != nil && (!refused || t.dirty) {
-			return group, w.err
-		}
-		if len(group) < maxGroup && time.Since(began) < groupTime {
-			select {
-			case next := <-more:
-				group = append(group, next)
-			default:
-			}
+			return w.err
 		}
 	}
-	if err := errors.Join(t.saveHeads(), t.saveCounter(), t.saveDays()); err != nil {
-		return group, err
-	}
-	if err := sqlTx.Commit(); err != nil {
-		return group, err
-	}
-	l.announce(t.changes)
-	return group, nil
+	return nil
 }
 
 func (l *Ledger) announce(changes Changes) {
@@ -158,71 +237,4 @@ func (l *Ledger) announce(changes Changes) {
 	for _, watcher := range watchers {
 		watcher(changes)
 	}
-}
-
-// tx is one transaction of the writer.
-type tx struct {
-	*Ledger
-	ctx      context.Context
-	sql      *sql.Tx
-	prepared map[string]*sql.Stmt
-	lots     map[string]*heldLot
-	days     map[dayKey]*books.Sums
-	changes  Changes
-	// dirty says that the write in hand has changed a row.
-	dirty bool
-	// destinations and lastDelivery are read when first needed.
-	destinations []Destination
-	lastDelivery *int64
-	// ahead and unwritten are empty but for the time of inBatch.
-	ahead     lookahead
-	unwritten *unwritten
-}
-
-func (t *tx) statement(query string) (*sql.Stmt, error) {
-	if t.unwritten.concern(query) {
-		if err := t.writeOut(); err != nil {
-			return nil, err
-		}
-	}
-	return t.prepare(query)
-}
-
-func (t *tx) prepare(query string) (*sql.Stmt, error) {
-	if t.prepared[query] == nil {
-		shared, err := t.hot.prepare(t.ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		t.prepared[query] = t.sql.StmtContext(t.ctx, shared)
-	}
-	return t.prepared[query], nil
-}
-
-func (t *tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := t.statement(query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.QueryContext(ctx, args...)
-}
-
-// change runs a statement and reports whether it changed any row.
-func (t *tx) change(query string, args ...any) (bool, error) {
-	statement, err := t.statement(query)
-	if err != nil {
-		return false, err
-	}
-	result, err := statement.ExecContext(t.ctx, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	t.dirty = t.dirty || rows > 0
-	return rows > 0, err
-}
-
-func (t *tx) exec(query string, args ...any) error {
-	_, err := t.change(query, args...)
-	return err
 }

@@ -2,6 +2,7 @@
 
 -- Few stays are in these, so they cost the writer next to nothing.
 CREATE INDEX stays_without_entry ON stays (lot, began, id) WHERE state = 'no_entry';
+CREATE INDEX stays_without_entry_by_plate ON stays (lot, plate, began) WHERE state = 'no_entry';
 CREATE INDEX stays_owing_by_time ON stays (lot, began, id, plate, owed) WHERE owed > 0;
 
 -- Where to find each payment, in order of time: it is the stay's nth. The rest is in the stay.

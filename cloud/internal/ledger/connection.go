@@ -1,0 +1,150 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+// connection is the writer's own, and holds all that its work does differently in the two databases.
+// SQLite drops a connection's cache of pages whenever another has written, so it matters that one does all the writing.
+type connection interface {
+	source
+	BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	// send runs statements in order, until one fails.
+	send(ctx context.Context, statements []statement) error
+	// lookUp runs a query that reads from the table "wanted", which has the lot and the id of each key.
+	// "FROM wanted CROSS JOIN" keeps SQLite to that order.
+	lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error)
+	// locking ends a query whose rows must not change until the transaction ends.
+	locking() string
+	// discard closes the connection, which rolls back whatever it was doing.
+	discard()
+}
+
+type statement struct {
+	query string
+	args  []any
+}
+
+// writerCache is in KiB. It holds the pages that a large batch touches.
+const writerCache = 8 << 10
+
+func (l *Ledger) newConnection(ctx context.Context) (connection, error) {
+	conn, err := l.db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if l.dialect == goose.DialectPostgres {
+		return postgresConnection{conn}, nil
+	}
+	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA cache_size = -%d`, writerCache)); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return sqliteConnection{conn, map[string]*sql.Stmt{}}, nil
+}
+
+// discard keeps a connection from going back to the pool, which is what that error asks for.
+func discard(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
+
+// sqliteConnection prepares each statement once.
+type sqliteConnection struct {
+	*sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+func (c sqliteConnection) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if known := c.prepared[query]; known != nil {
+		return known, nil
+	}
+	statement, err := c.PrepareContext(ctx, query)
+	if err == nil {
+		c.prepared[query] = statement
+	}
+	return statement, err
+}
+
+func (c sqliteConnection) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, err := c.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(ctx, args...)
+}
+
+func (c sqliteConnection) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	statement, err := c.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(ctx, args...)
+}
+
+func (c sqliteConnection) send(ctx context.Context, statements []statement) error {
+	for _, s := range statements {
+		if _, err := c.ExecContext(ctx, s.query, s.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const wantedInSQLite = `WITH wanted (lot, id) AS (SELECT lots.key, ids.value FROM json_each($1) lots, json_each(lots.value) ids) `
+
+func (c sqliteConnection) lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error) {
+	byLot := map[string][]string{}
+	for _, k := range keys {
+		byLot[k.lot] = append(byLot[k.lot], k.id)
+	}
+	encoded, err := json.Marshal(byLot)
+	if err != nil {
+		return nil, err
+	}
+	return c.QueryContext(ctx, wantedInSQLite+query, string(encoded))
+}
+
+// locking has nothing to add, since a transaction locks the whole file as it begins.
+func (sqliteConnection) locking() string { return "" }
+
+func (c sqliteConnection) discard() {
+	// SQLite keeps the file open for as long as any statement is.
+	for _, statement := range c.prepared {
+		statement.Close()
+	}
+	discard(c.Conn)
+}
+
+// postgresConnection spends one round trip on any number of statements. Its driver prepares each of them once.
+type postgresConnection struct{ *sql.Conn }
+
+func (c postgresConnection) send(ctx context.Context, statements []statement) error {
+	var batch pgx.Batch
+	for _, s := range statements {
+		batch.Queue(s.query, s.args...)
+	}
+	return c.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(ctx, &batch).Close() })
+}
+
+func (c postgresConnection) lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error) {
+	lots, ids := make([]string, len(keys)), make([]string, len(keys))
+	for i, k := range keys {
+		lots[i], ids[i] = k.lot, k.id
+	}
+	if len(keys) == 1 {
+		return c.QueryContext(ctx, `WITH wanted (lot, id) AS (VALUES ($1::text, $2::text)) `+query, lots[0], ids[0])
+	}
+	// This is planned each time. A plan that was kept from when a table was small would read all of it.
+	return c.QueryContext(ctx, `WITH wanted (lot, id) AS (SELECT * FROM unnest($1::text[], $2::text[])) `+query, pgx.QueryExecModeCacheDescribe, lots, ids)
+}
+
+func (postgresConnection) locking() string { return " FOR NO KEY UPDATE" }
+
+func (c postgresConnection) discard() { discard(c.Conn) }

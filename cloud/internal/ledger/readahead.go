@@ -1,0 +1,104 @@
+package ledger
+
+import (
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/orders"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+)
+
+// batch is what a write brings: a gate's facts, or notices.
+type batch struct {
+	from    Gate
+	facts   []fact.Fact
+	notices []orders.Notice
+}
+
+// readAhead fills the memos with what some batches will ask, in a few queries however many facts, notices and lots they have.
+// It only saves time: a key that it leaves out is read when it is asked for.
+func (t *tx) readAhead(batches []*batch) error {
+	m := &t.memos
+	if err := t.lockFor(batches); err != nil {
+		return err
+	}
+	for _, b := range batches {
+		for _, f := range b.facts {
+			m.facts.expect(factKey(b.from.Lot, f.ID))
+		}
+		for _, n := range b.notices {
+			m.orders.expect(key{id: n.Order})
+			m.notices.expect(key{id: n.ID})
+		}
+	}
+	if err := errors.Join(m.facts.read(t), m.orders.read(t), m.notices.read(t)); err != nil {
+		return err
+	}
+
+	for _, b := range batches {
+		for _, f := range b.facts {
+			// An echo asks nothing more.
+			if !m.facts.known[factKey(b.from.Lot, f.ID)] {
+				m.expectFact(b.from, f)
+			}
+		}
+	}
+	var paying []orders.Order
+	for _, order := range m.orders.known {
+		if order != nil && order.Stay != uuid.Nil {
+			paying = append(paying, *order)
+			m.stays.expect(stayKey(order.Stay))
+			m.erased.expect(factKey(order.Lot, order.Stay))
+		}
+	}
+	if err := m.stays.read(t); err != nil {
+		return err
+	}
+
+	for _, order := range paying {
+		if held := m.stays.known[stayKey(order.Stay)]; held != nil {
+			s := held.folded(order.Stay)
+			m.tariffs.expect(tariffKey(s.Tariff))
+			m.rights.expect(plateKey(held.lot, s.Plate))
+		}
+	}
+	return errors.Join(m.erased.read(t), m.tariffs.read(t), m.rights.read(t), m.orphans.read(t), m.gates.read(t))
+}
+
+func (t *tx) lockFor(batches []*batch) error {
+	var lots, paid []key
+	for _, b := range batches {
+		if b.from.Lot != "" && t.lots[b.from.Lot] == nil {
+			lots = append(lots, key{id: b.from.Lot})
+		}
+		for _, n := range b.notices {
+			paid = append(paid, key{id: n.Order})
+		}
+	}
+	if err := t.lockLots(lotsByID, lots); err != nil {
+		return err
+	}
+	return t.lockLots(lotsOfOrders, paid)
+}
+
+// expectFact notes the keys that a new fact usually asks about.
+func (m *memos) expectFact(from Gate, f fact.Fact) {
+	if f.Personal.Holds(fact.Wholly) {
+		m.expectErased(from.Lot, f.Header)
+	}
+	for _, id := range staysNamed(f) {
+		if id != uuid.Nil {
+			m.stays.expect(stayKey(id))
+		}
+	}
+	if f.Gate != "" && f.Gate != from.ID {
+		m.gates.expect(key{id: f.Gate})
+	}
+	switch f.Body.(type) {
+	case fact.Entered, fact.Passed:
+		m.orphans.expect(plateKey(from.Lot, f.Personal.Plate))
+	case fact.Exited:
+		m.rights.expect(plateKey(from.Lot, f.Personal.Plate))
+	}
+}
