@@ -104,7 +104,7 @@ func (a *API) endEntry(ctx huma.Context, v *visit) {
 }
 
 // plainParameters never hold a plate or a secret in a request that succeeds.
-var plainParameters = []string{"gate", "lane", "offer", "name", "id", "n", "day", "version"}
+var plainParameters = []string{"gate", "lane", "offer", "zone", "name", "id", "n", "day", "version"}
 
 // subject names what the path does, as far as that is known to be safe to keep.
 func subject(ctx huma.Context, succeeded bool) string {
