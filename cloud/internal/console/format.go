@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/words"
@@ -38,6 +39,7 @@ func (v *visit) functions() template.FuncMap {
 		"Here":      v.here,
 		"Parameter": v.parameter,
 		"Choice":    newChoice,
+		"BayKinds":  func() []bays.Kind { return bays.Kinds },
 		"Given":     func(id uuid.UUID) bool { return id != uuid.Nil },
 
 		// Money and Time go by the page's lot.
@@ -45,6 +47,7 @@ func (v *visit) functions() template.FuncMap {
 		"Decimals": func() int { return len(strings.TrimPrefix(v.lot.Currency.Number(0)[1:], ".")) },
 		"Time":     v.time,
 		"TimeIn":   func(lot string, t time.Time) string { return v.lots[lot].time(t) },
+		"During":   v.during,
 		"Span":     v.span,
 		"Ago":      v.ago,
 	}

@@ -34,6 +34,12 @@ func pages() []page {
 		show("/lots/{lot}/passes", "passes", access.Viewer, rightsView("passes")),
 		show("/lots/{lot}/blocklist", "blocklist", access.Viewer, rightsView("blocklist")).under("passes"),
 		reply("/lots/{lot}/import-check/{list}", "import_check", access.Manager, importCheckView),
+		show("/lots/{lot}/bays", "bays", access.Viewer, baysView),
+		show("/lots/{lot}/new-zone", "new_zone", access.Manager, newZoneView).under("bays"),
+		show("/lots/{lot}/zones/{zone}", "zone", access.Viewer, zoneView).under("bays"),
+		show("/lots/{lot}/slots/{slot}", "slot", access.Viewer, slotView).under("bays"),
+		show("/lots/{lot}/bookings", "bookings", access.Viewer, bookingsView).under("bays"),
+		show("/lots/{lot}/bookings/{booking}", "booking", access.Viewer, bookingView).under("bays"),
 		show("/lots/{lot}/reports", "reports", access.Viewer, reportsView),
 		show("/notify", "notify", access.Viewer, notifyView).forEveryLot(),
 	}
@@ -42,7 +48,7 @@ func pages() []page {
 // The menus name pages. Each shows those that the visitor may open.
 var (
 	mainMenu = []string{"fleet", "alerts", "all_exceptions", "notify", "people", "audit"}
-	lotMenu  = []string{"lanes", "stays", "payments", "passes", "reports", "config", "gates", "privacy"}
+	lotMenu  = []string{"lanes", "stays", "payments", "passes", "bays", "reports", "config", "gates", "privacy"}
 )
 
 // anybody is the role of a page that needs no sign-in.

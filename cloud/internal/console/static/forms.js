@@ -16,6 +16,7 @@
 // A field with data-same-as="name" or data-none-of="a,b" is refused with the words in its data-otherwise.
 // A hidden fieldset is not sent, and a search field with data-narrow hides the labels in its fieldset that do not match.
 // A refusal is shown in the form, led by the form's <p data-status="409" hidden> or else the frame's.
+// A data-status may also be the last word of a problem's type, which comes first.
 //
 // <button data-dialog="ID" data-set-gate="north"> opens a dialog, with its field "gate" and each data-show="gate" filled in.
 // data-close closes it. data-copy="ID" copies an element's text.
@@ -71,11 +72,13 @@ async function refuse(form, response) {
   const status = response?.status ?? 0;
   const lead = (within, code) => within.querySelector(`[data-status="${code}"]`)?.textContent;
   const leads = document.getElementById("leads");
-  const { detail, errors } = (await response?.json().catch(() => null)) ?? {};
+  const { type, detail, errors } = (await response?.json().catch(() => null)) ?? {};
+  const cause = type?.split(":").pop();
+  form.dispatchEvent(new CustomEvent("refused", { detail: { cause } }));
   const note = Object.assign(document.createElement("p"), { className: "refusal", role: "alert" });
   const causes = [detail, ...(errors ?? []).map((e) => [e.location, e.message].filter(Boolean).join(": "))].filter(Boolean);
   note.append(
-    Object.assign(document.createElement("strong"), { textContent: lead(form, status) ?? lead(leads, status) ?? lead(leads, status - (status % 100)) }),
+    Object.assign(document.createElement("strong"), { textContent: lead(form, cause) ?? lead(form, status) ?? lead(leads, status) ?? lead(leads, status - (status % 100)) }),
     Object.assign(document.createElement("span"), { textContent: causes.join("\n"), lang: "en" }),
   );
   const buttons = form.querySelector(":scope > .buttons");

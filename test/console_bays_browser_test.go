@@ -1,0 +1,185 @@
+//go:build services
+
+package test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	cdpinput "github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestConsoleDrawsSchedulesAndCancels(t *testing.T) {
+	o := openBoxOffice(t)
+	c := openAsAdmin(o.site, "/lots/central/bays")
+	command(c.browser, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
+	c.drawAZone(o)
+	c.redrawBesideAnother(o)
+	slot := c.scheduleASlot(o)
+	c.watchAndCancel(o, slot)
+
+	// Chromium logs the refusals that were asked for.
+	c.mu.Lock()
+	c.consoleErrors = slices.DeleteFunc(c.consoleErrors, regexp.MustCompile(`status of 409`).MatchString)
+	c.mu.Unlock()
+	c.wantQuietConsole()
+}
+
+// gridCell counts from 1.
+func gridCell(row, column int) string {
+	return fmt.Sprintf("#grid tbody tr:nth-child(%d) td:nth-of-type(%d)", row, column)
+}
+
+func (c consoleTab) dragMouse(from, to string) {
+	c.t.Helper()
+	toX, toY := c.centre(to)
+	x, y := c.centre(from)
+	for _, event := range []cdpinput.DispatchMouseEventParams{
+		{Type: "mousePressed", X: x, Y: y, Buttons: 1}, {Type: "mouseMoved", X: toX, Y: toY, Buttons: 1}, {Type: "mouseReleased", X: toX, Y: toY},
+	} {
+		event.Button = "left"
+		command(c.browser, cdpinput.DispatchMouseEvent, event)
+	}
+}
+
+func (c consoleTab) dragFinger(from, to string) {
+	c.t.Helper()
+	toX, toY := c.centre(to)
+	x, y := c.centre(from)
+	for _, event := range []cdpinput.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*cdpinput.TouchPoint{{X: x, Y: y}}},
+		{Type: "touchMove", TouchPoints: []*cdpinput.TouchPoint{{X: toX, Y: toY}}},
+		{Type: "touchEnd", TouchPoints: []*cdpinput.TouchPoint{}},
+	} {
+		command(c.browser, cdpinput.DispatchTouchEvent, event)
+	}
+}
+
+// seeCell checks what a screen reader is told of a cell.
+func (c consoleTab) seeCell(row, column int, said string) {
+	c.t.Helper()
+	c.await(gridCell(row, column), fmt.Sprintf(`(e) => e.ariaLabel === %q`, said))
+}
+
+func (c consoleTab) drawAZone(o boxOffice) {
+	c.submit("#new-zone")
+	c.do(chromedp.EmulateViewport(1280, 1400))
+	c.fill("#zone-name", "Süd Stand")
+	c.fill("#rows", "21"+kb.Enter)
+	c.fill("#columns", "26"+kb.Enter)
+	c.see("#total", "546")
+	c.click("[name=brush][value=gap]")
+	c.click("#grid tbody tr:nth-child(3) th")
+	c.click("#grid thead th:nth-child(8)")
+	c.see("#total", "500")
+
+	c.click("[name=brush][value=charging]")
+	c.dragMouse(gridCell(2, 6), gridCell(1, 4))
+	c.do(chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.ArrowRight+kb.ArrowDown, chromedp.KeyModifiers(chromedp.ModifierShift)), chromedp.KeyEvent("2"))
+	c.do(chromedp.KeyEvent(kb.Delete))
+	c.see("#total", "496")
+	c.do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	c.click("[name=brush][value=large]")
+	c.dragFinger(gridCell(4, 8), gridCell(5, 12))
+	c.seeCell(5, 12, "D11 Large")
+
+	// The change of language loads the page again.
+	c.lookInBoth("zone")
+	c.see("#restored")
+	c.submit("#save-zone")
+	c.see("#zones", "Süd Stand", "sud-stand")
+	o.ask("GET /zones", "").wantJSON(`"bays":{"accessible":4,"charging":6,"large":10,"standard":480}`)
+}
+
+func (c consoleTab) redrawBesideAnother(o boxOffice) {
+	c.submit("#zones h3 a")
+	c.click("[name=brush][value=gap]")
+	c.click(gridCell(4, 2))
+	c.seeCell(4, 3, "C3 Standard")
+	c.click("[name=brush][value=look]")
+	c.click(gridCell(4, 3))
+	c.fill("#bay-number", "1"+kb.Enter)
+	c.see("#twins", "C1")
+	c.click("[data-do=undo]")
+
+	o.ask("PUT /zones/sud-stand", strings.Replace(o.ask("GET /zones/sud-stand", "").body, "Süd", "Their", 1)).want(http.StatusOK)
+	c.see("#overtaken")
+	c.click("#save-zone")
+	c.see(".refusal", "was not saved")
+	c.checkSizes("console-zone-overtaken", [][2]int64{{390, 844}, {1280, 720}})
+	o.ask("GET /zones", "").wantJSON("Their Stand", `"standard":480`)
+	c.submit("#overwrite")
+	o.ask("GET /zones", "").wantJSON("Süd Stand", `"standard":479`)
+}
+
+// pickValue does what a picker does, whose keys differ from one locale to the next.
+func (c consoleTab) pickValue(selector, value string) {
+	c.t.Helper()
+	c.await(selector, fmt.Sprintf(`(e) => (e.value = %q, e.dispatchEvent(new Event("input", { bubbles: true })))`, value))
+}
+
+func (c consoleTab) scheduleASlot(o boxOffice) string {
+	c.click("#zones [data-dialog=schedule]")
+	c.fill("[open] [name=name]", "All-night concert")
+	c.pickValue("#slot-start", o.forward+"T02:30")
+	c.await("#slot-start", `(e) => e.validationMessage.includes("skip this time")`)
+	c.pickValue("#slot-start", o.back+"T00:30")
+	c.pickValue("#slot-end", o.back+"T02:30")
+	c.pickValue("[open] [data-time-zone] select", "+01:00")
+	c.see("#slot-length", "3 hr")
+	c.fill("[name='prices_text.standard']", "12,50")
+	c.fill("[name='prices_text.accessible']", "0")
+	c.fill("[name='prices_text.charging']", "€20")
+	c.checkSizes("console-schedule", [][2]int64{{390, 844}, {1280, 900}})
+	c.submit("[open] .primary")
+	c.see("#slots", "All-night concert", "00:30 (UTC+02:00) – 02:30 (UTC+01:00)", "0 / 489")
+	c.lookInBoth("bays")
+	listed := o.ask("GET /slots", "").wantJSON(`"prices":{"accessible":0,"charging":2000,"standard":1250}`)
+	return decode[struct{ Slots []struct{ ID string } }](c.t, listed.body).Slots[0].ID
+}
+
+func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
+	c.submit("#slots a")
+	o.buy(slot, "A4 B-KL 481", "A3 M-XY 902")
+	o.buy(slot, "E9 HH-AB 12", "E10 HH-AB 13", "E11 HH-AB 14")
+	o.buyElsewhere(slot, "B8 K-LN 77")
+	o.reserve(slot, "C5 S-TU 5", "C6 S-TU 6")
+	c.see("#held", "2")
+	c.see("#paid", "82.50")
+	c.await("#map", `(e) => [...e.querySelectorAll("[data-state=held]")].map((bay) => bay.title).join() === "C5 · Standard · Held,C6 · Standard · Held"`)
+	c.see("#drivers-link", o.URL+"/pay/central/bays/"+slot)
+	c.lookInBoth("slot")
+
+	// The times are left as they are, in the hour that comes twice.
+	c.click("[data-dialog=change]")
+	c.fill("[name='prices_text.large']", "30")
+	c.submit("[open] .primary")
+	c.see("#terms", "30.00 EUR", "12.50 EUR")
+
+	c.submit("#map a[title^='A4 ']")
+	c.lookInBoth("bookings")
+	c.submit("#bookings a")
+	c.click("[data-dialog=cancel]")
+	c.see("[open]", "A4 BKL481", "32.50 EUR will be refunded")
+	c.submit("[open] .primary")
+	c.see("#booking", "Cancelled", "mei", "Refunded")
+	c.lookInBoth("booking")
+
+	c.submit("#booking h2 a")
+	c.click("[data-dialog=cancel]")
+	c.see("[open]", "Confirmed bookings: 2. Bays on hold: 2.", "50.00 EUR will be refunded", "Of that, 12.50 EUR")
+	c.checkSizes("console-cancel-slot", [][2]int64{{390, 844}, {1280, 720}})
+	c.submit("[open] .primary")
+	c.see("#refunded", "70.00")
+	c.see("#slot", "Cancelled", "12.50 EUR is still to be given back")
+	c.submit("#slot .notice a")
+	c.see("#exceptions", "KLN77", "The booking was cancelled")
+	c.photograph("console-booking-exception")
+}
