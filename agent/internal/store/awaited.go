@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
@@ -22,7 +23,7 @@ type diary struct {
 	passes map[bookedBay]pass.Bay
 	floor  time.Time
 
-	// The rest is good from floor until next, which is zero once something has changed.
+	// The rest is good from floor until next, which a change brings forward.
 	next time.Time
 	// bays counts those that are booked now, and cars has each car's.
 	bays int
@@ -57,8 +58,14 @@ func (d *diary) update(booked []pass.Bay, relisted []relisting, afresh bool) {
 
 func (d *diary) note(states []pass.Bay) {
 	for _, b := range states {
-		if key := (bookedBay{b.Booking, b.Name}); b.Revision >= d.passes[key].Revision {
-			d.passes[key], d.next = b, time.Time{}
+		key := bookedBay{b.Booking, b.Name}
+		was := d.passes[key]
+		if b.Revision < was.Revision {
+			continue
+		}
+		// A sale for next week changes nothing until then.
+		if d.passes[key], d.next = b, instant.Earlier(d.next, b.Good().From); was.Holds(d.floor) {
+			d.next = time.Time{}
 		}
 	}
 }
