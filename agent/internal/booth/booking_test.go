@@ -14,7 +14,7 @@ func TestStaffSeeABookedCarsBay(t *testing.T) {
 		over := gatetest.Bay("AB123", now.Add(-2*time.Hour), now.Add(-20*time.Minute))
 		over.Zone = "<b>Roof"
 		d.Journal.Keep(gatetest.Booked(now, over), gatetest.Booked(now, gatetest.Bay("KLM481", now.Add(-2*time.Hour), now.Add(time.Hour))))
-		screen.want(http.StatusOK, "GET /", "", "1 booked to come")
+		screen.want(http.StatusOK, "GET /", "", "1 booked<")
 
 		d.park("AB123")
 		d.pullUp("AB123")
@@ -28,6 +28,7 @@ func TestStaffSeeABookedCarsBay(t *testing.T) {
 		screen.want(http.StatusOK, "GET /", "", "A pass or booking has the plate", "KLM481")
 		time.Sleep(time.Minute)
 		d.park("KLM481")
+		screen.want(http.StatusOK, "GET /?plate=KLM481", "", `<span class="tag">Bay B7, Arena<`)
 		d.pullUp("KLM481")
 		screen.want(http.StatusOK, "GET /", "", "Left on a booking")
 	})

@@ -40,7 +40,7 @@ func (b *Booth) viewRights(car lane.Car, f frame) (view rightsView) {
 		view.Validations, view.CanValidate = validationWords(*s), car.Waiting() && car.Due > 0 && b.canValidate(*s)
 	}
 	if car.Booking.Standing != "" {
-		view.Bay, view.Booking = f.say("bay", "Bay", car.Booking.Bay, "Zone", car.Booking.Zone), f.bookingWords(car.Booking)
+		view.Bay, view.Booking = f.bayWords(car.Booking), f.bookingWords(car)
 	}
 	if car.Pass == "" {
 		view.Twin = b.passTwin(car, f)

@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/verdict"
 )
 
 const (
@@ -38,9 +39,8 @@ type stayView struct {
 	Review *cashView
 	// Pass says that its plate has a good one, or that one lowered its bill.
 	Pass, CanValidate bool
-	// Booked says that a booking covers some of it.
-	Booked      bool
-	Validations string
+	// Booked names the bay of a car inside, or says that a booking covered some of a stay that is over.
+	Booked, Validations string
 	// Waived and LeaveBy are empty for none.
 	Waived, LeaveBy string
 	Supervises      bool
@@ -96,7 +96,7 @@ func (b *Booth) viewStay(s stay.Stay, f frame) stayView {
 		ID: s.ID, Plate: s.Plate, Entered: f.say("stay_no_entry"), Left: f.say("stay_inside"), Cash: cashFor(s.ID, s.Plate, s.Due(f.Now), s.Currency),
 		EntryPicture: b.stayPictureURL(s.ID, evidence.Entry), ExitPicture: b.stayPictureURL(s.ID, evidence.Exit),
 		Pass:        s.Cover != nil && s.Cover.Holds(f.Now) || s.Exit != nil && !s.Exit.ByBooking() && (s.Exit.Reason == fact.ReasonPass || s.Exit.Covered > 0),
-		Booked:      s.Booked(f.Now),
+		Booked:      bookedWords(s, f),
 		Validations: validationWords(s), CanValidate: b.canValidate(s), LeaveBy: leaveBy(s, f), Supervises: f.Supervises(),
 	}
 	if s.Entry != nil && s.Flat == nil {
@@ -122,4 +122,15 @@ func leaveBy(s stay.Stay, f frame) string {
 		return ""
 	}
 	return f.When(s.LeaveBy)
+}
+
+func bookedWords(s stay.Stay, f frame) string {
+	if s.State() == stay.Inside {
+		if b := verdict.BookingOf(s.Bays, s.Entry.At, f.Now); b.Used || b.Standing == verdict.PassUpcoming {
+			return f.bayWords(b)
+		}
+	} else if s.Booked(f.Now) {
+		return f.say("booked_tag")
+	}
+	return ""
 }

@@ -85,13 +85,16 @@ func (f frame) passWords(car lane.Car) phrase {
 	return phrase{f.name("standing_", string(car.Pass)), wait}
 }
 
-func (f frame) bookingWords(b verdict.Booking) phrase {
-	switch b.Standing {
-	case verdict.PassGood:
+func (f frame) bayWords(b verdict.Booking) string { return f.say("bay", "Bay", b.Bay, "Zone", b.Zone) }
+
+// bookingWords explains the fee of a car whose booking is good, which is for the time before that began.
+func (f frame) bookingWords(car lane.Car) phrase {
+	switch b := car.Booking; {
+	case b.Standing == verdict.PassGood && car.Due == 0:
 		return phrase{f.say("booking_good", "Time", f.When(b.Until)), good}
-	case verdict.PassUpcoming:
+	case b.Standing == verdict.PassGood, b.Standing == verdict.PassUpcoming:
 		return phrase{f.say("booking_upcoming", "Time", f.When(b.From)), wait}
-	case verdict.PassEnded:
+	case b.Standing == verdict.PassEnded:
 		return phrase{f.say("booking_ended", "Time", f.When(b.Until)), wait}
 	default:
 		return phrase{f.say("booking_cancelled"), wait}

@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"time"
+	"unicode"
 
 	"github.com/boomgate/boomgate/agent/internal/lane"
 	"github.com/boomgate/boomgate/config"
@@ -17,7 +18,7 @@ func withBooking(p Prompt, s lane.State, zone *time.Location, w words) Prompt {
 	switch {
 	case b.Standing == "", entry && !car.Verdict.Opens() && car.Verdict != verdict.Full:
 	case entry && b.Standing == verdict.PassGood:
-		if p.Note = b.Zone; p.Signal == Go {
+		if p.Note = shortened(b.Zone); p.Signal == Go {
 			p.Status = fmt.Sprintf(w.bay, b.Bay)
 		}
 	case entry && b.Standing == verdict.PassUpcoming:
@@ -35,4 +36,23 @@ func withBooking(p Prompt, s lane.State, zone *time.Location, w words) Prompt {
 		p.Note = fmt.Sprintf(w.bookingFrom, clock(b.From))
 	}
 	return p
+}
+
+// noteWidth is how many letters fit on a display's fourth line. A Chinese character takes the room of two.
+const noteWidth = 24
+
+func shortened(name string) string {
+	width, cut := 0, 0
+	for i, r := range name {
+		if width <= noteWidth-len("...") {
+			cut = i
+		}
+		if width++; unicode.Is(unicode.Han, r) {
+			width++
+		}
+		if width > noteWidth {
+			return name[:cut] + "..."
+		}
+	}
+	return name
 }

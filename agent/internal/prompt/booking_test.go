@@ -48,3 +48,16 @@ func TestWhatABookedCarIsTold(t *testing.T) {
 		}
 	}
 }
+
+func TestALongZoneNameIsCutToFitTheDisplay(t *testing.T) {
+	for zone, want := range map[string]string{
+		"Stadium side, upper deck":  "Stadium side, upper deck",
+		"Stadium side, upper decks": "Stadium side, upper d...",
+		strings.Repeat("东", 13):     strings.Repeat("东", 10) + "...",
+	} {
+		car := lane.Car{Verdict: verdict.Admitted, Booking: verdict.Booking{Standing: verdict.PassGood, Zone: zone}}
+		if got := prompt.For(lane.State{Direction: config.Entry, Shown: lane.Shown{Car: car}}, false, prompt.Lot{}).Note; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
