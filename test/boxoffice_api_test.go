@@ -136,6 +136,11 @@ func TestBookingsAreFoundListedAndRefunded(t *testing.T) {
 		"A1 A 1 standard KL3 10.00 EUR", "A3 A 3 charging 沪A12345 15.00 EUR", "B9 B 9 standard '1E5 10.00 EUR", "B10 B 10 standard KL1 10.00 EUR",
 	}))
 
+	for route, shown := range map[string]string{"GET /slots/" + slot: "East", "GET /bookings/" + pair.ID: "KL1"} {
+		page := decode[struct{ URL string }](t, o.ask(route, "").body).URL
+		must(t, contains("the drivers' page of "+route, get(t, rig.Client{URL: page}, ""), shown))
+	}
+
 	o.refund(`{"key":"goodwill","payment":%q,"amount":500}`, decode[struct{ Payment string }](t, o.ask("GET /bookings/"+pair.ID, "").body).Payment)
 	o.ask("GET /bookings/"+pair.ID, "").wantJSON(`"state":"confirmed"`, `"refund_on_cancel":2000,"refund_by_hand":0`)
 	for range 2 {

@@ -32,6 +32,8 @@ func TestConsoleDrawsSchedulesAndCancels(t *testing.T) {
 	c.wantQuietConsole()
 }
 
+var phoneAndDesk = [][2]int64{{390, 844}, {1280, 1000}}
+
 // gridCell counts from 1.
 func gridCell(row, column int) string {
 	return fmt.Sprintf("#grid tbody tr:nth-child(%d) td:nth-of-type(%d)", row, column)
@@ -90,9 +92,10 @@ func (c consoleTab) drawAZone(o boxOffice) {
 	c.dragFinger(gridCell(4, 8), gridCell(5, 12))
 	c.seeCell(5, 12, "D11 Large")
 
-	// The change of language loads the page again.
-	c.lookInBoth("zone")
-	c.see("#restored")
+	c.submit("#language")
+	c.see("#restored", "尚未保存")
+	c.checkSizes("console-zone-zh", phoneAndDesk)
+	c.submit("#language")
 	c.submit("#save-zone")
 	c.see("#zones", "Süd Stand", "sud-stand")
 	o.ask("GET /zones", "").wantJSON(`"bays":{"accessible":4,"charging":6,"large":10,"standard":480}`)
@@ -113,7 +116,7 @@ func (c consoleTab) redrawBesideAnother(o boxOffice) {
 	c.see("#overtaken")
 	c.click("#save-zone")
 	c.see(".refusal", "was not saved")
-	c.checkSizes("console-zone-overtaken", [][2]int64{{390, 844}, {1280, 720}})
+	c.checkSizes("console-zone-overtaken", phoneAndDesk)
 	o.ask("GET /zones", "").wantJSON("Their Stand", `"standard":480`)
 	c.submit("#overwrite")
 	o.ask("GET /zones", "").wantJSON("Süd Stand", `"standard":479`)
@@ -137,10 +140,10 @@ func (c consoleTab) scheduleASlot(o boxOffice) string {
 	c.fill("[name='prices_text.standard']", "12,50")
 	c.fill("[name='prices_text.accessible']", "0")
 	c.fill("[name='prices_text.charging']", "€20")
-	c.checkSizes("console-schedule", [][2]int64{{390, 844}, {1280, 900}})
+	c.checkSizes("console-schedule", phoneAndDesk)
 	c.submit("[open] .primary")
 	c.see("#slots", "All-night concert", "00:30 (UTC+02:00) – 02:30 (UTC+01:00)", "0 / 489")
-	c.lookInBoth("bays")
+	c.checkSizes("console-bays", phoneAndDesk)
 	listed := o.ask("GET /slots", "").wantJSON(`"prices":{"accessible":0,"charging":2000,"standard":1250}`)
 	return decode[struct{ Slots []struct{ ID string } }](c.t, listed.body).Slots[0].ID
 }
@@ -155,7 +158,7 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.see("#paid", "82.50")
 	c.await("#map", `(e) => [...e.querySelectorAll("[data-state=held]")].map((bay) => bay.title).join() === "C5 · Standard · Held,C6 · Standard · Held"`)
 	c.see("#drivers-link", o.URL+"/pay/central/bays/"+slot)
-	c.lookInBoth("slot")
+	c.checkSizes("console-slot", phoneAndDesk)
 
 	// The times are left as they are, in the hour that comes twice.
 	c.click("[data-dialog=change]")
@@ -164,18 +167,18 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.see("#terms", "30.00 EUR", "12.50 EUR")
 
 	c.submit("#map a[title^='A4 ']")
-	c.lookInBoth("bookings")
+	c.checkSizes("console-bookings", phoneAndDesk)
 	c.submit("#bookings a")
 	c.click("[data-dialog=cancel]")
 	c.see("[open]", "A4 BKL481", "32.50 EUR will be refunded")
 	c.submit("[open] .primary")
 	c.see("#booking", "Cancelled", "mei", "Refunded")
-	c.lookInBoth("booking")
+	c.checkSizes("console-booking", phoneAndDesk)
 
-	c.submit("#booking h2 a")
+	c.submit("#its-slot")
 	c.click("[data-dialog=cancel]")
 	c.see("[open]", "Confirmed bookings: 2. Bays on hold: 2.", "50.00 EUR will be refunded", "Of that, 12.50 EUR")
-	c.checkSizes("console-cancel-slot", [][2]int64{{390, 844}, {1280, 720}})
+	c.checkSizes("console-cancel-slot", phoneAndDesk)
 	c.submit("[open] .primary")
 	c.see("#refunded", "70.00")
 	c.see("#slot", "Cancelled", "12.50 EUR is still to be given back")

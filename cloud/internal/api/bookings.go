@@ -18,8 +18,8 @@ import (
 
 func (a *API) bookingRoutes() {
 	allow(a, access.Viewer, operation("list-bookings", "GET /lots/{lot}/bookings", "List a lot's bookings, or find them by slot, plate or bay"), ofLot(a, a.listBookings))
-	allow(a, access.Viewer, operation("get-booking", "GET /lots/{lot}/bookings/{booking}", "Get a booking, and what cancelling it would refund"), a.getBooking)
-	allow(a, access.Manager, operation("cancel-booking", "POST /lots/{lot}/bookings/{booking}/cancel", "Free a booking's bays, and refund it"), a.cancelBooking)
+	allow(a, access.Viewer, operation("get-booking", "GET /lots/{lot}/bookings/{booking}", "Get a booking, and what cancelling it would refund"), ofLot(a, a.getBooking))
+	allow(a, access.Manager, operation("cancel-booking", "POST /lots/{lot}/bookings/{booking}/cancel", "Free a booking's bays, and refund it"), ofLot(a, a.cancelBooking))
 	allow(a, access.Manager, answersCSV(operation("export-door-list", "GET /lots/{lot}/slots/{slot}/export", "Get a slot's sold bays and their plates as CSV")), ofLot(a, a.exportDoorList))
 }
 
@@ -61,17 +61,18 @@ type OfBooking struct {
 type BookingView struct {
 	bays.Booking
 	ledger.Refundable
+	URL string `json:"url" doc:"The driver's page, for one who has lost it. Whoever has it sees the plates"`
 }
 
-func (a *API) getBooking(ctx context.Context, in *OfBooking) (*body[BookingView], error) {
-	return a.withBooking(ctx, in, a.Sales.Booking)
+func (a *API) getBooking(ctx context.Context, lot *policy.Policy, in *OfBooking) (*body[BookingView], error) {
+	return a.withBooking(ctx, lot, in, a.Sales.Booking)
 }
 
-func (a *API) cancelBooking(ctx context.Context, in *OfBooking) (*body[BookingView], error) {
-	return a.withBooking(ctx, in, a.Sales.CancelBooking)
+func (a *API) cancelBooking(ctx context.Context, lot *policy.Policy, in *OfBooking) (*body[BookingView], error) {
+	return a.withBooking(ctx, lot, in, a.Sales.CancelBooking)
 }
 
-func (a *API) withBooking(ctx context.Context, in *OfBooking, do func(context.Context, uuid.UUID) (bays.Booking, error)) (*body[BookingView], error) {
+func (a *API) withBooking(ctx context.Context, lot *policy.Policy, in *OfBooking, do func(context.Context, uuid.UUID) (bays.Booking, error)) (*body[BookingView], error) {
 	id, err := a.idIn(ctx, in.Lot, ledger.ABooking, in.Booking)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func (a *API) withBooking(ctx context.Context, in *OfBooking, do func(context.Co
 		return nil, err
 	}
 	sums, err := a.Ledger.SumBooking(ctx, id, a.Sales.Refunder)
-	return answer(BookingView{b, sums.Refundable}, err)
+	return answer(BookingView{b, sums.Refundable, driversURL(lot, "booking", id)}, err)
 }
 
 func (a *API) exportDoorList(ctx context.Context, lot *policy.Policy, in *OfSlot) (*csvFile, error) {

@@ -40,7 +40,11 @@ func (s ListedSlot) Offered() int { return s.Free + s.Held + s.Sold }
 func listedSlotOf(m *bays.Map, lot *policy.Policy) ListedSlot {
 	s := m.Slot
 	s.Start, s.End = s.Start.In(lot.Zone), s.End.In(lot.Zone)
-	return ListedSlot{s, m.State, s.ClosesAt(m.Limits), m.Free, m.Held, m.Sold, lot.PayURL + "/pay/" + lot.ID + "/bays/" + s.ID.String()}
+	return ListedSlot{s, m.State, s.ClosesAt(m.Limits), m.Free, m.Held, m.Sold, driversURL(lot, "bays", s.ID)}
+}
+
+func driversURL(lot *policy.Policy, page string, id uuid.UUID) string {
+	return lot.PayURL + "/pay/" + lot.ID + "/" + page + "/" + id.String()
 }
 
 type slotQuery struct {

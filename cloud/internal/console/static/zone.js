@@ -87,9 +87,9 @@ function choose(kind) {
 const actions = {
   undo: () => travel(undos, redos),
   redo: () => travel(redos, undos),
-  insertRow: () => edit((rows, { r }) => layout.insertRow(rows, r + 1)),
+  insertRow: () => edit((rows, { r }) => layout.insertRow(rows, r)),
   removeRow: () => edit((rows, { r }) => layout.removeRow(rows, r)),
-  insertColumn: () => edit((rows, { c }) => layout.insertColumn(rows, c + 1)),
+  insertColumn: () => edit((rows, { c }) => layout.insertColumn(rows, c)),
   removeColumn: () => edit((rows, { c }) => layout.removeColumn(rows, c)),
   countRight: () => rename((row, c) => layout.countOn(row, c, 1)),
   countLeft: () => rename((row, c) => layout.countOn(row, c, -1)),
