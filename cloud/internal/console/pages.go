@@ -34,12 +34,12 @@ func pages() []page {
 		show("/lots/{lot}/passes", "passes", access.Viewer, rightsView("passes")),
 		show("/lots/{lot}/blocklist", "blocklist", access.Viewer, rightsView("blocklist")).under("passes"),
 		reply("/lots/{lot}/import-check/{list}", "import_check", access.Manager, importCheckView),
-		show("/lots/{lot}/bays", "bays", access.Viewer, baysView),
-		show("/lots/{lot}/new-zone", "new_zone", access.Manager, newZoneView).under("bays"),
-		show("/lots/{lot}/zones/{zone}", "zone", access.Viewer, zoneView).under("bays"),
-		show("/lots/{lot}/slots/{slot}", "slot", access.Viewer, slotView).under("bays"),
-		show("/lots/{lot}/bookings", "bookings", access.Viewer, bookingsView).under("bays"),
-		show("/lots/{lot}/bookings/{booking}", "booking", access.Viewer, bookingView).under("bays"),
+		show("/lots/{lot}/bays", "bays", access.Viewer, baysView).ofBays(),
+		show("/lots/{lot}/new-zone", "new_zone", access.Manager, newZoneView).ofBays(),
+		show("/lots/{lot}/zones/{zone}", "zone", access.Viewer, zoneView).ofBays(),
+		show("/lots/{lot}/slots/{slot}", "slot", access.Viewer, slotView).ofBays(),
+		show("/lots/{lot}/bookings", "bookings", access.Viewer, bookingsView).ofBays(),
+		show("/lots/{lot}/bookings/{booking}", "booking", access.Viewer, bookingView).ofBays(),
 		show("/lots/{lot}/reports", "reports", access.Viewer, reportsView),
 		show("/notify", "notify", access.Viewer, notifyView).forEveryLot(),
 	}
@@ -59,6 +59,8 @@ type page struct {
 	role               access.Role
 	// everyLot says that the page is about the cloud itself, and so needs every lot in scope.
 	everyLot bool
+	// gateless says that the page shows nothing of the gates, so a busy lane need not have it rendered again.
+	gateless bool
 	// section is the menu's entry that the page lies under.
 	section string
 	// view gives the dot of the page's templates.
@@ -79,6 +81,12 @@ func reply[View any](path, name string, role access.Role, view func(*visit) (Vie
 
 func (p page) under(section string) page {
 	p.section = section
+	return p
+}
+
+// ofBays marks a page about reserved bays.
+func (p page) ofBays() page {
+	p.section, p.gateless = "bays", true
 	return p
 }
 

@@ -107,7 +107,7 @@ func (v *visit) admit() (err error) {
 func (v *visit) answer(w http.ResponseWriter, t *template.Template) error {
 	if v.wantsStream() {
 		watched := ""
-		if t.Lookup("live") != nil {
+		if t.Lookup("live") != nil && !v.page.gateless {
 			watched = v.lot.ID
 		}
 		web.Stream(w, v.r, v.console.Changed(watched), v.updates(t))
