@@ -2,17 +2,13 @@ package cloudcli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/cli"
 )
 
 // grant is the rights of an account or a token.
@@ -73,7 +69,7 @@ func putAccount(c *client, verb, short string, withPassword bool) *cobra.Command
 	terms.addFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if withPassword {
-			if terms.Password, err = newPassword(command); err != nil {
+			if terms.Password, err = cli.NewSecret(command, "password"); err != nil {
 				return err
 			}
 		}
@@ -85,53 +81,4 @@ func putAccount(c *client, verb, short string, withPassword bool) *cobra.Command
 		return err
 	}
 	return command
-}
-
-// newPassword asks twice at a terminal, and otherwise reads standard input. Other users can see a command's arguments.
-func newPassword(command *cobra.Command) (password string, err error) {
-	if input, ok := command.InOrStdin().(*os.File); ok && term.IsTerminal(int(input.Fd())) {
-		password, err = askTwice(input, command.ErrOrStderr())
-	} else {
-		password, err = pipedPassword(command.InOrStdin())
-	}
-	if err == nil && password == "" {
-		err = errors.New("no password was given")
-	}
-	return password, err
-}
-
-func askTwice(input *os.File, prompts io.Writer) (string, error) {
-	// In raw mode Ctrl-C ends the reading, where a signal would leave the terminal with no echo.
-	before, err := term.MakeRaw(int(input.Fd()))
-	if err != nil {
-		return "", err
-	}
-	defer term.Restore(int(input.Fd()), before) //nolint:errcheck // The terminal has gone.
-	terminal := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{input, prompts}, "")
-	var typed [2]string
-	for i, prompt := range []string{"Password: ", "Again: "} {
-		if typed[i], err = terminal.ReadPassword(prompt); err != nil {
-			return "", fmt.Errorf("no password was given: %w", err)
-		}
-	}
-	if typed[0] != typed[1] {
-		return "", errors.New("the two passwords differ")
-	}
-	return typed[0], nil
-}
-
-func pipedPassword(input io.Reader) (string, error) {
-	const enough = 4 << 10
-	text, err := io.ReadAll(io.LimitReader(input, enough))
-	if err == nil {
-		text, err = config.Text(text)
-	}
-	password := strings.TrimRight(string(text), "\r\n")
-	if strings.ContainsAny(password, "\r\n") {
-		return "", errors.New("standard input must hold the password alone, on one line")
-	}
-	return password, err
 }
