@@ -1,4 +1,4 @@
-// Package storebench measures what a year of traffic does to a gate's disk.
+// Package storebench is part of boomgate-sim, and exports nothing. It measures what a year of traffic does to a gate's disk.
 //
 // It drives the production store and trimming, and tells them that the time has passed.
 package storebench
@@ -7,12 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/agent/internal/boltfile"
 	"github.com/boomgate/boomgate/agent/internal/history"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/store"
@@ -22,6 +24,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/retention"
 	"github.com/boomgate/boomgate/internal/wake"
+	"github.com/boomgate/boomgate/internal/wear"
 )
 
 const (
@@ -30,35 +33,22 @@ const (
 	settledDay, lastDay = 60, 365
 )
 
-// Result is in bytes.
-type Result struct {
-	Cars  int `json:"cars"`
-	Facts int `json:"facts"`
-	// Day60 is the size of the store after 60 days, Day365 at the end, and Largest the most that it ever was.
-	Day60   int64 `json:"day_60_bytes"`
-	Day365  int64 `json:"day_365_bytes"`
-	Largest int64 `json:"largest_bytes"`
-	// PerCar is all that the process wrote on the last day, when each fact had a commit of its own, over that day's cars.
-	// PerFact is the same over its facts. Neither counts pictures, or what the file system adds.
-	PerCar  int64 `json:"bytes_per_car"`
-	PerFact int64 `json:"bytes_per_fact"`
-}
+func init() { wear.Year = year }
 
 type gate struct {
 	history.Keeper
 	path    string
 	traffic *traffic
-	result  Result
+	result  wear.Result
 }
 
-// Year fills a new store in dir, for a gate whose cloud keeps up.
-func Year(ctx context.Context, dir string, carsPerDay int) (_ Result, err error) {
+func year(ctx context.Context, dir string, carsPerDay int) (_ wear.Result, err error) {
 	if _, err := os.Stat(filepath.Join(dir, store.FileName)); err == nil || carsPerDay < 1 {
-		return Result{}, errors.New("the benchmark needs a folder with no store in it, and at least one car a day")
+		return wear.Result{}, errors.New("the benchmark needs a folder with no store in it, and at least one car a day")
 	}
 	stored, err := store.Open(dir, gateID)
 	if err != nil {
-		return Result{}, err
+		return wear.Result{}, err
 	}
 	g := &gate{path: filepath.Join(dir, store.FileName), traffic: newTraffic(carsPerDay)}
 	g.Keeper = history.Keeper{
@@ -77,12 +67,15 @@ func Year(ctx context.Context, dir string, carsPerDay int) (_ Result, err error)
 		err = errors.Join(err, <-written, stored.Close())
 	}()
 	for today := 1; err == nil && today < lastDay; today++ {
-		if err = g.live(ctx, history.TrimEvery, hurriedCommit); today == settledDay {
-			g.result.Day60 = g.result.Day365
+		if err = g.live(ctx, history.TrimEvery, hurriedCommit); err == nil && today == settledDay {
+			g.result.Day60, err = g.size()
 		}
 	}
 	if err == nil {
 		err = g.measureWear(ctx)
+	}
+	if err == nil {
+		g.result.Day365, err = g.size()
 	}
 	return g.result, err
 }
@@ -142,7 +135,24 @@ func (g *gate) age(elapsed time.Duration) error {
 func (g *gate) noteSize() error {
 	info, err := os.Stat(g.path)
 	if err == nil {
-		g.result.Day365, g.result.Largest = info.Size(), max(g.result.Largest, info.Size())
+		g.result.Largest = max(g.result.Largest, info.Size())
 	}
 	return err
+}
+
+// size also checks every page, which nothing is changing meanwhile.
+func (g *gate) size() (size wear.Size, err error) {
+	file, err := os.Open(g.path)
+	if err != nil {
+		return size, err
+	}
+	defer file.Close()
+	if size.File, err = file.Seek(0, io.SeekEnd); err != nil {
+		return size, err
+	}
+	survey := boltfile.Inspect(file, size.File, func(_ string, key, value []byte) error {
+		size.Records += int64(len(key) + len(value))
+		return nil
+	})
+	return size, survey.Damage
 }
