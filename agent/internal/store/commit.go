@@ -43,7 +43,7 @@ func (s *Store) Commit(batches ...Batch) error {
 	if before.Marks == s.saved && setback == nil && !slices.ContainsFunc(batches, func(b Batch) bool { return !b.empty() }) {
 		return nil
 	}
-	w := writer{gate: s.gate, Tally: before}
+	w := writer{gate: s.gate, Tally: before, folded: map[uuid.UUID]folding{}}
 	err := s.update(func(tx *bolt.Tx) (err error) {
 		w.tx = tx
 		// The file, not memory, numbers the feed: a commit that failed may have landed.
@@ -57,7 +57,7 @@ func (s *Store) Commit(batches ...Batch) error {
 			return err
 		}
 		// These keys rise, so pages that split half full would stay so.
-		feedBucket.in(tx).FillPercent = 1
+		feedBucket.in(tx).FillPercent, staysBucket.in(tx).FillPercent = 1, 1
 		for _, batch := range batches {
 			if err := w.store(batch); err != nil {
 				return err
@@ -102,8 +102,18 @@ type writer struct {
 	afresh   bool
 	// booked are the changes for the diary.
 	booked []pass.Bay
+	// settled says that lateBucket has been emptied, so that the rest of a long batch passes it by.
+	settled bool
+	// folded spares a batch from reading a stay again for each of its facts. Whatever else changes a stay takes it out.
+	folded map[uuid.UUID]folding
 	// refilling says that the batch in hand is of the cloud's feed, or a neighbour's.
 	refilling bool
+}
+
+// folding is a stay's row, and the facts that it lists.
+type folding struct {
+	row   stayRow
+	facts []fact.Fact
 }
 
 func (w *writer) store(batch Batch) error {
@@ -149,8 +159,8 @@ func (w *writer) store(batch Batch) error {
 }
 
 func (w *writer) add(f fact.Fact) error {
-	known, row, damage := find(w.tx, f)
-	if known > 0 {
+	known, row, damage := w.find(f)
+	if known {
 		return nil
 	}
 	f, err := f.Blank(erasedTo(w.tx, f))
@@ -172,14 +182,22 @@ func (w *writer) add(f fact.Fact) error {
 	if f.Stay == uuid.Nil {
 		return factsBucket.put(w.tx, f.ID[:], n)
 	}
-	var earlier []fact.Fact
-	if damage == nil {
+	earlier := w.folded[f.Stay].facts
+	if earlier == nil && damage == nil {
 		earlier, damage = factsAt(w.tx, row.Facts)
 	}
 	if damage != nil {
 		return w.condemn(f, damage)
 	}
 	return w.refold(row, earlier, f)
+}
+
+func (w *writer) find(f fact.Fact) (known bool, row stayRow, damage error) {
+	if folded, is := w.folded[f.Stay]; is {
+		return slices.Contains(folded.row.IDs, f.ID), folded.row, nil
+	}
+	n, row, damage := find(w.tx, f)
+	return n > 0, row, damage
 }
 
 // file keeps what a fact says of the whole lot.
@@ -251,6 +269,7 @@ func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) erro
 		return err
 	}
 	row = stayRow{Stay: after, Facts: append(row.Facts, w.Head.N), IDs: append(row.IDs, newest.ID)}
+	w.folded[id] = folding{row, facts}
 	if err := putJSON(w.tx, staysBucket, id[:], row); err != nil {
 		return err
 	}
@@ -258,22 +277,4 @@ func (w *writer) refold(row stayRow, earlier []fact.Fact, newest fact.Fact) erro
 		return err
 	}
 	return w.reindex(before, after)
-}
-
-func (w *writer) reindex(before, after stay.Stay) error {
-	was := relisting{key: plateKeyOf(before), listing: listingOf(before)}
-	is := relisting{key: plateKeyOf(after), listing: listingOf(after), added: true}
-	if was.listing == is.listing && slices.Equal(was.key, is.key) {
-		return nil
-	}
-	w.relisted = append(w.relisted, was, is)
-	if was.listing != unlisted {
-		if err := platesBucket.in(w.tx).Delete(was.key); err != nil {
-			return err
-		}
-	}
-	if is.listing == unlisted {
-		return nil
-	}
-	return platesBucket.put(w.tx, is.key, []byte(is.listing))
 }

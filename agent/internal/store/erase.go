@@ -76,6 +76,7 @@ func together(tx *bolt.Tx, ref fact.Ref) (row stayRow, facts []fact.Fact, damage
 // blank rewrites the facts that belong together with ref, and the rows that follow from them. Damage
 // raises its alarm and is passed over, or it would fail every commit that the erasure is retried with.
 func (w *writer) blank(ref fact.Ref, depthOf func(fact.Fact) fact.Depth) error {
+	delete(w.folded, ref.Stay)
 	row, facts, damage := together(w.tx, ref)
 	if damage != nil {
 		w.damage = damage

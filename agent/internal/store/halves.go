@@ -37,20 +37,19 @@ func (s *Store) Halves(since uint64) ([]Halves, error) {
 
 func (s *Store) halvesUnder(tx *bolt.Tx, prefix []byte) (found []Halves) {
 	var last plateKey
-	cursor := platesBucket.in(tx).Cursor()
-	for key, stored := cursor.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, stored = cursor.Next() {
-		value, damage := platesBucket.verify(key, stored)
+	for entry := range platesUnder(tx, prefix) {
+		listed, damage := entry.listing()
 		if damage != nil {
 			last = nil
 			continue
 		}
-		if listing(value) == listing(stay.NoEntry) && last != nil && bytes.Equal(last.plate(), plateKey(key).plate()) {
+		if listed == listing(stay.NoEntry) && last != nil && bytes.Equal(last.plate(), entry.key.plate()) {
 			earlier, earlierErr := s.stayAt(tx, last)
-			if orphan, err := indexed(tx, key); err == nil && earlierErr == nil {
+			if orphan, err := indexed(tx, entry.key); err == nil && earlierErr == nil {
 				found = append(found, Halves{earlier, orphan})
 			}
 		}
-		last = key
+		last = entry.key
 	}
 	return found
 }

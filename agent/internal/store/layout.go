@@ -45,6 +45,8 @@ const (
 	staysBucket bucket = "stays"
 	// platesBucket maps a plateKey to the stay's listing. It leaves out unlisted stays.
 	platesBucket bucket = "plates"
+	// lateBucket has the latest few entries of platesBucket, and overrules it.
+	lateBucket bucket = "late"
 	// tariffsBucket maps a tariff's hash to its rules.
 	tariffsBucket bucket = "tariffs"
 	// asideBucket maps the SHA-256 of an unusable record to an Aside.
@@ -76,7 +78,7 @@ const (
 )
 
 var buckets = []bucket{
-	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, tariffsBucket, asideBucket,
+	metaBucket, lotBucket, feedBucket, factsBucket, staysBucket, platesBucket, lateBucket, tariffsBucket, asideBucket,
 	passesBucket, holdingsBucket, blocksBucket, runsBucket, offersBucket, referencesBucket, shiftsBucket, dutiesBucket, erasedBucket, unwipedBucket,
 	agesBucket, unsettledBucket, bookedBucket, endsBucket,
 }

@@ -55,11 +55,10 @@ func byOrder(a, b plateKey) int { return bytes.Compare(a.order(), b.order()) }
 
 // readRoster lists what the roster should hold.
 func readRoster(tx *bolt.Tx) (all []relisting) {
-	cursor := platesBucket.in(tx).Cursor()
-	for key, stored := cursor.First(); key != nil; key, stored = cursor.Next() {
+	for entry := range platesUnder(tx, nil) {
 		// A damaged row is reported by whoever needs it, and must not keep the gate from starting.
-		if value, _ := platesBucket.verify(key, stored); listing(value) == listedInside || listing(value) == toReview {
-			all = append(all, relisting{bytes.Clone(key), listing(value), true})
+		if listed, _ := entry.listing(); listed == listedInside || listed == toReview {
+			all = append(all, relisting{bytes.Clone(entry.key), listed, true})
 		}
 	}
 	slices.SortFunc(all, func(a, b relisting) int { return byOrder(a.key, b.key) })

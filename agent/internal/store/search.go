@@ -35,9 +35,8 @@ func (s *Store) Search(p plate.Plate, limit int) ([]stay.Stay, error) {
 // searchKeys searches the keys with a prefix. It reads no stay, and its memory is bounded by the limit.
 func searchKeys(tx *bolt.Tx, prefix []byte, text plate.Plate, limit int) []plateKey {
 	search := match.NewSearch(text, limit, func(a, b plateKey) int { return bytes.Compare(a.order(), b.order()) })
-	cursor := platesBucket.in(tx).Cursor()
-	for key, _ := cursor.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
-		search.Offer(plate.Plate(plateKey(key).plate()), key)
+	for entry := range platesUnder(tx, prefix) {
+		search.Offer(plate.Plate(entry.key.plate()), entry.key)
 	}
 	return search.Found()
 }

@@ -46,21 +46,6 @@ func (s *Store) Latest(p plate.Plate) (*stay.Stay, error) {
 	})
 }
 
-// lastKeyBefore returns the key of a plate's last stay before a place in the order, or nil.
-func lastKeyBefore(tx *bolt.Tx, p plate.Plate, order []byte) plateKey {
-	cursor := platesBucket.in(tx).Cursor()
-	key, _ := cursor.Seek(append(platePrefix(p), order...))
-	if key == nil {
-		key, _ = cursor.Last()
-	} else {
-		key, _ = cursor.Prev()
-	}
-	if !bytes.HasPrefix(key, platePrefix(p)) {
-		return nil
-	}
-	return key
-}
-
 func (s *Store) stayAt(tx *bolt.Tx, key plateKey) (stay.Stay, error) {
 	found, err := indexed(tx, key)
 	if err != nil {

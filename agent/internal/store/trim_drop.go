@@ -48,6 +48,7 @@ func (w *writer) trim(step *Trimming) error {
 
 func (w *writer) dropStay(t trimmer, latest fact.Fact) error {
 	id := latest.Stay
+	delete(w.folded, id)
 	row, err := getJSON[stayRow](w.tx, staysBucket, id[:])
 	for i, n := range row.Facts {
 		err = errors.Join(err, t.drop(row.IDs[i], n))

@@ -97,6 +97,11 @@ func (a *aged) keyCounts() map[bucket]int {
 				counts[b] = n
 			}
 		}
+		delete(counts, lateBucket)
+		delete(counts, platesBucket)
+		for range platesUnder(tx, nil) {
+			counts[platesBucket]++
+		}
 		return counts, nil
 	}))
 }
