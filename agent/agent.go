@@ -33,6 +33,7 @@ import (
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
 	"github.com/boomgate/boomgate/internal/alarmlog"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/internal/wake"
@@ -130,7 +131,7 @@ func (g *gate) assemble(stored *store.Store) {
 	g.lotFile = &lotfile.Keeper{Gate: g.Gate.ID, Journal: g.journal, Clock: g.clock, Alarms: g.alarms, Log: g.Logger, Changed: changed}
 	up := uplink.Options{Gate: g.Gate.ID, Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown}
 	g.disk = &health.Disk{Dir: g.Gate.DataDir, LowMB: g.Gate.LowDiskMB, Alarms: g.alarms}
-	g.disk.Measure()
+	disk.Answers(disk.Patience, g.disk.Measure)
 	up.Space = g.disk.Space
 	g.identity = identity.NewKeeper(g.Gate, g.alarms, g.Logger)
 	up.Codes = paycodes.Open(g.Gate.DataDir, g.Gate.ID, g.identity.Fingerprint, g.Logger)

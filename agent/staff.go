@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/secret"
 	"github.com/boomgate/boomgate/internal/web"
 )
@@ -36,11 +37,16 @@ func (g *gate) listenForBooth() (listener net.Listener, err error) {
 	return web.Secure(listener, g.Gate.Booth.CertFile, g.Gate.Booth.KeyFile), nil
 }
 
-// installerToken does not keep a gate with a full disk from starting.
+// installerToken does not keep a gate whose disk is full or hangs from starting.
 func (g *gate) installerToken() string {
-	token, err := secret.Ensure(staff.TokenFile(g.Gate.DataDir), rand.Text())
-	if err != nil {
-		g.Logger.Warn("boomgate pulse will not be able to reach this gate while it has staff", "error", err)
+	var token string
+	if !disk.Answers(disk.Patience, func() {
+		var err error
+		if token, err = secret.Ensure(staff.TokenFile(g.Gate.DataDir), rand.Text()); err != nil {
+			g.Logger.Warn("boomgate pulse will not be able to reach this gate while it has staff", "error", err)
+		}
+	}) {
+		return ""
 	}
 	return token
 }

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,10 +22,10 @@ func (j *Journal) noteRebuild() {
 		rebuild.Why, rebuild.Saved)})
 }
 
-// bequeath reports whether the held facts are safe, though the store is too broken to take them.
-func (j *Journal) bequeath(failure error) bool {
+// bequeath reports whether the held facts are safe, though the store has not taken them. A small file may fit where a commit does not.
+func (j *Journal) bequeath() bool {
 	j.mu.Lock()
 	held := slices.Clip(j.held.facts)
 	j.mu.Unlock()
-	return errors.Is(failure, store.ErrBroken) && j.Store.Bequeath(held) == nil
+	return j.Store.Bequeath(held) == nil
 }

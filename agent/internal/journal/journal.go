@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/store"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/wake"
@@ -19,7 +20,7 @@ import (
 
 const (
 	// Patience is the longest that anyone waits for a commit.
-	Patience = 2 * time.Second
+	Patience = disk.Patience
 	// retryEvery paces the attempts to store held facts.
 	retryEvery = time.Second
 )
@@ -55,6 +56,9 @@ type request struct {
 
 func New(options Options) *Journal {
 	j := &Journal{Options: options, asked: wake.NewBell()}
+	for _, f := range j.Store.Inherited() {
+		j.held.add(f)
+	}
 	j.noteRebuild()
 	if cause := j.Store.Unwritable(); cause != nil {
 		j.raise(cause)
@@ -110,7 +114,7 @@ func (j *Journal) Run(ctx context.Context) error {
 				_ = j.commit() // The alarm stands until one succeeds.
 			}
 		case <-ctx.Done():
-			if err := j.commit(); err != nil && j.Held() > 0 && !j.bequeath(err) {
+			if err := j.commit(); err != nil && j.Held() > 0 && !j.bequeath() {
 				return errors.Join(fmt.Errorf("%d facts that waited in memory are lost", j.Held()), err)
 			}
 			return nil

@@ -2,6 +2,8 @@ package journal_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -96,22 +98,44 @@ func TestWritersThatWaitShareACommit(t *testing.T) {
 }
 
 func TestHeldFactsAtShutdown(t *testing.T) {
-	for _, mended := range []bool{true, false} {
+	for _, takes := range []string{"commits", "only a small file", "nothing"} {
 		dir, car := t.TempDir(), gatetest.NewVisit("A1")
 		core := gatetest.Start(t, dir)
 		core.Spoil(full)
 		repeated := car.Entered(time.Now())
 		core.Journal.Hold([]fact.Fact{repeated, repeated, car.Paid(time.Now(), 1), car.Exited(time.Now())}, 2)
-		if mended {
+		switch takes {
+		case "commits":
 			core.Spoil(nil)
+		case "nothing":
+			gatetest.Check(t, os.Mkdir(filepath.Join(dir, store.FileName+".held"), 0o700))
 		}
 		err := core.Stop()
 		stored := gatetest.Start(t, dir).Store.Tally().Head.N
-		if mended && (err != nil || stored != 2) {
-			t.Errorf("%d facts were saved, with %v", stored, err)
+		if takes != "nothing" && (err != nil || stored != 2) {
+			t.Errorf("on a disk that takes %s, %d facts were saved, with %v", takes, stored, err)
 		}
-		if !mended && (err == nil || !strings.Contains(err.Error(), "2 facts that waited in memory are lost")) {
+		if takes == "nothing" && (err == nil || !strings.Contains(err.Error(), "2 facts that waited in memory are lost")) {
 			t.Errorf("the loss was reported as %v", err)
 		}
+	}
+}
+
+func TestWhatTheLastRunLeftShowsThoughTheDiskHangs(t *testing.T) {
+	t.Parallel()
+	dir, car, now := t.TempDir(), gatetest.NewVisit("A1"), time.Now()
+	core := gatetest.Start(t, dir)
+	core.Journal.Keep(car.Entered(now))
+	gatetest.Check(t, core.Journal.Write(store.Batch{LotFile: &store.LotFile{Text: []byte("lot")}}))
+	gatetest.Check(t, errors.Join(core.Store.Bequeath([]fact.Fact{car.Paid(now, 500)}), core.Stop()))
+
+	// Nobody answers at the other end of this file, which the store looks after before it commits.
+	hung := filepath.Join(dir, store.FileName+".lot")
+	gatetest.Check(t, errors.Join(os.Remove(hung), syscall.Mkfifo(hung, 0o600)))
+	stored := gatetest.Must(store.Open(dir, "north"))
+	defer stored.Close()
+	j := journal.New(journal.Options{Store: stored, Alarms: core.Alarms})
+	if paid := j.Latest("A1").Paid; paid != 500 || j.Held() != 1 {
+		t.Errorf("the car has paid %d, and %d facts are held", paid, j.Held())
 	}
 }

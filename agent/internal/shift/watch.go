@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sys/unix"
 
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
 
@@ -62,7 +63,7 @@ func (w *Watch) Begin(ctx context.Context) {
 		w.unsure = !gap.Sure && w.last.Trusted
 		w.record(ctx, gap)
 	}
-	w.save(w.first)
+	disk.Answers(disk.Patience, func() { w.save(w.first) })
 }
 
 // Run beats until ctx ends, and then notes a clean stop.

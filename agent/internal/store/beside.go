@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/secret"
 )
@@ -34,11 +36,14 @@ func readLotCopy(store string) *LotFile {
 	return provedJSON[LotFile](lotBucket, record, lotKey)
 }
 
-// Bequeath leaves facts that a broken store cannot take to the next that is opened.
+// Bequeath leaves facts that the store cannot take to the next that is opened.
 func (s *Store) Bequeath(facts []fact.Fact) error {
 	var records []json.RawMessage
-	for _, f := range append(s.bequest(), facts...) {
-		records = append(records, f.Record())
+	listed := map[uuid.UUID]bool{}
+	for _, f := range slices.Concat(s.Inherited(), facts) {
+		if !listed[f.ID] {
+			records, listed[f.ID] = append(records, f.Record()), true
+		}
 	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -67,8 +72,16 @@ func (s *Store) takeOver() {
 	if s.standIn != nil {
 		return
 	}
+	s.saveSuspicion()
 	s.copyLotFile()
-	if facts := s.bequest(); len(facts) > 0 && s.Commit(Batch{Facts: facts}) == nil {
-		_ = os.Remove(s.path + heldSuffix) // Storing them twice changes nothing.
+	if len(s.Inherited()) > 0 {
+		_ = s.Commit() // If it fails, each later one tries again.
 	}
+}
+
+// Inherited returns what the last run bequeathed, until a commit has stored it.
+func (s *Store) Inherited() []fact.Fact {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.inherited
 }

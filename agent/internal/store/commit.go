@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/sha256"
+	"os"
 	"slices"
 
 	"github.com/google/uuid"
@@ -39,6 +40,12 @@ func (b Batch) empty() bool {
 // Commit stores batches, the rows that they change and the bookkeeping in one
 // transaction. After an error it is unknown whether they were stored.
 func (s *Store) Commit(batches ...Batch) error {
+	s.committing.Lock()
+	defer s.committing.Unlock()
+	inherited := s.Inherited()
+	if len(inherited) > 0 {
+		batches = slices.Concat([]Batch{{Facts: inherited}}, batches)
+	}
 	before, setback := s.Tally(), s.unsavedSetback()
 	if before.Marks == s.saved && setback == nil && !slices.ContainsFunc(batches, func(b Batch) bool { return !b.empty() }) {
 		return nil
@@ -74,6 +81,9 @@ func (s *Store) Commit(batches ...Batch) error {
 	if slices.ContainsFunc(batches, func(b Batch) bool { return b.LotFile != nil }) {
 		s.copyLotFile()
 	}
+	if len(inherited) > 0 {
+		_ = os.Remove(s.path + heldSuffix) // Storing them twice changes nothing.
+	}
 	w.Inside = s.roster.update(w.relisted, w.afresh)
 	s.diary.update(w.booked, w.relisted, w.afresh)
 
@@ -87,7 +97,7 @@ func (s *Store) Commit(batches ...Batch) error {
 	if w.Cloud == before.Cloud {
 		w.Cloud = s.tally.Cloud
 	}
-	s.tally = w.Tally
+	s.tally, s.inherited = w.Tally, nil
 	return nil
 }
 

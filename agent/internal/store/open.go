@@ -13,12 +13,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/boomgate/boomgate/agent/internal/boltfile"
+	"github.com/boomgate/boomgate/internal/disk"
 )
 
 // These are beside the store, and named after it.
 const (
 	// draftSuffix is a store that is being built.
 	draftSuffix = ".new"
+	// probeSuffix is written to see whether the disk would take a store.
+	probeSuffix = ".probe"
 	// ruinedSuffix and a number is a damaged store that was set aside.
 	ruinedSuffix = ".ruined-"
 	// suspectSuffix has the next start read the whole store. Any text in it is damage that was met while running.
@@ -39,7 +42,7 @@ func Open(dir, gate string) (*Store, error) { return openerFor(dir, gate).open()
 type opener struct {
 	path, gate  string
 	inspectUpTo int64
-	// makeDraft is os.OpenFile, or plays a full disk.
+	// makeDraft is os.OpenFile, or plays a disk that is full or hangs.
 	makeDraft func(string, int, os.FileMode) (*os.File, error)
 }
 
@@ -56,7 +59,9 @@ func (o opener) open() (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", o.path, err)
 	}
-	s.takeOver()
+	s.inherited = s.bequest()
+	// A disk that hangs holds up only the commits, which the journal allows for.
+	disk.Answers(disk.Patience, s.takeOver)
 	return s, nil
 }
 
@@ -87,7 +92,6 @@ func (o opener) openMended(damage error) (*Store, error) {
 		return o.standInFor(err)
 	case err == nil:
 		s.unread.Store(skimmed)
-		s.saveSuspicion()
 	}
 	return s, err
 }
@@ -135,7 +139,7 @@ func (o opener) attach(path string, options bolt.Options) (*Store, error) {
 		open = os.OpenFile
 	}
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
-		s.locked, err = open(name, flag, mode)
+		s.locked, err = open(name, flag&^os.O_CREATE, mode) // Creating waits for a frozen file system, even where the file exists.
 		return s.locked, err
 	}
 	db, err := openWith(path, options)
@@ -178,6 +182,6 @@ func isAt(file *os.File, path string) bool {
 
 // isDiskTrouble tells a disk that is full or failing from a mistake in setting the gate up.
 func isDiskTrouble(err error) bool {
-	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG, unix.EROFS, unix.EIO, errRebuild},
+	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG, unix.EROFS, unix.EIO, errRebuild, errHung},
 		func(trouble error) bool { return errors.Is(err, trouble) })
 }

@@ -14,6 +14,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/boomgate/boomgate/internal/backup"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
@@ -22,10 +23,15 @@ const (
 	// maxRuins is how many damaged stores are kept. A dying card must not fill itself with them.
 	maxRuins = 5
 	// replayBatch bounds the memory of one of a rebuild's commits.
-	replayBatch = 2000
+	replayBatch = 1000
+	// probePatience is long, since a disk that is taken for hung keeps cars out for a minute.
+	probePatience = 5 * disk.Patience
 )
 
-var errRebuild = errors.New("the damaged store cannot be rebuilt")
+var (
+	errRebuild = errors.New("the damaged store cannot be rebuilt")
+	errHung    = fmt.Errorf("the disk has not answered for %v", probePatience)
+)
 
 // Rebuild says that the store was made from the remains of a damaged one. It is zero once staff have acknowledged it.
 type Rebuild struct {
@@ -39,6 +45,13 @@ type Rebuild struct {
 // another name and the old one stays until the last step, so after a crash the next start does the same again.
 func (o opener) install(found *remains) error {
 	dir, draft := filepath.Dir(o.path), o.path+draftSuffix
+	// A store half built cannot be left to finish behind the gate's back, so a write that does no harm goes first.
+	if !disk.Answers(probePatience, func() {
+		_ = os.MkdirAll(dir, 0o700) // What fails here fails again below.
+		o.hasRoom(1)
+	}) {
+		return errHung
+	}
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.RemoveAll(draft)); err != nil {
 		return err
 	}
@@ -102,20 +115,16 @@ func (o opener) replay(db *bolt.DB, found *remains) error {
 		}
 		return s.load(tx)
 	})
-	batch := Batch{LotFile: cmp.Or(found.lotFile, readLotCopy(o.path))}
-	for f := range found.inOrder() {
-		if batch.Facts = append(batch.Facts, f); len(batch.Facts) == replayBatch && err == nil {
-			err, batch = s.Commit(batch), Batch{}
-		}
-		if err != nil {
-			break
-		}
-	}
 	if err == nil {
-		err = s.Commit(batch)
+		err = s.Commit(Batch{LotFile: cmp.Or(found.lotFile, readLotCopy(o.path))})
 	}
 	if err != nil {
 		return err
+	}
+	for facts := range found.inOrder(replayBatch) {
+		if err := s.Commit(Batch{Facts: facts}); err != nil {
+			return err
+		}
 	}
 	why := strings.TrimPrefix(found.damage.Error(), ErrDamaged.Error()+": ")
 	s.tally.Rebuild = Rebuild{ID: ids.New(), Why: fmt.Sprintf("%.200s", why), Saved: s.tally.Head.N}

@@ -25,7 +25,7 @@ const (
 	numberSize = 8
 	// recordAt is how far a fact's record is from the start of its key in the feed.
 	recordAt = numberSize + crc32.Size + len(wire.Hash{})
-	// stride is how much of the file is searched at once, and sector how little can be unreadable.
+	// stride is how much of the file is searched at once, and sector how little can be unreadable. No page is smaller.
 	stride, sector = 4 << 20, 4096
 )
 
@@ -59,9 +59,10 @@ func salvage(file io.ReaderAt, size int64, survey *boltfile.Survey, damage error
 	for from := int64(0); from < size; from += stride {
 		window := buffer[:min(size-from, int64(len(buffer)))]
 		readAround(file, window, from)
-		for i := range min(len(window), stride) {
-			if offset := from + int64(i); survey.UseAt(offset) != boltfile.Free {
-				r.consider(window[i:], offset, survey.UseAt(offset) == boltfile.Live)
+		for first := 0; first < min(len(window), stride); first += sector {
+			use := survey.UseAt(from + int64(first))
+			for i := first; use != boltfile.Free && i < min(first+sector, len(window)); i++ {
+				r.consider(window[i:], from+int64(i), use == boltfile.Live)
 			}
 		}
 	}
@@ -110,12 +111,15 @@ func (r *remains) consider(b []byte, offset int64, live bool) {
 }
 
 func (r *remains) considerFact(b []byte, offset int64, live bool) {
-	size := jsonSize(b[recordAt:])
-	if proved(feedBucket, b, numberSize, len(wire.Hash{})+size) == nil {
-		return
+	// The rest is decoded when the fact is fetched.
+	var f struct {
+		ID, Stay uuid.UUID
+		Kind     fact.Kind
 	}
-	f, err := fact.Decode(b[recordAt:][:size])
-	if err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(b[recordAt:]))
+	err := decoder.Decode(&f)
+	size := int(decoder.InputOffset())
+	if err != nil || proved(feedBucket, b, numberSize, len(wire.Hash{})+size) == nil {
 		return
 	}
 	found := relic{n: binary.BigEndian.Uint64(b), offset: offset + int64(recordAt), size: size, live: live}
@@ -123,7 +127,7 @@ func (r *remains) considerFact(b []byte, offset int64, live bool) {
 	if other, seen := r.facts[f.ID]; !seen || size < other.size || size == other.size && live {
 		r.facts[f.ID] = found
 	}
-	if f.Body.Kind() == fact.KindExited {
+	if f.Kind == fact.KindExited {
 		r.exits[f.Stay] = max(r.exits[f.Stay], found.n)
 	}
 }
@@ -155,17 +159,33 @@ func jsonSize(b []byte) int {
 	return len(value)
 }
 
-// inOrder gives the facts in the order of the feed.
-func (r *remains) inOrder() iter.Seq[fact.Fact] {
-	return func(yield func(fact.Fact) bool) {
-		for _, at := range slices.SortedFunc(maps.Values(r.facts), func(a, b relic) int {
+// inOrder gives the facts in the order of the feed, some at a time. The next are read while the last are being stored.
+func (r *remains) inOrder(atOnce int) iter.Seq[[]fact.Fact] {
+	return func(yield func([]fact.Fact) bool) {
+		relics := slices.SortedFunc(maps.Values(r.facts), func(a, b relic) int {
 			return cmp.Or(cmp.Compare(a.n, b.n), cmp.Compare(a.offset, b.offset))
-		}) {
-			if f, err := r.fetch(at); err == nil && !yield(f) {
+		})
+		var last []fact.Fact
+		for some := range slices.Chunk(relics, atOnce) {
+			next := make(chan []fact.Fact)
+			go func() { next <- r.fetchAll(some) }()
+			more := yield(last)
+			if last = <-next; !more {
 				return
 			}
 		}
+		yield(last)
 	}
+}
+
+// fetchAll leaves out what can no longer be read.
+func (r *remains) fetchAll(relics []relic) (facts []fact.Fact) {
+	for _, at := range relics {
+		if f, err := r.fetch(at); err == nil {
+			facts = append(facts, f)
+		}
+	}
+	return facts
 }
 
 func (r *remains) fetch(at relic) (fact.Fact, error) {

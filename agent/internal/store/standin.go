@@ -64,7 +64,7 @@ func (s *Store) Unwritable() error {
 
 // hasRoom wants twice the size, so that a disk which is all but full does not restart the gate again and again.
 func (o opener) hasRoom(size int64) bool {
-	draft, err := o.makeDraft(o.path+draftSuffix, os.O_RDWR|os.O_CREATE, 0o600)
+	draft, err := o.makeDraft(o.path+probeSuffix, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return false
 	}

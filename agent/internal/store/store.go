@@ -12,6 +12,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -20,7 +21,7 @@ const FileName = "gate.db"
 
 const lockTimeout = 2 * time.Second
 
-// Store is safe for concurrent use, but for Commit, which is called by one goroutine at a time.
+// Store is safe for concurrent use.
 type Store struct {
 	db   *file
 	gate string
@@ -32,14 +33,17 @@ type Store struct {
 	condition
 	// pageSize is read once, since bbolt cannot be asked while a commit grows the file.
 	pageSize int
-	// saved is the bookkeeping on disk. Only Commit uses it.
-	saved  Marks
-	roster roster
-	diary  diary
+	// committing guards saved, which is the bookkeeping on disk.
+	committing sync.Mutex
+	saved      Marks
+	roster     roster
+	diary      diary
 
 	mu     sync.Mutex
 	tally  Tally
 	damage error
+	// inherited goes into every commit until one succeeds.
+	inherited []fact.Fact
 	// setback, until a commit has stored it, is the lowest that the cloud's position has gone back to.
 	setback *uint64
 }

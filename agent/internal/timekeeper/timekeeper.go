@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/clock"
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/shift"
+	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -60,7 +61,9 @@ func (k *Keeper) Begin() {
 		State: last.State, LastTrusted: k.Journal.Store.Tally().Trusted,
 		SameBoot: boot.ID != "" && boot.ID == last.Boot.ID, Since: boot.Age - last.Boot.Age,
 	}, k.jumped)
-	k.save(k.look())
+	now := k.look()
+	k.saved = now
+	disk.Answers(disk.Patience, func() { k.write(now) })
 }
 
 // Run works until ctx ends.
@@ -97,6 +100,10 @@ func (k *Keeper) look() clock.State {
 
 func (k *Keeper) save(state clock.State) {
 	k.saved = state
+	k.write(state)
+}
+
+func (k *Keeper) write(state clock.State) {
 	encoded, err := json.Marshal(record{k.Boot(), state})
 	if err == nil {
 		err = secret.Write(filepath.Join(k.Dir, fileName), encoded)
