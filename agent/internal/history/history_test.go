@@ -24,10 +24,12 @@ func TestWhatAGateWaitsForBeforeItTrims(t *testing.T) {
 	for name, test := range map[string]struct {
 		keys            string
 		cloud, answers  bool
+		lacks           bool
 		ran             time.Duration
 		trimmingCommits int
 	}{
 		"a cloud that answers":       {cloud: true, answers: true, ran: 30 * day, trimmingCommits: 3},
+		"a cloud that lacks them":    {cloud: true, answers: true, lacks: true, ran: 90 * day},
 		"a cloud that has gone":      {cloud: true, ran: 90 * day},
 		"pictures that are not due":  {cloud: true, answers: true, ran: 60 * day, keys: "retention = { picture_days = 60 }"},
 		"pictures that have gone":    {cloud: true, answers: true, ran: 61 * day, keys: "retention = { picture_days = 60 }", trimmingCommits: 3},
@@ -52,13 +54,11 @@ func TestWhatAGateWaitsForBeforeItTrims(t *testing.T) {
 				if test.cloud {
 					keeper.Heard = wake.NewBell()
 					keeper.Heard.Ring()
+				}
+				if test.cloud && !test.lacks {
 					core.Store.Confirm(2 * stays)
 				}
-				var calendar retention.Calendar
-				for _, elapsed := range []time.Duration{0, test.ran} {
-					calendar = calendar.Advance(elapsed, 2*stays)
-					gatetest.Check(t, core.Journal.Write(store.Batch{Aging: &store.Aging{Calendar: calendar}}))
-				}
+				core.Age(t, test.ran)
 				commits := make(chan struct{}, stays)
 				core.Spoil(func() error { commits <- struct{}{}; return nil })
 

@@ -166,6 +166,16 @@ func TestAFeedKeepsItsLastPosition(t *testing.T) {
 	a.expect("entries once the cloud has moved on", a.keyCounts()[feedBucket], 1)
 }
 
+func TestAFeedWithNoCloudKeepsItsLastPositionToo(t *testing.T) {
+	t.Parallel()
+	a := &aged{Store: opened(t, about(1, "A1", 0, entry), about(1, "A1", 1, exit)), t: t}
+	last := a.Tally().Head
+	a.run(0)
+	a.runAndTrim(retention.History)
+	a.expectFeed("in the end", "")
+	a.expect("the head", reopened(t, a.Store).Tally().Head, last)
+}
+
 func TestTrimmingKeepsWhatIsInForceOrOwedAndNoKeyOfTheRest(t *testing.T) {
 	t.Parallel()
 	revised := func(n int64) fact.Fact {
