@@ -58,12 +58,11 @@ func takeSnapshot(ctx context.Context, gate *config.Gate, to io.Writer) error {
 	case agent != nil:
 		return agent.Snapshot(ctx, to)
 	}
-	// Opening would make a store that is missing, and rebuilds one that is damaged.
-	_, missing := os.Stat(filepath.Join(gate.DataDir, store.FileName))
-	if err := errors.Join(missing, backup.CheckOwner(gate.DataDir)); err != nil {
+	if err := backup.CheckOwner(gate.DataDir); err != nil {
 		return err
 	}
-	stored, err := store.Open(gate.DataDir, gate.ID)
+	// What a rebuild saves could be next to nothing, and must not pass for a good backup.
+	stored, err := store.OpenAsItIs(gate.DataDir, gate.ID)
 	if err != nil {
 		return err
 	}

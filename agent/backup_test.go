@@ -3,6 +3,7 @@ package agent_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/agent"
@@ -30,5 +31,19 @@ func TestARestoreGivesANewCardItsIdentityAndLeavesARenewedOne(t *testing.T) {
 		if got := gatetest.Must(os.ReadFile(filepath.Join(dir, identity.FileName))); string(got) != want {
 			t.Errorf("the identity is %q, want %q", got, want)
 		}
+	}
+}
+
+func TestADamagedStoreIsNeitherBackedUpNorTouched(t *testing.T) {
+	t.Parallel()
+	gate, shelf := parseGate(t.TempDir(), gatetest.GateFile), t.TempDir()
+	gatetest.Check(t, gatetest.Must(store.Open(gate.DataDir, gate.ID)).Close())
+	path := filepath.Join(gate.DataDir, store.FileName)
+	gatetest.Check(t, os.Truncate(path, 0))
+	if err := agent.Backup(t.Context(), gate, filepath.Join(shelf, "gate.zip")); err == nil || !strings.Contains(err.Error(), "it is damaged") {
+		t.Errorf("got %v", err)
+	}
+	if size, made := gatetest.Must(os.Stat(path)).Size(), gatetest.Must(os.ReadDir(shelf)); size > 0 || len(made) > 0 {
+		t.Errorf("the store has %d bytes, and %v was made", size, made)
 	}
 }

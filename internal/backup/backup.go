@@ -49,6 +49,9 @@ func Scratch(within string) (dir string, remove func(), err error) {
 
 // CheckNew refuses a path that is taken, so that a mistyped one costs nothing.
 func CheckNew(path string) error {
+	if path == "" {
+		return errors.New("the backup's file has no name")
+	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists; choose another name, or remove it", path)
 	}
@@ -130,6 +133,9 @@ func Open(path, program string) (*Archive, error) {
 
 func (a *Archive) verify(program string) error {
 	for _, part := range a.zip.File {
+		if part.FileInfo().IsDir() {
+			return errors.New("has a folder in it, so it is not a Boomgate backup as it was written")
+		}
 		if err := a.copy(io.Discard, part.Name); err != nil {
 			return fmt.Errorf("is damaged: %.60q: %w", part.Name, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/boomgate/boomgate/internal/backup"
 )
@@ -38,6 +39,7 @@ func TestABackupThatCannotBeTrustedIsRefused(t *testing.T) {
 	whole, err := os.ReadFile(path)
 	check(t, err)
 	for want, file := range map[string][]byte{
+		"has a folder in it":       repacked(t),
 		"is cut short":             whole[:len(whole)-30],
 		`is damaged: "store"`:      flipped(t, whole),
 		"is not a Boomgate backup": withManifest(t, `{"name":"an extension"}`),
@@ -51,6 +53,14 @@ func TestABackupThatCannotBeTrustedIsRefused(t *testing.T) {
 	}
 }
 
+// repacked is what comes of zipping the folder that a backup was unpacked to.
+func repacked(t *testing.T) []byte {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	check(t, errors.Join(archive.AddFS(fstest.MapFS{"monday/manifest.json": {}}), archive.Close()))
+	return file.Bytes()
+}
+
 func flipped(t *testing.T, whole []byte) []byte {
 	archive, err := zip.NewReader(bytes.NewReader(whole), int64(len(whole)))
 	check(t, err)
@@ -59,6 +69,12 @@ func flipped(t *testing.T, whole []byte) []byte {
 	damaged := bytes.Clone(whole)
 	damaged[at+8] ^= 1
 	return damaged
+}
+
+func TestAnUnsetVariableIsNoNameForABackup(t *testing.T) {
+	if err := backup.CheckNew(""); err == nil || !strings.Contains(err.Error(), "has no name") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestABackupThatFailsLeavesNothing(t *testing.T) {

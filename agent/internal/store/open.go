@@ -39,8 +39,16 @@ const inspectUpTo = 32 << 20
 // If the disk will not take that, the store is a stand-in that can only be read.
 func Open(dir, gate string) (*Store, error) { return openerFor(dir, gate).open() }
 
+// OpenAsItIs is Open for whoever must change nothing. It refuses a store that is missing or damaged.
+func OpenAsItIs(dir, gate string) (*Store, error) {
+	o := openerFor(dir, gate)
+	o.asItIs = true
+	return o.open()
+}
+
 type opener struct {
 	path, gate  string
+	asItIs      bool
 	inspectUpTo int64
 	// makeDraft is os.OpenFile, or plays a disk that is full or hangs.
 	makeDraft func(string, int, os.FileMode) (*os.File, error)
@@ -70,10 +78,16 @@ func (o opener) openMended(damage error) (*Store, error) {
 	var found *remains
 	skimmed := false
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = o.install(nil)
+	case errors.Is(err, fs.ErrNotExist) && !o.asItIs:
+		// A repair of the file system can take the whole file, which must not pass for a first start.
+		if readLotCopy(o.path) != nil {
+			found = &remains{damage: errors.New("the file was missing")}
+		}
+		err = o.install(found)
 	case err == nil:
-		if found, skimmed, err = o.examine(old, damage); found != nil {
+		if found, skimmed, err = o.examine(old, damage); found != nil && o.asItIs {
+			err = fmt.Errorf("it is damaged (%s); starting the gate rebuilds it", found.why())
+		} else if found != nil {
 			err = o.install(found)
 		}
 	}

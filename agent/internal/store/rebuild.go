@@ -57,7 +57,7 @@ func (o opener) install(found *remains) error {
 	}
 	ruins := backup.Series(o.path + ruinedSuffix)
 	err := o.build(draft, o.makeDraft, found)
-	if err == nil && found != nil {
+	if err == nil && found != nil && found.file != nil {
 		_, err = ruins.Keep(o.path)
 	}
 	if err == nil {
@@ -126,9 +126,12 @@ func (o opener) replay(db *bolt.DB, found *remains) error {
 			return err
 		}
 	}
-	why := strings.TrimPrefix(found.damage.Error(), ErrDamaged.Error()+": ")
-	s.tally.Rebuild = Rebuild{ID: ids.New(), Why: fmt.Sprintf("%.200s", why), Saved: s.tally.Head.N}
+	s.tally.Rebuild = Rebuild{ID: ids.New(), Why: found.why(), Saved: s.tally.Head.N}
 	return s.Commit()
+}
+
+func (r *remains) why() string {
+	return fmt.Sprintf("%.200s", strings.TrimPrefix(r.damage.Error(), ErrDamaged.Error()+": "))
 }
 
 // acknowledge ends the standing rebuild. The word on an earlier one, which a refill brings back, does not.

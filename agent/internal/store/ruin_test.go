@@ -323,3 +323,15 @@ func TestAStoreThatIsNotOursToMendIsLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoreThatHasVanishedIsNoFirstStart(t *testing.T) {
+	t.Parallel()
+	o := specimenOf(t, busyStore(t)).place(t, nil)
+	if err := os.Remove(o.path); err != nil {
+		t.Fatal(err)
+	}
+	s := openedBy(t, o)
+	if rebuild, lot := s.Tally().Rebuild, must(s.LotFile()); rebuild.Why != "the file was missing" || !bytes.Equal(lot.Text, prices.Text) {
+		t.Errorf("the rebuild is %+v, and the lot file %q", rebuild, lot.Text)
+	}
+}

@@ -32,8 +32,9 @@ const (
 // remains are what a damaged store still holds.
 type remains struct {
 	damage error
-	file   io.ReaderAt
-	facts  map[uuid.UUID]relic
+	// file is nil if there is none.
+	file  io.ReaderAt
+	facts map[uuid.UUID]relic
 	// erased are the marks that erasures have left, which may outlive their facts.
 	erased map[uuid.UUID]fact.Depth
 	// swept is how far into the feed retention had come.
