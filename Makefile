@@ -30,7 +30,7 @@ test-services:
 SEED ?= 1
 SEEDS ?= 1000
 soak:
-	$(GO) test -count=1 -vet=off -timeout 0 -cpu $$(nproc) -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
+	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
 
 deps:
 	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \

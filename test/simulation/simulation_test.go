@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -25,8 +24,6 @@ var (
 func TestMain(m *testing.M) {
 	// A seed's heap is small and short-lived, so the default collector would take a fifth of the time.
 	debug.SetGCPercent(400)
-	// A seed has little to do at once, and threads that wake each other for it cost as much as the work. -cpu overrides this.
-	runtime.GOMAXPROCS(1)
 	m.Run()
 }
 
