@@ -37,7 +37,7 @@ func TestADriverPicksHoldsPaysAndComesBack(t *testing.T) {
 
 	v.pass(time.Second)
 	v.driver().open(v.path).shows(box("B7", "sold", " disabled"))
-	d.open("/pay/central/bays").shows("Your bookings", "A1, B7 › Booked").follow("slot").shows("Row A, bay 1")
+	d.open("/pay/central/bays").shows("Your bookings", "Booked A1, B7 ›").follow("slot").shows("Row A, bay 1")
 	v.driver().open(held.at.Path+"?lang=zh").shows("预订成功", "B 排 7 号", "实付金额 50.00 CNY")
 	v.pass(10 * time.Hour)
 	held.reload().shows("This booking is over", "Total paid 50.00 CNY")
@@ -155,7 +155,7 @@ func TestAFullSlotSaysWhetherBaysMayComeBack(t *testing.T) {
 	v.driver().open(v.path).shows("The last bays are held")
 	held.pay()
 	v.pass(time.Second)
-	v.driver().open(v.path).shows("Sold out").open("/pay/central/bays").shows("30.00 CNY › Sold out")
+	v.driver().open(v.path).shows("Sold out").open("/pay/central/bays").shows("Sold out 30.00 CNY ›")
 }
 
 type brokenBank struct{ checkout.Pretend }

@@ -36,6 +36,7 @@ function follow(booking) {
 
   if (countdown) {
     tick();
+    countdown.lastElementChild.hidden = false;
     setInterval(tick, 250);
   }
   document.addEventListener("visibilitychange", ask);

@@ -27,7 +27,7 @@ function enliven(form) {
     const mine = picked();
     const total = mine.reduce((sum, box) => sum + Number(offers.find((offer) => offer.dataset.offers === kind(box)).dataset.price), 0);
     const say = (id, text) => { if (part(id).textContent !== text) part(id).textContent = text; };
-    say("picks", mine.length ? given.sayPicked.replace("%", names(mine)) : "");
+    say("picks", mine.length ? given.sayPicked.replace("%", names(mine)) : given.sayNone);
     say("total", total ? given.money.replace(/[\d.]+/, (least) => (total * least).toFixed(Math.max(least.length - 2, 0))) : "");
     part("next").disabled = !mine.length;
     for (const offer of offers) {
@@ -50,7 +50,8 @@ function enliven(form) {
   }
 
   // The map is one stop for the tab key.
-  let stop = picked()[0] ?? boxes.find(isFree) ?? boxes[0];
+  const lost = new URLSearchParams(location.search).get("lost");
+  let stop = boxes.find((box) => box.value === lost) ?? picked()[0] ?? boxes.find(isFree) ?? boxes[0];
   for (const box of boxes) {
     mark(box, box.parentNode.dataset.state);
     box.tabIndex = box === stop ? 0 : -1;
@@ -117,16 +118,16 @@ function enliven(form) {
       return;
     }
     if (news.revision < given.revision) return;
-    const lost = [];
+    const taken = [];
     // A row that has not changed is empty.
     news.rows.forEach((letters, r) => [...letters].forEach((letter, c) => {
       const box = grid[r][c];
       if (!box || box.parentNode.dataset.state === states[letter]) return;
       mark(box, states[letter]);
-      if (box.checked) lost.push(box);
+      if (box.checked) taken.push(box);
       box.checked = false;
     }));
-    if (lost.length) tell(given.sayLost.replace("%", names(lost)));
+    if (taken.length) tell(given.sayLost.replace("%", names(taken)));
     sumUp();
   }
 
