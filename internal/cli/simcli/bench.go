@@ -31,6 +31,7 @@ func benchCommand() *cobra.Command {
 		benchmark("passes", "Time 50,000 imported passes to a gate, and paid flags meanwhile", bench.Passes),
 		consoleBenchmark(),
 		chaosBenchmark(),
+		reserveBenchmark(),
 		benchmark("catchup", "Time a month's 100,000 facts from a gate to the cloud, and cars and paid flags meanwhile", bench.CatchUp),
 		benchmark("year", "Put a year of traffic through a gate's store, and count the bytes written for each car", bench.Year),
 	)
@@ -56,6 +57,18 @@ func chaosBenchmark() *cobra.Command {
 		})
 	command.Flags().IntVar(&cars, "cars", bench.ChaosCars, "how many cars to drive through")
 	command.Flags().Uint64Var(&seed, "seed", 1, "fixes the cars and the kills")
+	return command
+}
+
+func reserveBenchmark() *cobra.Command {
+	var options bench.ReserveOptions
+	command := benchmark("reserve", "Have 200 buyers contend for 10 slots of 500 bays, and count those sold twice",
+		func(ctx context.Context, setup bench.Setup) (bench.ReserveResult, error) {
+			return bench.Reserve(ctx, setup, options)
+		})
+	command.Flags().BoolVar(&options.Postgres, "postgres", false, "keep the ledger in a PostgreSQL of the benchmark's own")
+	command.Flags().BoolVar(&options.Redis, "redis", false, "keep holds in a Redis of the benchmark's own")
+	command.Flags().BoolVar(&options.KillRedis, "kill-redis", false, "as --redis, and kill it once half of the bays are sold")
 	return command
 }
 

@@ -31,9 +31,9 @@ func inScratch[Result any](s Setup, run func(*rig.Scratch) (Result, error)) (res
 	return result, errors.Join(err, scratch.Close())
 }
 
-// startCloud runs a cloud with its embedded broker. Tables are more lines for its file.
+// startCloud runs a cloud with its embedded broker. Tables are more lines for its file, and may begin with top-level keys.
 func (s Setup) startCloud(ctx context.Context, scratch *rig.Scratch, tables string) (*rig.CloudProcess, error) {
-	file, err := rig.WriteCloudFile(scratch.Path("cloud"), rig.EmbeddedBroker(rig.AnyPort)+tables)
+	file, err := rig.WriteCloudFile(scratch.Path("cloud"), tables+"\n"+rig.EmbeddedBroker(rig.AnyPort))
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,9 @@ func (c Cloud) PutOnSale(ctx context.Context, e Event) (Sale, error) {
 }
 
 // MapPage returns the address at which drivers pick their bays.
-func (s Sale) MapPage() string { return s.cloud.URL + "/pay/" + s.lot + "/bays/" + s.id }
+func (s Sale) MapPage() string { return s.cloud.URL + s.Path() }
+
+func (s Sale) Path() string { return "/pay/" + s.lot + "/bays/" + s.id }
 
 // Sold counts the bays that are booked.
 func (s Sale) Sold(ctx context.Context) (int, error) {
