@@ -21,6 +21,7 @@ type pages struct {
 	sales    *sales.Service
 	audience *audience
 	unpaid   *tally
+	lots     recentLots
 }
 
 type visit struct {
@@ -43,7 +44,7 @@ func AddTo(site *phone.Site, service *sales.Service) {
 		"POST /pay/{lot}/booking/{booking}/release": inBooking((*visit).release),
 	} {
 		site.Handle(route, kit, func(v *phone.Visit) error {
-			if err := v.FindLot(); err != nil {
+			if err := p.lots.find(v); err != nil {
 				return err
 			}
 			v.Home = v.Path("bays")

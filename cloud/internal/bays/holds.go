@@ -15,6 +15,8 @@ type Hold struct {
 	Most   int
 	// Revision is that of the slot that the booking was made from.
 	Revision int64
+	// SeenFree says that a recent map shows its bays free, so it will probably be granted.
+	SeenFree bool
 }
 
 // Holds is where holds are kept. A hold frees itself when it runs out.

@@ -72,6 +72,16 @@ func (m *Map) CheckUnsold(b Booking) error {
 	return nil
 }
 
+// ShowsFree reports whether all of a booking's bays are free.
+func (m *Map) ShowsFree(b Booking) bool {
+	for _, booked := range b.Bays {
+		if bay, drawn := m.Slot.Layout.Bay(booked.Bay); !drawn || m.At(bay) != BayFree {
+			return false
+		}
+	}
+	return true
+}
+
 // With returns a copy in which some bays have another status.
 func (m *Map) With(names []string, status Status) *Map {
 	next, edited := *m, map[int][]byte{}

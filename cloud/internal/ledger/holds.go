@@ -20,8 +20,10 @@ func (l *Ledger) Holds() Holds { return Holds{l} }
 // Take also refuses bays that are sold, and a slot that has closed or changed. It confirms a booking that costs nothing.
 func (h Holds) Take(ctx context.Context, hold bays.Hold) error {
 	// Most refusals are found by reading, and never trouble the writer.
-	if err := checkHold(ctx, h.ledger.hot, hold, h.ledger.now()); err != nil {
-		return err
+	if !hold.SeenFree {
+		if err := checkHold(ctx, h.ledger.hot, hold, h.ledger.now()); err != nil {
+			return err
+		}
 	}
 	return h.ledger.write(ctx, func(t *tx) error { return refused(t.take(hold)) })
 }

@@ -92,7 +92,7 @@ func (l *Ledger) scanLot(rows *sql.Rows) (*policy.Policy, error) {
 }
 
 func (l *Ledger) Lot(ctx context.Context, id string) (*policy.Policy, error) {
-	lot, err := queryOne(ctx, l.db, l.scanLot, `SELECT id, file FROM lots WHERE id = $1`, id)
+	lot, err := queryOne(ctx, l.hot, l.scanLot, `SELECT id, file FROM lots WHERE id = $1`, id)
 	if lot == nil {
 		return nil, orNotFound(err, "lot", id)
 	}

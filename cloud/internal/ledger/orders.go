@@ -40,7 +40,7 @@ func lastOrder(ctx context.Context, from source, stay uuid.UUID) (*orders.Order,
 }
 
 func (l *Ledger) Order(ctx context.Context, id string) (orders.Order, error) {
-	order, err := orderByID(ctx, l.db, id)
+	order, err := orderByID(ctx, l.hot, id)
 	if order == nil {
 		return orders.Order{}, orNotFound(err, "order", id)
 	}

@@ -125,7 +125,7 @@ func (s *Service) hold(ctx context.Context, request Request, read func(context.C
 	if err := m.CheckUnsold(b); err != nil {
 		return b, err
 	}
-	hold := bays.Hold{Booking: b, Most: m.Limits.PerClient, Revision: m.Revision}
+	hold := bays.Hold{Booking: b, Most: m.Limits.PerClient, Revision: m.Revision, SeenFree: m.ShowsFree(b)}
 	if request.Client != "" {
 		digest := sha256.Sum256(append(request.Slot[:], request.Client...))
 		hold.Client = hex.EncodeToString(digest[:12])
