@@ -152,7 +152,7 @@ func (s Slot) pick(pick Pick, earlier []Booked) (Booked, error) {
 }
 
 // Honours reports whether the slot would still give a booking its bays for a payment, if nobody else has them.
-// A hold that stands keeps even a bay that has been withdrawn.
+// A hold that stands keeps even a bay that has been withdrawn. One that has lapsed may have had a plate erased.
 func (s Slot) Honours(b Booking, now time.Time) bool {
 	switch {
 	case !s.CancelledAt.IsZero(), !now.Before(s.End), !s.Start.Equal(b.Start), !s.End.Equal(b.End):
@@ -162,6 +162,6 @@ func (s Slot) Honours(b Booking, now time.Time) bool {
 	}
 	return !slices.ContainsFunc(b.Bays, func(booked Booked) bool {
 		bay, _ := s.Layout.Bay(booked.Bay)
-		return bay.Kind != booked.Kind || !s.Sells(bay)
+		return bay.Kind != booked.Kind || !s.Sells(bay) || booked.Plate == ""
 	})
 }

@@ -13,9 +13,11 @@ func Redraw(slots []Slot, taken map[uuid.UUID][]string, layout Layout) []Slot {
 	next, following := make([]Slot, len(slots)), make([]bool, len(slots))
 	for i, s := range slots {
 		if following[i] = s.undisturbedBy(layout, taken[s.ID]); following[i] {
-			s.Layout = layout
+			s.Layout, s.Withdrawn, s.Revision = layout, nil, s.Revision+1
+		} else {
+			s = s.within(layout)
 		}
-		next[i] = s.within(layout)
+		next[i] = s
 	}
 	// The slots did not clash as they were, so going back ends every clash.
 	for again := true; again; {
@@ -31,9 +33,10 @@ func Redraw(slots []Slot, taken map[uuid.UUID][]string, layout Layout) []Slot {
 
 func (s Slot) undisturbedBy(layout Layout, taken []string) bool {
 	return !slices.ContainsFunc(taken, func(name string) bool {
-		was, _ := s.Layout.Bay(name)
+		// After a restore, a slot can have sold a bay that its layout lacks.
+		was, drawn := s.Layout.Bay(name)
 		is, _ := layout.Bay(name)
-		return was != is
+		return drawn && was != is
 	})
 }
 

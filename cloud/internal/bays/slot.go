@@ -18,6 +18,9 @@ const (
 	MaxAhead  = 5 * 366 * 24 * time.Hour
 	// MaxPrice keeps any booking's total within money.Max.
 	MaxPrice = money.Max / 1000
+	// MaxSlots and MaxSlotCells bound a zone's slots that have not ended, and their cells together. An edit rewrites them all at once.
+	MaxSlots     = 1000
+	MaxSlotCells = 500_000
 )
 
 // Limits are a lot's rules for selling.
@@ -78,7 +81,7 @@ func (s Slot) State(limits Limits, now time.Time) SlotState {
 		return SlotCancelled
 	case !now.Before(s.End):
 		return SlotEnded
-	case !now.Before(s.ClosesAt(limits)):
+	case !now.Before(s.ClosesAt(limits)), len(s.Prices) == 0:
 		return SlotClosed
 	}
 	return SlotOnSale
@@ -100,6 +103,14 @@ func (s Slot) priced() iter.Seq[Bay] {
 			}
 		}
 	}
+}
+
+// CheckRoom refuses a number of slots to come that is too many for the zone.
+func (z Zone) CheckRoom(slots int) error {
+	if most := min(MaxSlots, MaxSlotCells/(len(z.Layout.Rows)*z.Layout.Columns())); slots > most {
+		return Refuse(Invalid, "a zone of this size may have at most %d slots that have not ended", most)
+	}
+	return nil
 }
 
 // Schedule returns a new slot of a zone.

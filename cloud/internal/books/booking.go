@@ -22,6 +22,7 @@ func bookingPosition(b bays.Booking) Sums {
 	sums := Sums{Paid: kept, Refunded: b.Refunded, Overpaid: kept, Takings: map[fact.Method]money.Amount{fact.Online: b.Paid}}
 	if b.State == bays.Confirmed {
 		sums.Charged, sums.Overpaid, sums.Waived = b.Amount, max(kept-b.Amount, 0), max(b.Amount-kept, 0)
+		sums.BaysCharged, sums.BaysSold = b.Amount, int64(len(b.Bays))
 		sums.Tax = b.Tax.Share(min(kept, b.Amount), b.Amount)
 	}
 	return sums

@@ -25,7 +25,9 @@ type Sums struct {
 	DebtsRaised  money.Amount                 `json:"debts_raised"`
 	DebtsCleared money.Amount                 `json:"debts_cleared"`
 	PassValue    money.Amount                 `json:"pass_value" doc:"What the tariff would have charged for the time that passes covered"`
+	BaysCharged  money.Amount                 `json:"bays_charged" doc:"The part of charged that is for booked bays"`
 
+	BaysSold       int64            `json:"bays_sold" doc:"Less those that were cancelled"`
 	PassStays      int64            `json:"pass_stays"`
 	Validations    map[string]int64 `json:"validations" doc:"How many of each were given"`
 	Entries        int64            `json:"entries"`
@@ -51,6 +53,8 @@ func (s *Sums) Add(other Sums, sign int64) {
 	s.DebtsRaised += by * other.DebtsRaised
 	s.DebtsCleared += by * other.DebtsCleared
 	s.PassValue += by * other.PassValue
+	s.BaysCharged += by * other.BaysCharged
+	s.BaysSold += sign * other.BaysSold
 	s.PassStays += sign * other.PassStays
 	s.Validations = merge(s.Validations, other.Validations, sign)
 	s.Entries += sign * other.Entries

@@ -43,6 +43,8 @@ func (r Row) cells() []cell {
 		{"debts_outstanding", amount(r.Outstanding)},
 		{"pass_value", amount(r.PassValue)},
 		{"pass_stays", sheet.Int(r.PassStays)},
+		{"bays_charged", amount(r.BaysCharged)},
+		{"bays_sold", sheet.Int(r.BaysSold)},
 		{"validations", sheet.Int(validations)},
 		{"entries", sheet.Int(r.Entries)},
 		{"exits", sheet.Int(r.Exits)},

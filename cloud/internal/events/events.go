@@ -21,6 +21,9 @@ const (
 	Paid    Type = "paid"
 	Exited  Type = "exited"
 	Alarm   Type = "alarm"
+	// Booked and Cancelled are about bookings of bays.
+	Booked    Type = "booked"
+	Cancelled Type = "cancelled"
 )
 
 // Event is the body of a webhook.
@@ -38,6 +41,7 @@ type Data struct {
 	Lane string `json:"lane,omitempty"`
 	// Stay is as it stood just after the event.
 	Stay    *stay.Summary `json:"stay,omitempty"`
+	Booking *Booking      `json:"booking,omitempty"`
 	Payment *Payment      `json:"payment,omitempty"`
 	Alarm   *AlarmChange  `json:"alarm,omitempty"`
 }
@@ -81,12 +85,15 @@ func (e Event) Subject() string {
 	if a := e.Data.Alarm; a != nil {
 		return "alarm/" + e.Data.Gate + "/" + string(a.Code) + "/" + a.Subject
 	}
+	if b := e.Data.Booking; b != nil {
+		return b.ID.String()
+	}
 	return e.Data.Stay.ID.String()
 }
 
 // Filter says which events a webhook wants. An empty list lets all through.
 type Filter struct {
-	Events []Type   `json:"events,omitempty" enum:"entered,paid,exited,alarm" maxItems:"16" doc:"All, if left out"`
+	Events []Type   `json:"events,omitempty" enum:"entered,paid,exited,booked,cancelled,alarm" maxItems:"16" doc:"All, if left out"`
 	Lots   []string `json:"lots,omitempty" maxItems:"1000" doc:"All, if left out. The cloud's own alarms belong to no lot"`
 }
 

@@ -121,14 +121,15 @@ type ExceptionCount struct {
 	Count int
 }
 
-// OpenExceptions counts them for each lot that has any.
+// OpenExceptions counts them for each lot that has any. A booking's money that is on its way back needs nobody.
 func (l *Ledger) OpenExceptions(ctx context.Context) ([]ExceptionCount, error) {
 	return queryAll(ctx, l.hot, func(rows *sql.Rows) (c ExceptionCount, err error) {
 		err = rows.Scan(&c.Lot, &c.Count)
 		return c, err
 	}, `SELECT of_lot, COUNT(*) FROM (
 		SELECT COALESCE((SELECT o.lot FROM orders o WHERE o.id = order_id), '') AS of_lot, exception, undelivered, dismissed, surplus, refunded, amount
-		FROM notices WHERE exception <> '' OR undelivered <> '' UNION ALL
+		FROM notices WHERE (exception <> '' OR undelivered <> '')
+		AND NOT (exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding >= amount) UNION ALL
 		SELECT COALESCE((SELECT s.lot FROM stays s WHERE s.id = stay), ''), `+gateException+`, '', dismissed, surplus, refunded, amount FROM gate_exceptions
 	) e WHERE `+exceptionState+` = 'open' GROUP BY of_lot ORDER BY of_lot`)
 }

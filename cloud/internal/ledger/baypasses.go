@@ -16,7 +16,7 @@ import (
 
 // setBayPasses makes a booking's passes at the gates those that are wanted: it grants what is new, and withdraws the rest.
 // With none wanted, that cancels the booking. Of each it needs Slot, Zone, Name, Span and Plate. Asking again writes nothing.
-func (t *tx) setBayPasses(lot *heldLot, booking uuid.UUID, wanted ...pass.Bay) error {
+func (t *tx) setBayPasses(lot *heldLot, booking uuid.UUID, sale *fact.Sale, wanted ...pass.Bay) error {
 	had, err := bayPassesWhere(t.ctx, t, `lot = $1 AND booking = $2`, lot.ID, booking.String())
 	if err != nil {
 		return err
@@ -40,7 +40,11 @@ func (t *tx) setBayPasses(lot *heldLot, booking uuid.UUID, wanted ...pass.Bay) e
 	for _, next := range changes {
 		revision = fact.NextRevision(revision, now)
 		next.Revision = revision
-		if err := t.authorAs(lot, fact.Header{At: now}, fact.Booked{BayTerms: next.BayTerms}, fact.Personal{Plate: next.Plate}); err != nil {
+		body := fact.Booked{BayTerms: next.BayTerms}
+		if next.Withdrawn.IsZero() {
+			body.Sale = sale
+		}
+		if err := t.authorAs(lot, fact.Header{At: now}, body, fact.Personal{Plate: next.Plate}); err != nil {
 			return err
 		}
 	}

@@ -2,12 +2,14 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/books"
+	"github.com/boomgate/boomgate/cloud/internal/events"
 )
 
 // cancelAtOnce keeps a slot's cancellation from holding up the writer.
@@ -15,15 +17,15 @@ const cancelAtOnce = 50
 
 // CancelBooking frees a booking's bays, and leaves its payment owed back. Doing so again changes nothing.
 func (l *Ledger) CancelBooking(ctx context.Context, id uuid.UUID) error {
-	return l.write(ctx, func(t *tx) error { return t.cancelBooking(id, access.Of(ctx).Name) })
+	return l.write(ctx, func(t *tx) error { return t.cancelBooking(id, access.Of(ctx).Name, t.now()) })
 }
 
-func (t *tx) cancelBooking(id uuid.UUID, by string) error {
+func (t *tx) cancelBooking(id uuid.UUID, by string, at time.Time) error {
 	b, lot, err := t.lockedBooking(id)
 	if err != nil || b.State == bays.Cancelled || b.State == bays.TooLate {
 		return err
 	}
-	if err := t.exec(`UPDATE bookings SET state = 'cancelled', cancelled_at = $2, cancelled_by = $3 WHERE id = $1`, id.String(), nanos(t.now()), by); err != nil {
+	if err := t.exec(`UPDATE bookings SET state = 'cancelled', cancelled_at = $2, cancelled_by = $3 WHERE id = $1`, id.String(), nanos(at), by); err != nil {
 		return err
 	}
 	cancelled := b
@@ -31,14 +33,24 @@ func (t *tx) cancelBooking(id uuid.UUID, by string) error {
 	if err := t.abandon(cancelled); err != nil || b.State != bays.Confirmed {
 		return err
 	}
-	if err := t.exec(`DELETE FROM sold_bays WHERE slot = $1 AND booking = $2`, b.Slot.String(), id.String()); err != nil {
+	if err := t.freeBays(b); err != nil {
 		return err
 	}
-	if err := t.setBayPasses(lot, id); err != nil {
+	if err := t.setBayPasses(lot, id, nil); err != nil {
 		return err
 	}
-	t.book(lot, books.OfBooking(t.now(), b, cancelled))
+	t.book(lot, books.OfBooking(at, b, cancelled))
+	if err := t.tellWebhooks(events.OfBooking(at, cancelled)); err != nil {
+		return err
+	}
 	return t.exec(`UPDATE notices SET exception = 'booking_cancelled', surplus = 0, dismissed = '' WHERE key = (SELECT notice FROM bookings WHERE id = $1)`, id.String())
+}
+
+func (t *tx) freeBays(b bays.Booking) error {
+	if err := t.exec(`DELETE FROM sold_bays WHERE slot = $1 AND booking = $2`, b.Slot.String(), b.ID.String()); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM restored_bays WHERE lot = $1 AND zone = $2 AND booking = $3`, b.Lot, b.Zone, b.ID.String())
 }
 
 // CancelSlot ends a slot's sales, and then cancels its bookings. If it is cut short, FinishCancelling does the rest.
@@ -69,11 +81,13 @@ func (l *Ledger) FinishCancelling(ctx context.Context) error {
 	return err
 }
 
-func (l *Ledger) finishCancelling(ctx context.Context, slot uuid.UUID) (err error) {
-	for more := true; more && err == nil; {
-		more, err = writeFor(ctx, l, func(t *tx) (bool, error) { return t.cancelSome(slot) })
+func (l *Ledger) finishCancelling(ctx context.Context, slot uuid.UUID) error {
+	for ctx.Err() == nil {
+		if more, err := writeFor(ctx, l, func(t *tx) (bool, error) { return t.cancelSome(slot) }); err != nil || !more {
+			return err
+		}
 	}
-	return err
+	return ctx.Err()
 }
 
 func (t *tx) cancelSome(slot uuid.UUID) (more bool, err error) {
@@ -87,7 +101,7 @@ func (t *tx) cancelSome(slot uuid.UUID) (more bool, err error) {
 	left, err := queryAll(t.ctx, t, column[uuid.UUID], `SELECT id FROM bookings WHERE slot = $1 AND (state = 'confirmed' OR state = 'held' AND held_until > $2) LIMIT $3`,
 		slot.String(), nanos(t.now()), cancelAtOnce)
 	for i := 0; err == nil && i < len(left); i++ {
-		err = t.cancelBooking(left[i], *by)
+		err = t.cancelBooking(left[i], *by, t.now())
 	}
 	if err != nil || len(left) == cancelAtOnce {
 		return true, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/books"
+	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/money"
@@ -37,8 +38,8 @@ func (t *tx) payBooking(n orders.Notice, order orders.Order) (Receipt, error) {
 		return receipt, err
 	}
 	if receipt.Honoured {
-		b.Paid = n.Amount
-		return receipt, t.confirm(lot, b, key.String())
+		b.Payment, b.Paid = n.ID, n.Amount
+		return receipt, t.confirm(lot, b, key.String(), n.Source)
 	}
 	t.book(lot, books.Unapplied(t.now(), n.Currency, n.Amount))
 	if b.State != bays.Cancelled {
@@ -73,23 +74,31 @@ func (t *tx) judgeBooking(b bays.Booking) (orders.Exception, error) {
 	return "", nil
 }
 
-// confirm sells a booking its bays, which the caller has found free. The notice is empty for one that costs nothing.
-func (t *tx) confirm(lot *heldLot, b bays.Booking, notice string) error {
+// confirm sells a booking its bays, which the caller has found free. The notice's key and source are empty for one that costs nothing.
+func (t *tx) confirm(lot *heldLot, b bays.Booking, notice, source string) error {
 	if line := tariff.TaxOf(&lot.Lot).In(b.Amount); line != nil {
 		b.Tax = line.Amount
 	}
 	b.State, b.ConfirmedAt = bays.Confirmed, t.now()
+	for _, name := range b.Names() {
+		t.queue(`INSERT INTO sold_bays VALUES ($1, $2, $3)`, b.Slot.String(), name, b.ID.String())
+	}
+	if err := t.setBayPasses(lot, b.ID, b.Sale(source), b.Passes()...); err != nil {
+		return err
+	}
+	return t.recordSale(lot, b, notice)
+}
+
+// recordSale stores that a booking is confirmed, and tells the books and the webhooks.
+func (t *tx) recordSale(lot *heldLot, b bays.Booking, notice string) error {
 	err := t.exec(`UPDATE bookings SET state = 'confirmed', notice = $2, tax = $3, confirmed_at = $4 WHERE id = $1`, b.ID.String(), notice, int64(b.Tax), nanos(b.ConfirmedAt))
 	if err != nil {
 		return err
 	}
-	for _, name := range b.Names() {
-		t.queue(`INSERT INTO sold_bays VALUES ($1, $2, $3)`, b.Slot.String(), name, b.ID.String())
-	}
-	if err := t.setBayPasses(lot, b.ID, b.Passes()...); err != nil {
+	t.book(lot, books.OfBooking(b.ConfirmedAt, bays.Booking{}, b))
+	if err := t.tellWebhooks(events.OfBooking(b.ConfirmedAt, b)); err != nil {
 		return err
 	}
-	t.book(lot, books.OfBooking(t.now(), bays.Booking{}, b))
 	return t.endHold(b)
 }
 
@@ -105,10 +114,10 @@ func (t *tx) refundBooking(lot *heldLot, id uuid.UUID, amount money.Amount) erro
 }
 
 // OwedRefunds returns a request for each payment that bought no bays, and that a checkout with this Source took.
-// One whose refund has failed is left to a person.
+// One whose refund has failed, or that has a note, is left to a person.
 func (l *Ledger) OwedRefunds(ctx context.Context, source string) ([]orders.RefundRequest, error) {
 	owed, err := queryAll(ctx, l.hot, scanNotice, selectReceived+`(`+storedNotices+`
-		WHERE exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding < amount AND dismissed = '' AND source = $1
+		WHERE exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding < amount AND dismissed = '' AND note = '' AND source = $1
 		AND NOT EXISTS (SELECT 1 FROM refunds r WHERE r.payment = notices.id AND r.caller_key LIKE 'booking:%' AND r.state = 'failed')) n ORDER BY key`, source)
 	requests := make([]orders.RefundRequest, len(owed))
 	for i, n := range owed {

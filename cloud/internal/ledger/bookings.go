@@ -85,7 +85,7 @@ func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bay
 
 // storeBooking stores a booking as held, with its order. It reports whether it was new.
 func (t *tx) storeBooking(b bays.Booking) (bool, error) {
-	fresh, err := t.change(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '') ON CONFLICT DO NOTHING`,
+	fresh, err := t.change(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '', NULL) ON CONFLICT DO NOTHING`,
 		b.ID.String(), b.Slot.String(), nanos(b.Start), nanos(b.End), nanos(b.MadeAt), nanos(b.HeldUntil), b.Order, int64(b.Amount))
 	if !fresh {
 		return false, err

@@ -134,7 +134,8 @@ func (t *tx) blankFact(lot *heldLot, was fact.Fact, depth fact.Depth) (fact.Fact
 		return f, errors.Join(err, t.exec(`UPDATE passes SET state = $4 WHERE lot = $1 AND id = $2 AND rank = $3`, lot.ID, id, rank, state))
 	case fact.Booked:
 		if depth == fact.Wholly {
-			return f, t.exec(`UPDATE bay_passes SET plate = '' WHERE lot = $1 AND n = (SELECT n FROM facts WHERE lot = $1 AND id = $2)`, lot.ID, f.ID.String())
+			return f, errors.Join(t.blankBooking(body.Booking, was.Personal.Plate),
+				t.exec(`UPDATE bay_passes SET plate = '' WHERE lot = $1 AND n = (SELECT n FROM facts WHERE lot = $1 AND id = $2)`, lot.ID, f.ID.String()))
 		}
 	case fact.Blocked:
 		row := []any{lot.ID, string(was.Personal.Plate), rankOf(body.Revision, f)}

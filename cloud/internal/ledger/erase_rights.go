@@ -32,11 +32,15 @@ func (r *round) eraseRights(ctx context.Context, loose []fact.Fact) error {
 	if blocked {
 		r.kept = append(r.kept, privacy.KeptRecord{Reason: privacy.Blocked})
 	}
+	paying, err := r.eraseBookings(ctx)
+	if err != nil {
+		return err
+	}
 	going, booked, err := r.spentBayPasses(ctx, loose)
 	if err != nil {
 		return err
 	}
-	if booked {
+	if booked || paying {
 		r.kept = append(r.kept, privacy.KeptRecord{Reason: privacy.Booked})
 	}
 	var passes []uuid.UUID

@@ -27,7 +27,7 @@ func (l *Ledger) SetBayPasses(ctx context.Context, id string, booking uuid.UUID,
 		if err != nil {
 			return err
 		}
-		return t.setBayPasses(lot, booking, wanted...)
+		return t.setBayPasses(lot, booking, nil, wanted...)
 	})
 }
 

@@ -24,6 +24,8 @@ func (t *tx) takeBack(lot *heldLot, f fact.Fact) error {
 		}
 	case fact.Refunded:
 		reference = body.Payment
+	case fact.Booked:
+		return t.takeBackBooking(lot, f.At, body)
 	default:
 		return nil
 	}
@@ -46,27 +48,31 @@ func (t *tx) takeBackPayment(lot *heldLot, f fact.Fact, paid fact.Paid) error {
 	if paid.Notice != "" {
 		noticeID, ticket = paid.Notice, paid.Reference
 	}
-	early, err := t.noticeWithID(noticeID)
-	if err != nil || early != nil && (early.Exception != orders.UnknownOrder || early.Order != paid.Order || early.left() != early.Amount) {
+	key, err := t.takeBackNotice(lot, orders.Notice{ID: noticeID, Order: paid.Order, Amount: paid.Amount, Currency: paid.Currency, PaidAt: f.At, Source: paid.Checkout})
+	if key == "" || err != nil {
 		return err
 	}
 	t.memos.orders.forget()
-	err = t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, reference)
+	return t.exec(`INSERT INTO orders (id, lot, stay, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, reference)
 		VALUES ($1, $2, $3, $4, $5, 0, $6, $6, $7, '', '', (SELECT count(*) FROM orders WHERE stay = $3), $8)
 		ON CONFLICT (id) DO UPDATE SET paid_by = excluded.paid_by WHERE orders.paid_by = ''`,
 		paid.Order, lot.ID, f.Stay.String(), int64(paid.Amount), string(paid.Currency), nanos(f.At), noticeID, ticket)
-	switch {
-	case err != nil:
-		return err
-	case early != nil:
+}
+
+// takeBackNotice stores a notice as honoured at its PaidAt, and returns its key. That is empty if the ledger has already dealt with it.
+func (t *tx) takeBackNotice(lot *heldLot, n orders.Notice) (string, error) {
+	early, err := t.noticeWithID(n.ID)
+	if err != nil || early != nil && (early.Exception != orders.UnknownOrder || early.Order != n.Order || early.left() != early.Amount) {
+		return "", err
+	}
+	if early != nil {
 		// The notice was repeated before the gate came back, and was booked as money for no order.
 		t.post(policy.None(), books.Unapplied(early.ReceivedAt, early.Currency, early.Amount), -1)
-		return t.exec(`UPDATE notices SET exception = '', dismissed = '', lot = $2 WHERE key = $1`, early.Key, lot.ID)
+		return early.Key, t.exec(`UPDATE notices SET exception = '', dismissed = '', lot = $2 WHERE key = $1`, early.Key, lot.ID)
 	}
-	notice := orders.Notice{ID: noticeID, Order: paid.Order, Amount: paid.Amount, Currency: paid.Currency, PaidAt: f.At, Source: paid.Checkout}
 	key := ids.New()
-	if err := t.storeNotice(key, lot.ID, notice, "", 0); err != nil {
-		return err
+	if err := t.storeNotice(key, lot.ID, n, "", 0); err != nil {
+		return "", err
 	}
-	return t.exec(`UPDATE notices SET received_at = $2 WHERE key = $1`, key.String(), nanos(f.At))
+	return key.String(), t.exec(`UPDATE notices SET received_at = $2 WHERE key = $1`, key.String(), nanos(n.PaidAt))
 }

@@ -39,9 +39,8 @@ func (t *tx) take(hold bays.Hold) error {
 		return orNotFound(err, string(ASlot), hold.Slot.String())
 	case *revision != hold.Revision:
 		return bays.Refuse(bays.Changed, "the slot has just been changed; look at it again")
-	}
-	if err := (bays.Slot{Terms: bays.Terms{Start: hold.Start, End: hold.End}}).CheckOnSale(bays.LimitsOf(lot.Bays), t.now()); err != nil {
-		return err
+	case !t.now().Before(hold.Start.Add(-lot.Bays.CloseBefore)):
+		return bays.Refuse(bays.SalesClosed, "the slot's sales have just closed")
 	}
 	if err := checkHold(t.ctx, t, hold, t.now()); err != nil {
 		return err
@@ -50,7 +49,7 @@ func (t *tx) take(hold bays.Hold) error {
 		return err
 	}
 	if hold.Amount == 0 {
-		return t.confirm(lot, hold.Booking, "")
+		return t.confirm(lot, hold.Booking, "", "")
 	}
 	for _, name := range hold.Names() {
 		t.queue(`INSERT INTO holds VALUES ($1, $2, $3, $4, $5)
@@ -77,14 +76,20 @@ func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) 
 	return err
 }
 
+const (
+	restoredIntoSlot = `r.lot = s.lot AND r.zone = s.zone AND r.ends > s.starts AND r.starts < s.ends`
+	selectRestored   = `SELECT bay FROM slots s CROSS JOIN restored_bays r WHERE s.id = $1 AND ` + restoredIntoSlot
+)
+
 // takenFrom names the bays of a booking that another holds or has bought.
 func takenFrom(ctx context.Context, from source, b bays.Booking, now time.Time) ([]string, error) {
 	args := []any{b.Slot.String(), b.ID.String(), nanos(now)}
 	for _, bay := range b.Bays {
 		args = append(args, bay.Bay)
 	}
-	others := `slot = $1 AND booking <> $2 AND bay IN (` + placeholders(3, len(b.Bays)) + `)`
-	taken, err := queryAll(ctx, from, column[string], `SELECT bay FROM sold_bays WHERE `+others+` UNION ALL SELECT bay FROM holds WHERE until > $3 AND `+others, args...)
+	others := `booking <> $2 AND bay IN (` + placeholders(3, len(b.Bays)) + `)`
+	taken, err := queryAll(ctx, from, column[string], `SELECT bay FROM sold_bays WHERE slot = $1 AND `+others+`
+		UNION ALL SELECT bay FROM holds WHERE slot = $1 AND until > $3 AND `+others+` UNION ALL `+selectRestored+` AND `+others, args...)
 	return slices.DeleteFunc(b.Names(), func(name string) bool { return !slices.Contains(taken, name) }), err
 }
 
@@ -142,11 +147,7 @@ func heldBays(ctx context.Context, from source, slot uuid.UUID, now time.Time) (
 
 // Sold names a slot's bays that are sold.
 func (l *Ledger) Sold(ctx context.Context, slot uuid.UUID) ([]string, error) {
-	return soldBays(ctx, l.hot, slot)
-}
-
-func soldBays(ctx context.Context, from source, slot uuid.UUID) ([]string, error) {
-	return bayNames(ctx, from, `SELECT bay FROM sold_bays WHERE slot = $1`, slot.String())
+	return bayNames(ctx, l.hot, `SELECT bay FROM sold_bays WHERE slot = $1 UNION ALL `+selectRestored, slot.String())
 }
 
 // bayNames reads a column of names as one row, which costs a fraction of a row for each.

@@ -34,6 +34,9 @@ func (r *Rights) PersonalData(ctx context.Context, lot string, p plate.Plate) (p
 		own := f.Personal.Plate == p || slices.Contains(f.Personal.Plates, p)
 		data.Facts = append(data.Facts, privacy.ShowFact(f, p, own))
 	}
+	if err := l.exportBookings(ctx, &data); err != nil {
+		return data, err
+	}
 	return data, l.exportLists(ctx, &data)
 }
 

@@ -41,7 +41,7 @@ func (l *Ledger) Expire(ctx context.Context) error {
 				return err
 			}
 			if sweep.From == sweep.To {
-				return l.expireBayPasses(ctx, id, calendar, period)
+				return errors.Join(l.expireBayPasses(ctx, id, calendar, period), l.expireBookings(ctx, id, calendar.Ran, period))
 			}
 			time.Sleep(retention.Rest)
 		}

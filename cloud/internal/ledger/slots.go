@@ -123,8 +123,20 @@ func (l *Ledger) Schedule(ctx context.Context, lotID, zoneID string, terms bays.
 		if i := slices.IndexFunc(others, func(other bays.Slot) bool { return other.Same(s.Terms) }); i >= 0 {
 			return others[i], nil
 		}
+		if err := t.checkRoom(zone, 1); err != nil {
+			return s, err
+		}
 		return s, t.saveAmong(s, others)
 	})
+}
+
+// checkRoom refuses a zone that, with some more slots, would have too many.
+func (t *tx) checkRoom(zone bays.Zone, more int) error {
+	count, err := queryOne(t.ctx, t, column[int], `SELECT count(*) FROM slots WHERE lot = $1 AND zone = $2 AND ends > $3 AND cancelled_at = 0`, zone.Lot, zone.ID, nanos(t.now()))
+	if err != nil {
+		return err
+	}
+	return refused(zone.CheckRoom(*count + more))
 }
 
 // ChangeSlot puts a slot on the terms that edit gives for it as it stands. Its bookings keep theirs.
@@ -178,7 +190,7 @@ func (t *tx) saveSlot(s bays.Slot) error {
 
 // takenBays names a slot's bays that are sold or held.
 func (t *tx) takenBays(s bays.Slot) ([]string, error) {
-	sold, err := soldBays(t.ctx, t, s.ID)
+	sold, err := bayNames(t.ctx, t, `SELECT bay FROM sold_bays WHERE slot = $1`, s.ID.String())
 	if err != nil {
 		return nil, err
 	}

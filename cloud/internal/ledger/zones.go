@@ -86,6 +86,9 @@ func (l *Ledger) PutZone(ctx context.Context, zone bays.Zone) (bays.Zone, error)
 		case zone.Revision > 0 && zone.Revision != was.Revision:
 			return was, refused(bays.Refuse(bays.Changed, "revision: the zone has been edited since, and is now at %d", was.Revision))
 		}
+		if err := t.checkRoom(next, 0); err != nil {
+			return was, err
+		}
 		err = t.exec(`INSERT INTO zones VALUES ($1, $2, $3, $4, $5) ON CONFLICT (lot, id)
 			DO UPDATE SET name = excluded.name, layout = excluded.layout, revision = excluded.revision`, next.Lot, next.ID, next.Name, layout, next.Revision)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -23,9 +24,21 @@ type PersonalData struct {
 	ExportedAt time.Time      `json:"exported_at"`
 	Stays      []PersonalStay `json:"stays" nullable:"false" doc:"In the order in which the cloud learned of them"`
 	Passes     []PersonalPass `json:"passes" nullable:"false" doc:"The passes that have the plate now. Earlier states are among the facts"`
+	Bookings   []bays.Booking `json:"bookings" nullable:"false" doc:"Paid or not, the latest first"`
 	Blocklist  []rights.Block `json:"blocklist" nullable:"false"`
 	Facts      []PersonalFact `json:"facts" nullable:"false" doc:"Those of none of its stays: refusals, changes to passes and the blocklist, and mentions in other cars' records"`
 	SetAside   []string       `json:"set_aside" nullable:"false" doc:"The keys of unusable records that name the plate"`
+}
+
+// ShowBooking leaves out a booking's other plates, and who cancelled it.
+func ShowBooking(b bays.Booking, p plate.Plate) bays.Booking {
+	b.Bays, b.CancelledBy = slices.Clone(b.Bays), ""
+	for i, bay := range b.Bays {
+		if bay.Plate != p {
+			b.Bays[i].Plate = ""
+		}
+	}
+	return b
 }
 
 type PersonalStay struct {

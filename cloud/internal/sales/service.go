@@ -22,6 +22,7 @@ import (
 	"github.com/boomgate/boomgate/internal/alarmlog"
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/wake"
 )
 
 // Options needs only Ledger.
@@ -45,6 +46,8 @@ type Service struct {
 	front   *front
 	maps    mapCache
 	metrics metrics
+	// owing rings when a payment may have come to need a refund.
+	owing wake.Bell
 }
 
 func New(options Options) *Service {
@@ -53,7 +56,7 @@ func New(options Options) *Service {
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.Alarms = cmp.Or(options.Alarms, alarm.NewSet(alarmlog.To(options.Log)))
-	s := &Service{Options: options, holds: options.Ledger.Holds(), metrics: newMetrics(options.Metrics)}
+	s := &Service{Options: options, holds: options.Ledger.Holds(), metrics: newMetrics(options.Metrics), owing: wake.NewBell()}
 	if s.Redis != nil {
 		s.front = &front{redis: s.Redis, ledger: s.Ledger.Holds(), alarms: s.Alarms, now: s.Now, within: redisWithin, mended: map[uuid.UUID]mending{}}
 		s.holds = s.front
@@ -68,6 +71,9 @@ func (s *Service) hear(changes ledger.Changes) {
 	}
 	for _, b := range changes.Bookings {
 		s.metrics.noteChange(b)
+		if b.State == bays.Cancelled || b.State == bays.TooLate {
+			s.owing.Ring()
+		}
 		if b.State == bays.Cancelled {
 			// The map refuses what it shows sold.
 			s.maps.outdate(b.Slot)

@@ -49,7 +49,9 @@ CREATE TABLE bookings (
     notice       TEXT NOT NULL,
     confirmed_at BIGINT NOT NULL,
     cancelled_at BIGINT NOT NULL,
-    cancelled_by TEXT NOT NULL
+    cancelled_by TEXT NOT NULL,
+    -- The lot's running time when retention first found it unconfirmed.
+    aged_from    BIGINT
 );
 CREATE INDEX bookings_by_slot ON bookings (slot, id);
 
@@ -83,6 +85,18 @@ CREATE TABLE sold_bays (
     bay     TEXT NOT NULL,
     booking TEXT NOT NULL,
     PRIMARY KEY (slot, bay)
+);
+
+-- Sales that gates handed back after a restore. They bind every slot of their zone and time, since their own may have been
+-- lost, and scheduled anew.
+CREATE TABLE restored_bays (
+    lot     TEXT NOT NULL,
+    zone    TEXT NOT NULL,
+    bay     TEXT NOT NULL,
+    booking TEXT NOT NULL,
+    starts  BIGINT NOT NULL,
+    ends    BIGINT NOT NULL,
+    PRIMARY KEY (lot, zone, bay, booking)
 );
 
 ALTER TABLE orders ADD COLUMN booking TEXT;
