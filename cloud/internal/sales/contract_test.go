@@ -110,6 +110,9 @@ var contract = map[string]func(*testing.T, keeper){
 		}
 		crowd.Wait()
 		winner := slices.Index(outcomes, nil)
+		if winner < 0 {
+			t.Fatalf("nobody won: %v", outcomes)
+		}
 		for _, outcome := range slices.Delete(outcomes, winner, winner+1) {
 			wantRefusal(t, outcome, bays.Taken)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,7 +21,10 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/redisholds"
 	"github.com/boomgate/boomgate/cloud/internal/sales"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/sync/wire"
 )
 
 func must(t *testing.T, err error) {
@@ -57,20 +62,28 @@ func wantRefusal(t *testing.T, err error, reason bays.Reason) {
 // backEnd is where a shop keeps things.
 type backEnd struct {
 	database ledger.Options
+	// copyOf copies a database that is closed.
+	copyOf   func(ledger.Options) ledger.Options
 	redisURL string
-	// upset flushes, kills or restarts Redis, as a number picks. It is nil where there is none.
+	// upset kills Redis, and may start an empty one, as a number picks. It is nil where there is none.
 	upset func(pick int)
 }
 
-func onSQLite(t *testing.T) backEnd { return backEnd{database: ledger.Options{Dir: t.TempDir()}} }
+func onSQLite(t *testing.T) backEnd {
+	return backEnd{database: ledger.Options{Dir: t.TempDir()}, copyOf: func(from ledger.Options) ledger.Options {
+		dir := t.TempDir()
+		must(t, os.CopyFS(dir, os.DirFS(from.Dir)))
+		return ledger.Options{Dir: dir}
+	}}
+}
 
 // onEach runs a test on every back end.
 func onEach(t *testing.T, test func(*testing.T, *shop)) {
 	t.Parallel()
-	for name, make := range backEnds {
+	for name, start := range backEnds {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, newShop(t, make(t)))
+			test(t, newShop(t, start(t)))
 		})
 	}
 }
@@ -145,6 +158,20 @@ func (s *shop) restart() {
 	s.open()
 }
 
+// replica is another process's service. Where the ledger is a file, the two share its handle, but not their maps.
+func (s *shop) replica() *shop {
+	other := *s
+	if s.database.URL != "" {
+		other.open()
+		s.t.Cleanup(other.close)
+		return &other
+	}
+	options := s.Options
+	options.Alarms, options.Metrics = nil, nil
+	other.Service = sales.New(options)
+	return &other
+}
+
 func (s *shop) now() time.Time       { return opening.Add(time.Duration(s.elapsed.Load())) }
 func (s *shop) pass(d time.Duration) { s.elapsed.Add(int64(d)) }
 
@@ -204,6 +231,31 @@ func (s *shop) wantMap(rows string) {
 	want(s.t, "the map", strings.Join(got(s.FreshMap(s.t.Context(), s.slot.ID))(s.t).Rows, " "), rows)
 }
 
+// feed is all that the gate is sent.
+func (s *shop) feed() []wire.Record {
+	records, _, err := s.Ledger.Feed(north).After(s.t.Context(), wire.Position{}, 1<<24)
+	must(s.t, err)
+	return records
+}
+
+// passes lists those in force at the gate, each as a bay and its plate.
+func (s *shop) passes() (list []string) {
+	var states []pass.Bay
+	for _, record := range s.feed() {
+		f := got(fact.Decode(record))(s.t)
+		if booked, is := f.Body.(fact.Booked); is {
+			states = append(states, booked.With(f.Personal))
+		}
+	}
+	for _, p := range pass.InForce(states) {
+		if p.Withdrawn.IsZero() {
+			list = append(list, p.Name+" "+string(p.Plate))
+		}
+	}
+	slices.Sort(list)
+	return list
+}
+
 // endRefunds plays the checkout: it ends the pending refunds in a state, and returns how many there were.
 func (s *shop) endRefunds(state orders.RefundState) int {
 	s.t.Helper()
@@ -240,4 +292,9 @@ func (s *shop) wantBooks(wanted string) {
 	s.t.Helper()
 	b := s.sums()
 	want(s.t, "the books", fmt.Sprintf("charged %d, paid %d, overpaid %d, refunded %d, tax %d", b.Charged, b.Paid, b.Overpaid, b.Refunded, b.Tax), wanted)
+}
+
+// onto changes any slot to these terms.
+func onto(terms bays.Terms) func(bays.Slot) (bays.Terms, error) {
+	return func(bays.Slot) (bays.Terms, error) { return terms, nil }
 }

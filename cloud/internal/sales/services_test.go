@@ -23,7 +23,7 @@ var postgres *services.Postgres
 
 func TestMain(m *testing.M) {
 	var err error
-	if postgres, err = services.StartPostgres(context.Background()); err != nil {
+	if postgres, err = services.StartTestPostgres(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
@@ -38,7 +38,9 @@ var backEnds = map[string]func(*testing.T) backEnd{
 }
 
 func onPostgres(t *testing.T) backEnd {
-	return backEnd{database: ledger.Options{URL: got(postgres.NewDatabase(t.Context()))(t)}}
+	return backEnd{database: ledger.Options{URL: got(postgres.NewDatabase(t.Context()))(t)}, copyOf: func(from ledger.Options) ledger.Options {
+		return ledger.Options{URL: got(postgres.CopyDatabase(t.Context(), from.URL))(t)}
+	}}
 }
 
 type redisServer struct {
