@@ -26,8 +26,8 @@ func TestOnlyABookingForTheComingHourGoesAheadOfTheFeed(t *testing.T) {
 		shop, layout := sales.New(sales.Options{Ledger: s.ledger}), bays.Layout{Rows: []bays.Row{{Label: "A", Cells: []bays.Cell{{Kind: bays.Standard}}}}}
 		must(shop.PutZone(t.Context(), bays.Zone{Lot: "central", ID: "roof", Layout: layout}))
 		// A car may come half an hour early.
-		for _, minutes := range []time.Duration{91, 90} {
-			start := time.Now().Add(minutes * time.Minute)
+		for _, minutes := range []int{91, 90} {
+			start := time.Now().Add(time.Duration(minutes) * time.Minute)
 			slot := must(shop.Schedule(t.Context(), "central", "roof", bays.Terms{Start: start, End: start.Add(time.Minute), Prices: bays.Prices{bays.Standard: 0}}))
 			booking := must(shop.Hold(t.Context(), sales.Request{Slot: slot.ID, Picks: []bays.Pick{{Bay: "A1", Plate: fmt.Sprintf("IN%d", minutes)}}}))
 			must(shop.CancelBooking(t.Context(), booking.ID))

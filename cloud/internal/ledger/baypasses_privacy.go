@@ -50,10 +50,17 @@ func (l *Ledger) expireBayPasses(ctx context.Context, id string, c retention.Cal
 // those of a booking that is still to be used, or that prices the stay of a car inside.
 func (r *round) spentBayPasses(ctx context.Context, loose []fact.Fact) (spent []fact.Fact, kept bool, err error) {
 	inForce, err := bayPassesOf(ctx, r.hot, r.lot, r.request.Plate, pass.Dawn)
+	if err != nil {
+		return nil, false, err
+	}
 	var needed []pass.Bay
-	for i := 0; err == nil && i < len(inForce); i++ {
-		b, prices := inForce[i], false
-		if prices, err = pricesStay(ctx, r.hot, r.lot, b); prices && b.Good().From.Before(b.Good().Until) || b.Withdrawn.IsZero() && b.Until.After(r.now()) {
+	for _, b := range inForce {
+		inside, err := pricesStay(ctx, r.hot, r.lot, b)
+		if err != nil {
+			return nil, false, err
+		}
+		toCome, wasGood := b.Withdrawn.IsZero() && b.Until.After(r.now()), b.Good().From.Before(b.Good().Until)
+		if toCome || inside && wasGood {
 			needed = append(needed, b)
 		}
 	}
@@ -63,7 +70,7 @@ func (r *round) spentBayPasses(ctx context.Context, loose []fact.Fact) (spent []
 			spent = append(spent, f)
 		}
 	}
-	return spent, len(needed) > 0, err
+	return spent, len(needed) > 0, nil
 }
 
 // longOver reports whether gates can do without a booked fact, which has been in the feed for as long as they keep history.
