@@ -20,8 +20,8 @@ func TestZonesAreDrawnWithoutOverwritingEachOther(t *testing.T) {
 	o.ask("GET /zones", "").wantJSON(`"bays":{"charging":1,"large":1,"standard":4}`)
 
 	mine, theirs := strings.Replace(read, "East", "Mine", 1), strings.Replace(read, "East", "Theirs", 1)
-	o.ask("PUT /zones/east", theirs).wantJSON(`"revision":2`)
-	o.ask("PUT /zones/east", mine).wantProblem(http.StatusConflict, "urn:boomgate:bays:changed", "now at 2")
+	o.ask("PUT /zones/east", "%s", theirs).wantJSON(`"revision":2`)
+	o.ask("PUT /zones/east", "%s", mine).wantProblem(http.StatusConflict, "urn:boomgate:bays:changed", "now at 2")
 	o.ask("PUT /zones/east", eastZone, `,"revision":0`).wantProblem(http.StatusConflict, "already a zone")
 	o.ask("GET /zones/east", "").wantJSON("Theirs")
 	o.ask("PUT /zones/east", eastZone, "").wantJSON(`"revision":3`)
@@ -47,7 +47,7 @@ func TestZonesAreDrawnWithoutOverwritingEachOther(t *testing.T) {
 	o.ask("POST /slots/"+slot+"/cancel", "").wantJSON(`"state":"cancelled"`)
 	o.ask("DELETE /zones/east", "").want(http.StatusNoContent)
 	o.ask("GET /zones/east", "").wantProblem(http.StatusNotFound, "no zone")
-	o.ask("PUT /zones/east", mine).wantProblem(http.StatusConflict, "removed")
+	o.ask("PUT /zones/east", "%s", mine).wantProblem(http.StatusConflict, "removed")
 }
 
 func TestSlotsTakeTheLotsTimesAndPricesAsTyped(t *testing.T) {
@@ -73,7 +73,7 @@ func TestSlotsTakeTheLotsTimesAndPricesAsTyped(t *testing.T) {
 	} {
 		post(terms).wantProblem(http.StatusUnprocessableEntity, "urn:boomgate:bays:invalid", cause)
 	}
-	o.ask("POST /slots", days.Replace(`{"zone":"west",`+evening+price+"}")).wantProblem(http.StatusNotFound, "no zone")
+	o.ask("POST /slots", "%s", days.Replace(`{"zone":"west",`+evening+price+"}")).wantProblem(http.StatusNotFound, "no zone")
 
 	const night = `"name":"Night","start":"BACK 01:00","end":"BACK 02:30+01:00","prices_text":{"standard":" 12,50 €","charging":"１５","large":""}`
 	first := post(night).wantJSON(

@@ -24,7 +24,7 @@ func openBoxOffice(t *testing.T) boxOffice {
 	o.start()
 	o.lot = rig.Lot{Keys: fmt.Sprintf("name = 'Arena Car Park'\npay_url = %q", o.URL)}
 	file := strings.NewReplacer("Asia/Shanghai", "Europe/Berlin", "CNY", "EUR").Replace(string(o.lot.Text()))
-	o.ask("PUT /config", file).want(http.StatusOK)
+	o.ask("PUT /config", "%s", file).want(http.StatusOK)
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	must(t, err)
 	back, forward := time.Date(time.Now().Year()+2, time.January, 1, 0, 0, 0, 0, berlin).ZoneBounds()

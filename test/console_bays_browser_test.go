@@ -120,7 +120,7 @@ func (c consoleTab) redrawBesideAnother(o boxOffice) {
 	c.do(chromedp.KeyEvent("zzzzz", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	c.seeCell(4, 3, "C3 Standard")
 
-	o.ask("PUT /zones/sud-stand", strings.Replace(o.ask("GET /zones/sud-stand", "").body, "Süd", "Their", 1)).want(http.StatusOK)
+	o.ask("PUT /zones/sud-stand", "%s", strings.Replace(o.ask("GET /zones/sud-stand", "").body, "Süd", "Their", 1)).want(http.StatusOK)
 	c.see("#overtaken")
 	c.click("#save-zone")
 	c.see(".refusal", "was not saved")
