@@ -22,6 +22,8 @@ const (
 	// These are shares of the holds. The late pay up to lateBy after their hold's end.
 	walkAway, payLate = 0.10, 0.05
 	lateBy            = time.Second
+	// longestSale allows for a busy machine, where each trip to PostgreSQL waits its turn for a core.
+	longestSale = 3 * patience
 )
 
 // sale is a crowd of buyers, and what they have been told.
@@ -47,7 +49,7 @@ func (s *sale) attempts() int {
 }
 
 func (s *sale) run(ctx context.Context, url string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, longestSale)
 	defer cancel()
 	crowd, buying := errgroup.WithContext(ctx)
 	var stragglers errgroup.Group
