@@ -38,7 +38,6 @@ import (
 	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/internal/web"
-	"github.com/boomgate/boomgate/sync/lanlink"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/mqttlink"
 )
@@ -56,7 +55,7 @@ type Options struct {
 	// Link takes the place of the MQTT connection, where the gate file has a [cloud] table.
 	Link link.Link
 	// LAN takes the place of TCP between gates, where the gate file has a [lan] table. TLS runs over it.
-	LAN lanlink.Network
+	LAN link.Network
 	// Listener takes the place of the booth page's listen address. Run closes it once it has served on it.
 	Listener net.Listener
 	// Clock takes the place of the computer's wall clock, and of the kernel's word on whether it is synchronised.

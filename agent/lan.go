@@ -5,11 +5,12 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/agent/internal/identity"
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/agent/internal/neighbours"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/parking/policy"
-	"github.com/boomgate/boomgate/sync/lanlink"
+	"github.com/boomgate/boomgate/sync/link"
 )
 
 // meetNeighbours ties the uplink and the neighbours together, since each carries for the other.
@@ -18,7 +19,7 @@ func (g *gate) meetNeighbours() {
 		return
 	}
 	g.neighbours = neighbours.New(neighbours.Options{
-		Gate: g.Gate, Network: cmp.Or[lanlink.Network](g.LAN, lanlink.TCP{}), Cloud: g.uplink,
+		Gate: g.Gate, Network: cmp.Or[link.Network](g.LAN, lanlink.TCP{}), Cloud: g.uplink,
 		Journal: g.journal, LotFile: g.lotFile, Alarms: g.alarms, Log: g.Logger, Landed: &g.landed, Shown: &g.shown,
 	})
 	g.uplink.Neighbours = g.neighbours

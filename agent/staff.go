@@ -2,31 +2,16 @@ package agent
 
 import (
 	"crypto/rand"
-	"fmt"
 	"net"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/boomgate/boomgate/agent/internal/staff"
-	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/secret"
 	"github.com/boomgate/boomgate/internal/web"
 )
 
-// StaffTable returns the [[staff]] table that lets a person sign in with a PIN, for adding to a lot file.
-func StaffTable(name string, role config.StaffRole, pin string) (string, error) {
-	hash, err := staff.HashPIN(pin)
-	if err != nil {
-		return "", err
-	}
-	person := config.Staff{Name: name, Role: role, PINHash: hash}
-	if err := person.Check(); err != nil {
-		return "", err
-	}
-	table, err := toml.Marshal(person)
-	return fmt.Sprintf("\n[[staff]]\n%s", table), err
-}
+// HashPIN returns the pin_hash by which a lot file lets a person sign in with a PIN.
+func HashPIN(pin string) (string, error) { return staff.HashPIN(pin) }
 
 func (g *gate) listenForBooth() (listener net.Listener, err error) {
 	if listener = g.Listener; listener == nil {

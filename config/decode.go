@@ -12,18 +12,12 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/boomgate/boomgate/internal/bom"
 )
 
 // MaxFileSize is the most bytes that any of the three files may have.
 const MaxFileSize = 256 << 10
-
-// Text returns a file as UTF-8, whichever byte order mark an editor saved it with.
-func Text(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
-}
 
 // file is the top-level struct of one of the three files.
 type file interface {
@@ -43,7 +37,7 @@ func parse(name string, data []byte, into file) error {
 		return Faults{{File: name, Problem: fmt.Sprintf("the file is over the limit of %d KiB", MaxFileSize>>10)}}
 	}
 	var tree map[string]any
-	text, err := Text(data)
+	text, err := bom.ToUTF8(data)
 	if err == nil {
 		err = toml.Unmarshal(text, &tree)
 	}

@@ -32,15 +32,17 @@ var (
 		under("sync", "drivers", "internal"),
 		under("config"),
 	}
-	pure  = under("config", "internal/parking", "sync/replica", "sync/wire", "agent/internal/lane")
-	ofIO  = regexp.MustCompile(`^(os|net|net/http|io/fs|io/ioutil|syscall|log|log/slog|math/rand|math/rand/v2|crypto/rand)$|^(os|database|golang.org/x/sys)/`)
-	clock = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)|uuid\.New(V6|V7|UUID|Random|String)?|context\.With(Timeout|Deadline).*)$`)
+	// leaves import nothing of this module, so any layer may use them.
+	leaves = under("internal/bom")
+	pure   = under("config", "internal/bom", "internal/parking", "internal/replica", "sync/wire", "agent/internal/lane")
+	ofIO   = regexp.MustCompile(`^(os|net|net/http|io/fs|io/ioutil|syscall|log|log/slog|math/rand|math/rand/v2|crypto/rand)$|^(os|database|golang.org/x/sys)/`)
+	clock  = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)|uuid\.New(V6|V7|UUID|Random|String)?|context\.With(Timeout|Deadline).*)$`)
 
 	// bans hold at any depth of import.
 	bans = []struct{ from, to *regexp.Regexp }{
 		{under("agent"), under("cloud")},
 		{under("cloud"), under("agent", "drivers")},
-		{under("drivers", "cloud/notify", "sync"), under("internal/parking", "cloud/internal")},
+		{under("drivers", "cloud/notify", "sync", "internal/replica", "agent/internal/lanlink"), under("internal/parking", "cloud/internal")},
 		{under("internal/parking"), under("sync/mqttlink", "drivers")},
 		// uuid brings in database/sql/driver, which is only interfaces.
 		{under("cmd/boomgate"), regexp.MustCompile(`^database/sql$|sqlite|pgx|goose|franz-go|redis|protobuf|nats-io|creack/pty|^(cloud|internal/sim)(/|$)`)},
@@ -110,7 +112,7 @@ func checkImports(t *testing.T, p goPackage) {
 	}
 	for _, imported := range p.Imports {
 		ours := strings.HasPrefix(imported, module)
-		if ours && layerOf(imported) < layerOf(p.ImportPath) {
+		if ours && layerOf(imported) < layerOf(p.ImportPath) && !leaves.MatchString(local(imported)) {
 			t.Errorf("%s imports %s, from a layer above", p.path(), local(imported))
 		}
 		// config checks the form of addresses with net.

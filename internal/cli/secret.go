@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 )
 
 // maxSecretInput is far more than a password and its line ending.
@@ -55,7 +55,7 @@ func askTwice(input *os.File, prompts io.Writer, noun string) (string, error) {
 func readPiped(input io.Reader, noun string) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(input, maxSecretInput))
 	if err == nil {
-		text, err = config.Text(text)
+		text, err = bom.ToUTF8(text)
 	}
 	secret := strings.TrimRight(string(text), "\r\n")
 	if strings.ContainsAny(secret, "\r\n") {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 )
 
 // Read returns the secret in a file, without the line ending or byte order mark that an editor adds.
@@ -19,7 +19,7 @@ func Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := config.Text(data)
+	text, err := bom.ToUTF8(data)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

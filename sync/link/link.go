@@ -1,4 +1,4 @@
-// Package link is the contract between a gate or the cloud and its broker.
+// Package link holds the contracts between a gate or the cloud and its broker, and between gates.
 package link
 
 import "context"

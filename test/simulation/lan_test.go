@@ -43,7 +43,7 @@ func (n *node) lanFault(d dice) {
 	})
 }
 
-// lanNetwork is a process's lanlink.Network.
+// lanNetwork is a process's link.Network.
 type lanNetwork struct{ *process }
 
 func (l lanNetwork) Listen(context.Context, string) (net.Listener, error) {

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/agent/internal/identity"
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/config"
-	"github.com/boomgate/boomgate/sync/lanlink"
 )
 
 // checkLAN shakes hands with each neighbour as the agent would. No facts move.

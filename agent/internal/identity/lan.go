@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 	"github.com/boomgate/boomgate/internal/lotauthority"
 	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/internal/secret"
@@ -65,7 +66,7 @@ func (c *Circle) Refresh(lot string) error {
 		c.fault = nil
 		if !bytes.Equal(listText, c.listText) {
 			c.listText = listText
-			text, _ := config.Text(listText) // What cannot be read is heard again from the cloud or a neighbour.
+			text, _ := bom.ToUTF8(listText) // What cannot be read is heard again from the cloud or a neighbour.
 			c.learn(strings.Fields(string(text)))
 		}
 	}
@@ -90,7 +91,7 @@ func (c *Circle) adopt(path string, text []byte) error {
 }
 
 func parseIdentityFile(gate *config.Gate, saved []byte) (*Enrolled, error) {
-	text, err := config.Text(saved)
+	text, err := bom.ToUTF8(saved)
 	if err != nil {
 		return nil, err
 	}

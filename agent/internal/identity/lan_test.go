@@ -15,9 +15,9 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/agent/internal/identity"
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/pki"
-	"github.com/boomgate/boomgate/sync/lanlink"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -14,12 +14,13 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/identity"
 	"github.com/boomgate/boomgate/agent/internal/journal"
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/agent/internal/lotfile"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/wake"
-	"github.com/boomgate/boomgate/sync/lanlink"
+	"github.com/boomgate/boomgate/sync/link"
 )
 
 const (
@@ -40,7 +41,7 @@ type Cloud interface {
 type Options struct {
 	// Gate has a [lan] table.
 	Gate    *config.Gate
-	Network lanlink.Network
+	Network link.Network
 	Cloud   Cloud
 
 	Journal *journal.Journal

@@ -9,8 +9,8 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/sync/link"
-	"github.com/boomgate/boomgate/sync/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

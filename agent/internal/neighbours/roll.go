@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
-	"github.com/boomgate/boomgate/sync/lanlink"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/agent/internal/lanlink"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/internal/wake"
-	"github.com/boomgate/boomgate/sync/lanlink"
-	"github.com/boomgate/boomgate/sync/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/sync/link"
-	"github.com/boomgate/boomgate/sync/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

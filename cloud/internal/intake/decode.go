@@ -15,6 +15,7 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -24,7 +25,7 @@ func Decode(record []byte, format config.NoticeFormat) (orders.Notice, error) {
 		return orders.Notice{}, fmt.Errorf("it is over the limit of %d KiB", orders.MaxNoticeSize>>10)
 	}
 	var top object
-	text, err := config.Text(record)
+	text, err := bom.ToUTF8(record)
 	if err == nil {
 		err = json.Unmarshal(text, &top)
 	}

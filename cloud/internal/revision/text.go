@@ -10,13 +10,13 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
 // Renumber returns a file under another version, and otherwise byte for byte. UTF-16 becomes UTF-8.
 func Renumber(file *policy.Policy, version int64) (*policy.Policy, error) {
-	text, err := config.Text(file.Text)
+	text, err := bom.ToUTF8(file.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Renumber(file *policy.Policy, version int64) (*policy.Policy, error) {
 
 // Plain is a file as it is shown and compared: UTF-8, with no mark and Unix line ends.
 func Plain(file *policy.Policy) string {
-	text, _ := config.Text(file.Text) // It was decoded when it was parsed.
+	text, _ := bom.ToUTF8(file.Text) // It was decoded when it was parsed.
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/agent"
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 )
 
 // maxTokenFile is several times the longest token, in UTF-16.
@@ -21,7 +21,7 @@ func enrollCommand() *cobra.Command {
 			fmt.Fprintln(command.ErrOrStderr(), "Reading the token from standard input. Paste it, then press Enter and Ctrl-D.")
 			typed, err := io.ReadAll(io.LimitReader(command.InOrStdin(), maxTokenFile))
 			if err == nil {
-				typed, err = config.Text(typed)
+				typed, err = bom.ToUTF8(typed)
 			}
 			if err != nil {
 				return err

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bom"
 	"github.com/boomgate/boomgate/internal/cli"
 	"github.com/boomgate/boomgate/internal/parking/match"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -108,7 +108,7 @@ func loadInside(path string) (*platesInside, error) {
 	if len(data) > maxInsideSize {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, maxInsideSize>>20)
 	}
-	text, err := config.Text(data)
+	text, err := bom.ToUTF8(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

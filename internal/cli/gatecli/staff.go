@@ -3,6 +3,7 @@ package gatecli
 import (
 	"fmt"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/agent"
@@ -21,8 +22,15 @@ func staffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		table, err := agent.StaffTable(*name, config.StaffRole(*role), pin)
-		fmt.Fprint(command.OutOrStdout(), table)
+		person := config.Staff{Name: *name, Role: config.StaffRole(*role)}
+		if person.PINHash, err = agent.HashPIN(pin); err != nil {
+			return err
+		}
+		if err := person.Check(); err != nil {
+			return err
+		}
+		table, err := toml.Marshal(person)
+		fmt.Fprintf(command.OutOrStdout(), "\n[[staff]]\n%s", table)
 		return err
 	}
 	return command

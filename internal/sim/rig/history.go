@@ -15,9 +15,9 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/parking/policy"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/mqttlink"
-	"github.com/boomgate/boomgate/sync/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/boomgate/boomgate/sync/replica"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/sync/replica"
+	"github.com/boomgate/boomgate/internal/replica"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 

@@ -7,12 +7,6 @@ import (
 	"net"
 )
 
-// Network is what lies beneath the TLS. Its connections must honour deadlines.
-type Network interface {
-	Listen(ctx context.Context, address string) (net.Listener, error)
-	Dial(ctx context.Context, address string) (net.Conn, error)
-}
-
 // TCP is the computer's own network.
 type TCP struct{}
 

@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/boomgate/boomgate/sync/link"
 )
 
 const (
@@ -21,7 +23,7 @@ var ErrSelf = errors.New("the address is this gate's own")
 
 // Options says where a gate meets the others. Its functions are called from many goroutines.
 type Options struct {
-	Network Network
+	Network link.Network
 	// Listen is empty for a gate that only dials.
 	Listen string
 	Dial   []string
@@ -162,7 +164,7 @@ func (n *node) serve(ctx context.Context, c *Conn) error {
 
 // Probe finds out whether the gate at an address and this one accept each other.
 // The connection that it returns is closed, and the other gate takes no notice of it.
-func Probe(ctx context.Context, network Network, address string, settings *tls.Config) (*Conn, error) {
+func Probe(ctx context.Context, network link.Network, address string, settings *tls.Config) (*Conn, error) {
 	n := &node{Options: Options{Network: network, TLS: func() (*tls.Config, error) { return settings, nil }}}
 	c, err := n.connect(ctx, address)
 	if err == nil {
