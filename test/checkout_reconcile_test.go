@@ -51,7 +51,7 @@ func TestAnUploadedStatementIsCompared(t *testing.T) {
 	}
 	s.refund(`{"key":"k","payment":"older","amount":200,"outside":true}`)
 	const statement = "Statement\r\nTransaction ID;Amount\r\nsame;5,00\r\ndearer;5,50\r\nolder;5,00\r\nolder;-2,00\r\nsame;5,00\r\nnew;1,00\r\n"
-	query := "?" + comparedDays() + "&zone=Asia/Shanghai&currency=CNY"
+	query := "?" + comparedDays() + "&time_zone=Asia/Shanghai&currency=CNY"
 	s.postJSON("/reconciliation"+query, statement).wantComparison(3, "other_amount", "listed_twice", "not_in_ledger", "not_in_statement")
 	s.postJSON("/reconciliation"+query+"&lot=central", statement).wantComparison(3, "other_amount", "listed_twice", "not_in_ledger")
 	s.postJSON("/reconciliation"+query+"&source=stripe", "id,amount\n").wantComparison(0)
@@ -61,7 +61,7 @@ func TestAnUploadedStatementIsCompared(t *testing.T) {
 	s.postJSON("/reconciliation"+query, "id,amount\na,five\nb,5\n,5\n").wantProblem(http.StatusUnprocessableEntity, "line 2, amount", "line 4, id")
 	s.postJSON("/reconciliation"+query+"&lot=nowhere", statement).wantProblem(http.StatusNotFound, "nowhere")
 	for bad, says := range map[string]string{
-		"from=2026-03-01&zone=Mars": "zone", "from=03/01/2026": "is not a date", "from=2026-01-01&to=2026-06-01": "92 days",
+		"from=2026-03-01&time_zone=Mars": "time_zone", "from=03/01/2026": "is not a date", "from=2026-01-01&to=2026-06-01": "92 days",
 		"from=9999-01-01": "years", "from=2026-03-01&curency=CNY": "curency",
 	} {
 		s.postJSON("/reconciliation?"+bad, statement).wantProblem(http.StatusUnprocessableEntity, says)

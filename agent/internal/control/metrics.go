@@ -18,7 +18,7 @@ var latencyBuckets = metrics.ExponentialBuckets(0.001, 4, 7)
 
 func NewMetrics() *Metrics {
 	return &Metrics{
-		reads:   metric.New(metric.Counter, "reads_total", "Camera reads, by whether they gave a plate.", "lane", "plate"),
+		reads:   metric.New(metric.Counter, "reads_total", "Camera reads, by whether they gave a plate.", "lane", "readable"),
 		pulses:  metric.New(metric.Counter, "pulses_total", "Pulses, by their reason and how they went.", "arm", "lane", "verdict"),
 		latency: metric.New(metric.Histogram, "open_seconds", "From a read or a paid flag to the board's taking the pulse.", "lane"),
 	}

@@ -19,7 +19,7 @@ import (
 
 func (a *API) historyRoutes() {
 	allow(a, access.Viewer, operation("get-stay", "GET /lots/{lot}/stays/{stay}", "Get a stay with its fee, facts, orders, payments and refunds"), a.getHistory)
-	allow(a, access.Viewer, operation("list-lot-payments", "GET /lots/{lot}/payments", "List the payments of a lot's stays"), ofLot(a, a.listTakings))
+	allow(a, access.Viewer, operation("list-payments", "GET /lots/{lot}/payments", "List the payments of a lot's stays"), ofLot(a, a.listTakings))
 }
 
 type historyQuery struct {

@@ -52,13 +52,13 @@ func comparison[In any](a *API, op huma.Operation, compare func(context.Context,
 type InDays struct {
 	From books.Date `query:"from" required:"true" example:"2026-10-01" doc:"The first day"`
 	To   books.Date `query:"to" example:"2026-10-31" doc:"The last day. It defaults to from"`
-	Zone string     `query:"zone" default:"UTC" maxLength:"64" example:"Asia/Shanghai" doc:"The time zone of those days"`
+	Zone string     `query:"time_zone" default:"UTC" maxLength:"64" example:"Asia/Shanghai" doc:"The time zone of those days"`
 }
 
 func (in InDays) period() (reconcile.Period, error) {
 	zone, err := time.LoadLocation(in.Zone)
 	if err != nil || zone == time.Local {
-		return reconcile.Period{}, huma.Error422UnprocessableEntity(fmt.Sprintf(`zone: %q is not a time zone, such as "Asia/Shanghai"`, in.Zone))
+		return reconcile.Period{}, huma.Error422UnprocessableEntity(fmt.Sprintf(`time_zone: %q is not a time zone, such as "Asia/Shanghai"`, in.Zone))
 	}
 	period, err := reconcile.Days(in.From, cmp.Or(in.To, in.From), zone)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 func (a *API) refundRoutes() {
 	allowInScope(a, access.Viewer, operation("list-exceptions", "GET /exceptions", "List the payments that a person must look at"), a.listExceptions)
 	allowInScope(a, access.Manager, operation("dismiss-exception", "POST /exceptions/{key}/dismiss", "Close an exception with no refund"), a.dismissException)
-	allowInScope(a, access.Viewer, operation("list-payments", "GET /stays/{stay}/payments", "List a stay's payments, and what has been given back"), a.listPayments)
+	allowInScope(a, access.Viewer, operation("list-stay-payments", "GET /stays/{stay}/payments", "List a stay's payments, and what has been given back"), a.listPayments)
 	allowInScope(a, access.Manager, operation("post-refund", "POST /refunds", "Give money back, or record that it has been; the same key gives the same refund"), a.postRefund)
 	allowInScope(a, access.Viewer, operation("list-refunds", "GET /refunds", "List refunds"), a.listRefunds)
 	allowInScope(a, access.Viewer, operation("get-refund", "GET /refunds/{refund}", "Get a refund"), a.getRefund)

@@ -29,7 +29,7 @@ func OfBooking(at time.Time, b bays.Booking) Event {
 		Lot: b.Lot, Booking: &Booking{b.ID, b.Slot, b.Zone, b.Start, b.End, b.Names(), b.Amount, b.Currency},
 	}}
 	if b.State == bays.Cancelled {
-		event.Type = Cancelled
+		event.Type = BookingCancelled
 	} else if b.Payment != "" {
 		event.Data.Payment = &Payment{orders.Notice{ID: b.Payment}.Reference(), fact.Online, b.Paid, b.Currency}
 	}

@@ -21,9 +21,9 @@ const (
 	Paid    Type = "paid"
 	Exited  Type = "exited"
 	Alarm   Type = "alarm"
-	// Booked and Cancelled are about bookings of bays.
-	Booked    Type = "booked"
-	Cancelled Type = "cancelled"
+	// Booked and BookingCancelled are about bookings of bays.
+	Booked           Type = "booked"
+	BookingCancelled Type = "booking_cancelled"
 )
 
 // Event is the body of a webhook.
@@ -93,7 +93,7 @@ func (e Event) Subject() string {
 
 // Filter says which events a webhook wants. An empty list lets all through.
 type Filter struct {
-	Events []Type   `json:"events,omitempty" enum:"entered,paid,exited,booked,cancelled,alarm" maxItems:"16" doc:"All, if left out"`
+	Events []Type   `json:"events,omitempty" enum:"entered,paid,exited,booked,booking_cancelled,alarm" maxItems:"16" doc:"All, if left out"`
 	Lots   []string `json:"lots,omitempty" maxItems:"1000" doc:"All, if left out. The cloud's own alarms belong to no lot"`
 }
 

@@ -91,7 +91,7 @@ func TestCancellingABookingFreesItsBaysAndRefundsWhatIsLeft(t *testing.T) {
 			must(t, json.Unmarshal(d.Payload, &e))
 			told = append(told, fmt.Sprint(e.Type, " ", e.Data.Booking.Bays, " ", e.Data.Payment))
 		}
-		want(t, "events", told, []string{"booked [A1 A2] &{notice:" + b.Payment + " online 2000 CNY}", "cancelled [A1 A2] <nil>"})
+		want(t, "events", told, []string{"booked [A1 A2] &{notice:" + b.Payment + " online 2000 CNY}", "booking_cancelled [A1 A2] <nil>"})
 	})
 }
 
