@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 // The limits of a capture.
@@ -37,6 +38,7 @@ type Chunk struct {
 var (
 	parities      = map[string]config.Parity{"N": config.ParityNone, "E": config.ParityEven, "O": config.ParityOdd}
 	headerPattern = regexp.MustCompile(`^boomgate-capture 1 (\d{1,8}) (\d)([NEO])(\d)$`)
+	laterPattern  = regexp.MustCompile(`^boomgate-capture ([2-9]|[1-9]\d+)\b`)
 	chunkPattern  = regexp.MustCompile(`^(\d{1,9}(?:\.\d{1,6})?)[ \t]+"`)
 )
 
@@ -92,7 +94,9 @@ func Parse(name string, from io.Reader) (*Capture, error) {
 
 func (c *Capture) takeHeader(line string) error {
 	fields := headerPattern.FindStringSubmatch(line)
-	if fields == nil {
+	if laterPattern.MatchString(line) {
+		return fmt.Errorf("the capture has a later format; %w", version.ErrLater)
+	} else if fields == nil {
 		return errors.New(`a capture begins with a line such as "boomgate-capture 1 9600 8N1"`)
 	}
 	number := func(digits string) int {

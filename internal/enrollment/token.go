@@ -6,12 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"regexp"
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/pki"
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 const tokenPrefix = "bge1_"
+
+// laterPrefix is any other format's.
+var laterPrefix = regexp.MustCompile(`^bge([2-9]|[1-9]\d+)_`)
 
 // Token is all that a gate needs to enroll.
 type Token struct {
@@ -32,7 +37,9 @@ func (t Token) Text() string {
 func ParseToken(text string) (Token, error) {
 	text = strings.Join(strings.Fields(text), "")
 	encoded, ours := strings.CutPrefix(text, tokenPrefix)
-	if !ours {
+	if laterPrefix.MatchString(text) {
+		return Token{}, fmt.Errorf("the token is from a later cloud; %w", version.ErrLater)
+	} else if !ours {
 		return Token{}, fmt.Errorf("that is no enrollment token, which begins with %q; make one with: boomgate-cloud gate token", tokenPrefix)
 	}
 	decoded, _ := base64.RawURLEncoding.DecodeString(encoded) // What does not decode fails the comparison below.

@@ -1,4 +1,4 @@
-// Package version says which build of Boomgate this is.
+// Package version says which build of Boomgate this is, and refuses what a later one wrote.
 package version
 
 import (

@@ -15,13 +15,17 @@ import (
 	"github.com/boomgate/boomgate/internal/enrollment"
 	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/internal/secret"
+	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/sync/mqttlink"
 )
 
 // FileName is within the data directory. One file holds it all, so that a power cut cannot part a key from its certificate.
 const FileName = "identity.json"
 
+const format = 1
+
 type stored struct {
+	Format uint64 `json:"format"`
 	enrollment.Papers
 	Key string `json:"key"`
 }
@@ -64,15 +68,17 @@ func Load(gate *config.Gate) (*Enrolled, error) {
 		return nil, fmt.Errorf("%w; it must belong to the agent's user", err)
 	}
 	e, err := parse(gate, text)
-	if err != nil {
+	if errors.Is(err, version.ErrLater) {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; enroll again", path, err)
 	}
 	return e, nil
 }
 
 func parse(gate *config.Gate, text []byte) (*Enrolled, error) {
-	var file stored
-	if err := json.Unmarshal(text, &file); err != nil {
+	file, err := version.DecodeJSON[stored](text, format)
+	if err != nil {
 		return nil, err
 	}
 	key, err := pki.ParseKey(file.Key)
@@ -109,7 +115,7 @@ func (e *Enrolled) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	text, err := json.MarshalIndent(stored{e.Papers, key}, "", "  ")
+	text, err := json.MarshalIndent(stored{format, e.Papers, key}, "", "  ")
 	if err != nil {
 		return err
 	}

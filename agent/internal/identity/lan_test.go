@@ -115,6 +115,12 @@ func TestOnlyGatesOfTheLotAreLetInWhateverTheClockSays(t *testing.T) {
 	_, _ = lanlink.Probe(t.Context(), lanlink.TCP{}, address, bare) // What counts is the other end's word.
 	lanWant(t, "no certificate", <-ended, "certificate")
 
+	later := gatetest.Must(north.TLS())
+	later.NextProtos = []string{"boomgate-lan/2"}
+	_, err := tls.Dial("tcp", address, later)
+	lanWant(t, "a later protocol, dialling", err, "no application protocol")
+	lanWant(t, "a later protocol", <-ended, "install a later boomgate")
+
 	conn := gatetest.Must(tls.Dial("tcp", address, gatetest.Must(north.TLS())))
 	defer conn.Close()
 	gatetest.Must(conn.Write(binary.BigEndian.AppendUint32([]byte("sixteen bytes..."), wire.MaxMessageSize+1)))

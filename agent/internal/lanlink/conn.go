@@ -10,8 +10,10 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -99,6 +101,8 @@ func explain(err error) error {
 		return errSilent
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("it closed the connection")
+	case strings.Contains(err.Error(), "application protocol"): // crypto/tls has no type for this, at either end.
+		return fmt.Errorf("it does not speak %s; %w", protocol, version.ErrLater)
 	case errors.As(err, &alert) && alert.Op == "remote error":
 		return fmt.Errorf("it refused this gate, and its log says why: %w", alert.Err)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/parking/paycode"
 	"github.com/boomgate/boomgate/internal/pki"
+	"github.com/boomgate/boomgate/internal/version"
 	"github.com/boomgate/boomgate/internal/wake"
 )
 
@@ -24,6 +25,7 @@ import (
 const FileName = "paycodes.json"
 
 const (
+	format     = 1
 	retryEvery = 10 * time.Second
 	// rereadEvery is how soon a new enrollment is noticed.
 	rereadEvery = 5 * time.Second
@@ -46,7 +48,8 @@ type Desk struct {
 
 // kept outlives a restart. Its times count from when the Desk began, and in the file from when that was written.
 type kept struct {
-	Key *paycode.Key `json:"key"`
+	Format uint64       `json:"format"`
+	Key    *paycode.Key `json:"key"`
 	// Holder is what the gate was enrolled with when it got Key, if anything.
 	Holder pki.Fingerprint `json:"holder,omitempty"`
 	Shown  []showing       `json:"shown"`
@@ -60,10 +63,9 @@ func Open(dir, gate string, identity func() pki.Fingerprint, log *slog.Logger) *
 	d := &Desk{gate: gate, path: filepath.Join(dir, FileName), identity: identity, log: log, changed: wake.NewBell(), began: time.Now()}
 	text, err := os.ReadFile(d.path)
 	if err == nil {
-		err = json.Unmarshal(text, &d.kept)
+		d.kept, err = version.DecodeJSON[kept](text, format)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		d.kept = kept{}
 		log.Warn("there will be no pay codes until the cloud has been reached", "file", d.path, "error", err)
 	}
 	d.kept = d.from(0)
@@ -75,7 +77,7 @@ func (d *Desk) now() time.Duration { return time.Since(d.began) }
 
 // from returns a copy whose times count from now.
 func (k kept) from(now time.Duration) kept {
-	moved := kept{Key: k.Key, Holder: k.Holder, Forgiven: map[Place]time.Duration{}}
+	moved := kept{Format: format, Key: k.Key, Holder: k.Holder, Forgiven: map[Place]time.Duration{}}
 	for _, s := range k.Shown {
 		s.Last -= now
 		moved.Shown = append(moved.Shown, s)

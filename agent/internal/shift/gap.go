@@ -15,6 +15,7 @@ type Boot struct {
 
 // beat is a moment at which the gate was alive.
 type beat struct {
+	Format  uint64    `json:"format"`
 	Wall    time.Time `json:"wall"`
 	Trusted bool      `json:"trusted"`
 	Boot    Boot      `json:"boot"`

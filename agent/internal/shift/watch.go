@@ -16,10 +16,12 @@ import (
 
 	"github.com/boomgate/boomgate/internal/disk"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 const (
-	aliveFile = "alive"
+	aliveFile   = "alive"
+	aliveFormat = 1
 	// beatEvery is how much too early a gap can be said to begin. A day's beats write about 6 MB.
 	beatEvery = time.Minute
 	// beatSize is within one sector, and never changes, so that a beat touches no other block of the disk.
@@ -56,8 +58,8 @@ func (w *Watch) now() beat {
 func (w *Watch) Begin(ctx context.Context) {
 	w.first = w.now()
 	if stored, err := os.ReadFile(filepath.Join(w.Dir, aliveFile)); !errors.Is(err, os.ErrNotExist) {
-		if json.Unmarshal(stored, &w.last) != nil {
-			w.last = beat{}
+		if w.last, err = version.DecodeJSON[beat](stored, aliveFormat); errors.Is(err, version.ErrLater) {
+			w.Log.Warn("when the gate was last alive is not known", "file", filepath.Join(w.Dir, aliveFile), "error", err)
 		}
 		gap := gapBetween(w.last, w.first)
 		w.unsure = !gap.Sure && w.last.Trusted
@@ -102,6 +104,7 @@ func (w *Watch) save(b beat) {
 }
 
 func writeBeat(path string, b beat) error {
+	b.Format = aliveFormat
 	encoded, err := json.Marshal(b)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-// format is raised by any change that an earlier version could not work with.
+// format is raised by any change that an earlier version could not work with, here or in the files that are named after the store.
 const format = 1
 
 // This is the catalogue of all that is stored. Every value starts with a

@@ -4,6 +4,7 @@ package timekeeper
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -21,10 +22,12 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/secret"
+	"github.com/boomgate/boomgate/internal/version"
 )
 
 const (
 	fileName  = "clock"
+	format    = 1
 	lookEvery = time.Second
 	// recentFacts is how far back ended stays are retimed. It is days of a busy lot, and bounds how long the lanes wait.
 	recentFacts = 10_000
@@ -46,15 +49,18 @@ type Keeper struct {
 }
 
 type record struct {
-	Boot  shift.Boot  `json:"boot"`
-	State clock.State `json:"state"`
+	Format uint64      `json:"format"`
+	Boot   shift.Boot  `json:"boot"`
+	State  clock.State `json:"state"`
 }
 
 // Begin gives the clock its past. With none, or a damaged one, the store's last trusted fact has to do.
 func (k *Keeper) Begin() {
-	var last record
-	if stored, err := os.ReadFile(filepath.Join(k.Dir, fileName)); err != nil || json.Unmarshal(stored, &last) != nil {
-		last = record{}
+	path := filepath.Join(k.Dir, fileName)
+	stored, _ := os.ReadFile(path) // A first start has none.
+	last, err := version.DecodeJSON[record](stored, format)
+	if errors.Is(err, version.ErrLater) {
+		k.Log.Warn("what was known of the clock is not used", "file", path, "error", err)
 	}
 	boot := k.Boot()
 	k.Clock.Resume(k.Gate, clock.Past{
@@ -104,7 +110,7 @@ func (k *Keeper) save(state clock.State) {
 }
 
 func (k *Keeper) write(state clock.State) {
-	encoded, err := json.Marshal(record{k.Boot(), state})
+	encoded, err := json.Marshal(record{format, k.Boot(), state})
 	if err == nil {
 		err = secret.Write(filepath.Join(k.Dir, fileName), encoded)
 	}

@@ -29,6 +29,9 @@ func (k Key) Path(lot string, t Ticket) string {
 
 // Open reads the last part of a Path.
 func (k Key) Open(gate, text string) (Ticket, error) {
+	if laterPrefix.MatchString(text) {
+		return Ticket{}, ErrLaterTicket
+	}
 	signed, err := encoding.DecodeString(text)
 	end := len(signed) - signatureSize
 	if err != nil || end < 0 {

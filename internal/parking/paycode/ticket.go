@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
@@ -15,6 +16,11 @@ import (
 
 // ErrTicket is text that is no ticket, or not one that the key has signed.
 var ErrTicket = errors.New("it is not a ticket of this gate's")
+
+// ErrLaterTicket is one that begins with a number and a dot, as every later format's must. This format's has no dot.
+var ErrLaterTicket = errors.New("the gate's ticket has a later format; install a later boomgate-cloud")
+
+var laterPrefix = regexp.MustCompile(`^\d+\.`)
 
 // ReferencePrefix begins the reference of every ticket's payment.
 const ReferencePrefix = "code:"
