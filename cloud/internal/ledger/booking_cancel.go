@@ -56,7 +56,7 @@ func (t *tx) freeBays(b bays.Booking) error {
 // CancelSlot ends a slot's sales, and then cancels its bookings. If it is cut short, FinishCancelling does the rest.
 func (l *Ledger) CancelSlot(ctx context.Context, id uuid.UUID) error {
 	err := l.write(ctx, func(t *tx) error {
-		s, _, err := t.lockedSlot(id)
+		s, err := t.lockedSlot(id)
 		if err != nil || !s.CancelledAt.IsZero() {
 			return err
 		}

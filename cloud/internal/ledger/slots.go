@@ -85,13 +85,11 @@ func (t *tx) slotsOfZone(lot, zone string, from, until time.Time) ([]bays.Slot, 
 }
 
 // lockedSlot returns a slot whose terms, holds and bookings cannot change until the transaction ends.
-func (t *tx) lockedSlot(id uuid.UUID) (bays.Slot, *heldLot, error) {
-	lot, err := t.lockLotOf(ASlot, id)
-	if err != nil {
-		return bays.Slot{}, nil, err
+func (t *tx) lockedSlot(id uuid.UUID) (bays.Slot, error) {
+	if _, err := t.lockLotOf(ASlot, id); err != nil {
+		return bays.Slot{}, err
 	}
-	s, err := slotByID(t.ctx, t, selectSlots, id)
-	return s, lot, err
+	return slotByID(t.ctx, t, selectSlots, id)
 }
 
 func (t *tx) lockLotOf(thing Thing, id uuid.UUID) (*heldLot, error) {
@@ -142,7 +140,7 @@ func (t *tx) checkRoom(zone bays.Zone, more int) error {
 // ChangeSlot puts a slot on the terms that edit gives for it as it stands. Its bookings keep theirs.
 func (l *Ledger) ChangeSlot(ctx context.Context, id uuid.UUID, edit func(bays.Slot) (bays.Terms, error)) (bays.Slot, error) {
 	return writeFor(ctx, l, func(t *tx) (bays.Slot, error) {
-		s, _, err := t.lockedSlot(id)
+		s, err := t.lockedSlot(id)
 		if err != nil {
 			return s, err
 		}

@@ -92,7 +92,8 @@ func TestRedisKeysNameTheirSlotAndExpire(t *testing.T) {
 	keys := server.do("SCAN", 0, "COUNT", 100).([]any)[1].([]any)
 	want(t, "keys", len(keys), 2)
 	for _, key := range keys {
-		life := time.Duration(server.do("PTTL", key).(int64)) * time.Millisecond
+		millis := server.do("PTTL", key).(int64)
+		life := time.Duration(millis) * time.Millisecond
 		if name := key.(string); !strings.Contains(name, s.slot.ID.String()) || strings.Contains(name, "192.0.2.7") || life < holdFor/2 || life > holdFor+time.Second {
 			t.Errorf("%s lives for %v", name, life)
 		}
