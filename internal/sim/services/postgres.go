@@ -115,6 +115,7 @@ func (p *Postgres) create(ctx context.Context, template string) (string, error) 
 	}
 	defer conn.Close(ctx)
 	name := fmt.Sprintf("ledger%d", p.databases.Add(1))
-	_, err = conn.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+pgx.Identifier{template}.Sanitize())
+	// Copying files takes a third of the time of the default, which copies through the log.
+	_, err = conn.Exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+pgx.Identifier{template}.Sanitize())
 	return url(name), err
 }
