@@ -80,7 +80,7 @@ func (b staffBrowser) look(scene string) {
 }
 
 func staffGate(t *testing.T, keys string) *gate {
-	people := staffTable(t, "李安", "attendant") + staffTable(t, "Sam Okafor", "supervisor") + staffTable(t, staffHostileName, "supervisor")
+	people := staffTable(t, "早班员", "attendant") + staffTable(t, "Night Supervisor", "supervisor") + staffTable(t, staffHostileName, "supervisor")
 	g := newLoneGate(t, keys+boothOffers+people)
 	editFile(t, g.GateFile, `"camera-in"`, `"camera-in", no_plate = ["NOPLATE"]`)
 	g.start()
@@ -103,14 +103,14 @@ func TestBoothJobsByTouchInChinese(t *testing.T) {
 	b.see("#status", "在场 5", "余位 115")
 
 	g.drive("out", "沪B6021Q", "unpaid")
-	b.tap(takeCashAtExit, `[data-name="李安"]`)
+	b.tap(takeCashAtExit, `[data-name="早班员"]`)
 	b.key("111111")
 	b.tap(".sign-in .primary")
 	b.see(".problem", "姓名或密码不正确。")
 	b.look("sign-in")
 	b.key(staffPIN)
 	b.tap(".sign-in .primary")
-	b.see("#tools", "李安", "收费员")
+	b.see("#tools", "早班员", "收费员")
 	b.see("#lane-out", "沪B6021Q", "待缴费", "5.00")
 	b.seeNo("[data-dialog=waive], [data-dialog=hold]")
 	b.look("waiting")
@@ -124,7 +124,7 @@ func TestBoothJobsByTouchInChinese(t *testing.T) {
 	x, y := b.centre(confirm)
 	b.do(chromedp.TapXY(x, y), chromedp.TapXY(x, y))
 	b.see("#change-due", "找零", "15.00")
-	b.see("#recent", "缴费 5.00 CNY（现金）", "李安")
+	b.see("#recent", "缴费 5.00 CNY（现金）", "早班员")
 	b.seeNo("dialog[open]")
 	b.look("change")
 
@@ -150,10 +150,10 @@ func TestBoothJobsByTouchInChinese(t *testing.T) {
 	b.tap(confirm)
 	b.see("#recent", "人工放行：已出示缴费凭证")
 
-	b.tap("[data-sign-out]", `[data-name="Sam Okafor"]`)
+	b.tap("[data-sign-out]", `[data-name="Night Supervisor"]`)
 	b.key(staffPIN)
 	b.tap(".sign-in .primary")
-	b.see("#tools", "Sam Okafor", "主管")
+	b.see("#tools", "Night Supervisor", "主管")
 	g.drive("out", "京A12345", "unpaid")
 	b.tap("#lane-out [data-dialog=waive]")
 	b.key("2.5")
@@ -165,7 +165,7 @@ func TestBoothJobsByTouchInChinese(t *testing.T) {
 	b.look("hold")
 	b.tap(confirm)
 	must(t, g.Out.Unplug())
-	b.see("#lane-in", "常开至", "活动车流", "Sam Okafor")
+	b.see("#lane-in", "常开至", "活动车流", "Night Supervisor")
 	b.see("#alarms", "车道“out”的相机可能漏拍")
 	b.look("held")
 	must(t, same("the entry's relay", g.Board.Active(rig.EntryRelay), true))
@@ -186,8 +186,8 @@ func TestBoothJobsByKeyboardInEnglish(t *testing.T) {
 		return err
 	}))
 	b.see("[name=person]:focus")
-	b.keys("sam okafor\t" + staffPIN + "\r")
-	b.see("#tools", "Sam Okafor", "supervisor")
+	b.keys("night supervisor\t" + staffPIN + "\r")
+	b.see("#tools", "Night Supervisor", "supervisor")
 	b.script(`window.notes = 0; const start = OscillatorNode.prototype.start;
 		OscillatorNode.prototype.start = function (at) { notes++; start.call(this, at); };`)
 	wantChimes := func(want int) {
