@@ -2,6 +2,7 @@
 package secret
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,8 +37,14 @@ func Ensure(path, fresh string) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return value, err
 	}
-	if err := renameio.WriteFile(path, []byte(fresh+"\n"), 0o600); err != nil {
+	// A link, unlike a rename, leaves alone the file of a process that came first.
+	draft := path + "." + rand.Text()
+	defer os.Remove(draft)
+	if err = renameio.WriteFile(draft, []byte(fresh+"\n"), 0o600); err == nil {
+		err = os.Link(draft, path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("cannot create %s: %w", path, err)
 	}
-	return fresh, nil
+	return Read(path)
 }

@@ -3,6 +3,9 @@ package secret_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/secret"
@@ -29,5 +32,19 @@ func TestAMissingFileIsMadeOnceForItsOwner(t *testing.T) {
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
+	}
+}
+
+func TestProcessesThatStartTogetherAgreeOnOneSecret(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "admin.token")
+	values := make([]string, 8)
+	var starting sync.WaitGroup
+	for i := range values {
+		starting.Go(func() { values[i], _ = secret.Ensure(path, strconv.Itoa(i)) })
+	}
+	starting.Wait()
+	files, _ := os.ReadDir(filepath.Dir(path))
+	if len(slices.Compact(values)) != 1 || values[0] == "" || len(files) != 1 {
+		t.Errorf("the secrets are %q, in %v", values, files)
 	}
 }
