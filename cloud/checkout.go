@@ -15,10 +15,10 @@ import (
 )
 
 func (c *cloud) startCheckout(ctx context.Context) error {
-	c.background(ctx, func(ctx context.Context) { c.api.Ledger.KeepReviewing(ctx, c.Logger) })
+	c.lead(ctx, func(ctx context.Context) { c.api.Ledger.KeepReviewing(ctx, c.Logger) })
 	c.api.Reconciler = reconcile.Reconciler{Ledger: c.api.Ledger}
 	if c.Cloud.Checkout.Driver == "" {
-		c.background(ctx, func(ctx context.Context) { checkout.WatchRefunds(ctx, c.api.Ledger, c.alarms, c.Logger) })
+		c.lead(ctx, func(ctx context.Context) { checkout.WatchRefunds(ctx, c.api.Ledger, c.alarms, c.Logger) })
 		return nil
 	}
 	system, err := c.paymentSystem(ctx)
@@ -30,8 +30,8 @@ func (c *cloud) startCheckout(ctx context.Context) error {
 	})
 	c.api.Reconciler.Checkout = c.api.Checkout
 	c.api.Daily = &reconcile.Daily{Reconciler: c.api.Reconciler}
-	c.background(ctx, c.api.Checkout.Run)
-	c.background(ctx, c.api.Daily.Run)
+	c.lead(ctx, c.api.Checkout.Run)
+	c.lead(ctx, c.api.Daily.Run)
 	return nil
 }
 

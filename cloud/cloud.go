@@ -114,6 +114,11 @@ func (c *cloud) background(ctx context.Context, run func(context.Context)) {
 	})
 }
 
+// lead is background for a job that only one replica may do at a time.
+func (c *cloud) lead(ctx context.Context, job func(context.Context)) {
+	c.background(ctx, func(ctx context.Context) { c.api.Ledger.Cluster.WhileLeading(ctx, job) })
+}
+
 func (c *cloud) stop() (err error) {
 	for i := len(c.stops) - 1; i >= 0; i-- {
 		err = errors.Join(err, c.stops[i]())

@@ -14,6 +14,9 @@ func (c *cloud) startImports(ctx context.Context) error {
 	lists := ledger.NewRights(c.api.Ledger)
 	c.api.Lists = lists
 	c.background(ctx, func(ctx context.Context) {
+		// The crash may be another replica's.
+		othersChanged, stop := c.api.Ledger.Cluster.Changed.Listen()
+		defer stop()
 		for ctx.Err() == nil {
 			asked, retry := lists.Unfinished, (<-chan time.Time)(nil)
 			if err := lists.FinishImports(ctx); err != nil && ctx.Err() == nil {
@@ -22,6 +25,7 @@ func (c *cloud) startImports(ctx context.Context) error {
 			}
 			select {
 			case <-asked:
+			case <-othersChanged:
 			case <-retry:
 			case <-ctx.Done():
 			}

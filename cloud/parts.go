@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/fleet"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -31,7 +32,8 @@ func (c *cloud) loadSecrets(context.Context) (err error) {
 }
 
 func (c *cloud) openLedger(ctx context.Context) (err error) {
-	if c.api.Ledger, err = ledger.Open(ctx, ledger.Options{URL: c.Cloud.Database.URL, Dir: c.Cloud.DataDir}); err == nil {
+	replica := cluster.Options{Sole: c.Cloud.MQTT.Broker.URL == "" && c.Link == nil, Secrets: c.api.AdminToken + string(c.api.NoticeSecret), Log: c.Logger}
+	if c.api.Ledger, err = ledger.Open(ctx, ledger.Options{URL: c.Cloud.Database.URL, Dir: c.Cloud.DataDir, Replica: &replica}); err == nil {
 		c.onStop(c.api.Ledger.Close)
 	}
 	return err
@@ -58,7 +60,12 @@ func (c *cloud) startDelivering(ctx context.Context) (err error) {
 	}
 	c.background(context.Background(), c.api.Fleet.Run)
 	c.background(context.Background(), c.api.Outbox.Record)
-	c.background(ctx, c.api.Outbox.Feed)
+	c.lead(ctx, func(term context.Context) {
+		// A cloud that is stopping lets its calls finish.
+		if c.api.Outbox.Feed(term); ctx.Err() == nil {
+			c.api.Outbox.StepDown()
+		}
+	})
 	// The pool drains while the link is up and endings are recorded, so that calls in flight count.
 	c.onStop(func() error {
 		c.Logger.Info("finishing the calls in flight", "within", tuning.DrainWithin)

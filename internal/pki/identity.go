@@ -22,7 +22,7 @@ const (
 
 const scheme = "boomgate"
 
-// Identity is who a certificate says its holder is. Only a gate has a Lot, and only a gate or a user a Name.
+// Identity is who a certificate says its holder is. Only a gate has a Lot, and only a gate, a user or a further replica of the cloud a Name.
 type Identity struct {
 	Role      Role
 	Lot, Name string

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -36,6 +38,14 @@ func (g Grant) Equal(other Grant) bool {
 // Rules let in nobody whom they do not name.
 type Rules map[pki.Identity]Grant
 
+// Replica is who a replica of the cloud is on the broker, where a name may have only one connection.
+func Replica(number int) pki.Identity {
+	if number == 1 {
+		return pki.Identity{Role: pki.Cloud}
+	}
+	return pki.Identity{Role: pki.Cloud, Name: strconv.Itoa(number)}
+}
+
 // For returns the rules for a cloud and its members.
 func For(members []Member) Rules {
 	gatesOf := map[string][]string{}
@@ -44,7 +54,10 @@ func For(members []Member) Rules {
 			gatesOf[m.Lot] = append(gatesOf[m.Lot], m.Name)
 		}
 	}
-	rules := Rules{{Role: pki.Cloud}: {Read: []string{everyTopic}, Write: []string{everyTopic}}}
+	rules := Rules{}
+	for n := range cluster.MostReplicas {
+		rules[Replica(n+1)] = Grant{Read: []string{everyTopic}, Write: []string{everyTopic}}
+	}
 	for _, m := range members {
 		if m.Key == "" {
 			continue

@@ -26,44 +26,10 @@ type agenda struct {
 	mu             sync.Mutex
 	ran, refreshed map[string]time.Time
 	byStay         map[uuid.UUID][]string
-	// busy holds the errands in hand, each with a channel that closes at its end.
-	busy map[string]chan struct{}
 }
 
 func newAgenda() *agenda {
-	return &agenda{ran: map[string]time.Time{}, refreshed: map[string]time.Time{}, busy: map[string]chan struct{}{}}
-}
-
-// take waits for the turn to work on an order or a refund, so that calls about one never cross.
-func (a *agenda) take(ctx context.Context, id string) (release func(), err error) {
-	for {
-		release, taken := a.try(id)
-		if release != nil {
-			return release, nil
-		}
-		select {
-		case <-taken:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// try takes the turn, or returns a channel that closes when its holder is done.
-func (a *agenda) try(id string) (release func(), taken <-chan struct{}) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if held := a.busy[id]; held != nil {
-		return nil, held
-	}
-	done := make(chan struct{})
-	a.busy[id] = done
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.busy, id)
-		close(done)
-	}, nil
+	return &agenda{ran: map[string]time.Time{}, refreshed: map[string]time.Time{}}
 }
 
 // due picks from all the errands that there are: the urgent first, and then those that have waited longest.

@@ -62,17 +62,19 @@ func (s *Service) round(ctx context.Context, hands *crew, within time.Duration) 
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		release, _ := s.agenda.try(e.id)
-		if release == nil {
-			<-hands.slots
+		turn, err := s.Ledger.Cluster.Try(ctx, turnOf(e.id))
+		if turn == nil {
+			if <-hands.slots; err != nil {
+				return err
+			}
 			continue
 		}
 		s.agenda.begin(e.id, s.Now())
 		hands.Go(func() {
 			defer func() { <-hands.slots }()
-			defer release()
+			defer turn.Release()
 			// The alarm tells of a payment system that is away, without a line for every call.
-			if err := e.run(ctx, e.id); errors.Is(err, ErrUnavailable) {
+			if err := e.run(turn.Ctx, e.id); errors.Is(err, ErrUnavailable) {
 				s.Log.Debug("a call to the payment system failed", "about", e.id, "error", err)
 			} else if err != nil && ctx.Err() == nil {
 				s.Log.Error("cannot follow an order or a refund", "id", e.id, "error", err)

@@ -28,21 +28,21 @@ func (s *Service) Refund(ctx context.Context, request orders.RefundRequest) (ord
 
 // Resolve ends a pending refund on a person's word, once no call about it is in flight.
 func (s *Service) Resolve(ctx context.Context, id string, outcome orders.Outcome) (orders.Refund, error) {
-	release, err := s.agenda.take(ctx, id)
+	turn, err := s.Ledger.Cluster.Take(ctx, turnOf(id))
 	if err != nil {
 		return orders.Refund{}, err
 	}
-	defer release()
-	return s.Ledger.ResolveRefund(ctx, id, outcome)
+	defer turn.Release()
+	return s.Ledger.ResolveRefund(turn.Ctx, id, outcome)
 }
 
 func (s *Service) sendRefund(ctx context.Context, id string) (orders.Refund, error) {
-	release, err := s.agenda.take(ctx, id)
+	turn, err := s.Ledger.Cluster.Take(ctx, turnOf(id))
 	if err != nil {
 		return orders.Refund{}, err
 	}
-	defer release()
-	if err := s.followRefund(ctx, id); err != nil {
+	defer turn.Release()
+	if err := s.followRefund(turn.Ctx, id); err != nil {
 		return orders.Refund{}, err
 	}
 	return s.Ledger.Refund(ctx, id)

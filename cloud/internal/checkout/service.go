@@ -10,11 +10,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -56,21 +58,34 @@ func New(options Options) *Service {
 	s.Ledger.Watch(func(changes ledger.Changes) {
 		for _, f := range changes.Facts {
 			s.agenda.touch(f.Stay)
+			if f.Body.Kind() == fact.KindPaid && s.Ledger.Cluster.Follows() {
+				s.Ledger.Cluster.Tell(cluster.StayPaid, f.Stay.String())
+			}
+		}
+	})
+	s.Ledger.Cluster.Hear(cluster.OrderStirred, s.agenda.hurry)
+	s.Ledger.Cluster.Hear(cluster.StayPaid, func(stay string) {
+		if id, err := uuid.Parse(stay); err == nil {
+			s.agenda.touch(id)
 		}
 	})
 	return s
 }
+
+// turnOf names the turn to work on an order or a refund, which keeps calls about one from crossing.
+func turnOf(id string) string { return "checkout/" + id }
 
 // Begin returns where to send the driver. Asking again for one order gives the same checkout.
 func (s *Service) Begin(ctx context.Context, order orders.Order, trip Trip) (url string, err error) {
 	if least := money.Amount(s.Settings.Minimum[string(order.Currency)]); order.Amount < least {
 		return "", fmt.Errorf("%w: the least is %s", ErrAmount, order.Currency.Format(least))
 	}
-	release, err := s.agenda.take(ctx, order.ID)
+	turn, err := s.Ledger.Cluster.Take(ctx, turnOf(order.ID))
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	defer release()
+	defer turn.Release()
+	ctx = turn.Ctx
 	c, err := s.Ledger.BeginCheckout(ctx, order.ID, s.driver, trip)
 	if err != nil {
 		return "", err
@@ -111,12 +126,12 @@ func (s *Service) Refresh(ctx context.Context, orderID string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshWithin)
 	defer cancel()
-	release, err := s.agenda.take(ctx, orderID)
+	turn, err := s.Ledger.Cluster.Take(ctx, turnOf(orderID))
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	defer release()
-	return s.follow(ctx, orderID)
+	defer turn.Release()
+	return s.follow(turn.Ctx, orderID)
 }
 
 // follow asks about an order, or closes it if it no longer holds. The caller has taken the order's turn.
@@ -179,6 +194,7 @@ func (s *Service) Hear(ctx context.Context, body []byte, signature string) error
 		return err
 	}
 	s.agenda.hurry(event.Order)
+	s.Ledger.Cluster.Tell(cluster.OrderStirred, event.Order)
 	return nil
 }
 

@@ -89,8 +89,10 @@ func (o *Office) Review(ctx context.Context) error {
 	return o.Enforce(acl.For(members))
 }
 
-// Credential is the cloud's own, towards a broker.
-func (o *Office) Credential() (pki.Credential, error) { return o.own.Credential() }
+// Credential is this replica's, for one connection to a broker.
+func (o *Office) Credential() (pki.Credential, error) {
+	return o.Authority.Own(acl.Replica(o.Ledger.Cluster.Number()), nil, o.Now).Credential()
+}
 
 // Invitation is a gate's one-time token.
 type Invitation struct {

@@ -52,6 +52,12 @@ func (q *questions) expect(id uuid.UUID) (answers <-chan wire.Message, stop func
 	}
 }
 
+func (q *questions) any() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.open) > 0
+}
+
 // answer never blocks, and reports whether anyone was waiting.
 func (q *questions) answer(id uuid.UUID, m wire.Message) bool {
 	q.mu.Lock()

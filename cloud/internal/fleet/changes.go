@@ -3,6 +3,7 @@ package fleet
 import (
 	"slices"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
 	"github.com/boomgate/boomgate/internal/wake"
 )
@@ -14,7 +15,17 @@ func (f *Fleet) Changed(lot string) *wake.Bells {
 	return bells.(*wake.Bells)
 }
 
-func (f *Fleet) ringEverywhere() {
+// announce is for a change in the ledger, which the other replicas do not hear of from the gate. No lot stands for all.
+func (f *Fleet) announce(lot string) {
+	f.ring(lot)
+	f.cluster.Tell(cluster.LotChanged, lot)
+}
+
+func (f *Fleet) ring(lot string) {
+	if lot != "" {
+		f.Changed(lot).Ring()
+		return
+	}
 	for _, bells := range f.bells.Range {
 		bells.(*wake.Bells).Ring()
 	}

@@ -80,6 +80,6 @@ func (s *session) receiveDone(m wire.Message) {
 }
 
 func (s *session) settle(ctx context.Context, done wire.Done) error {
-	defer s.changed()
+	defer s.announce(s.gate.Lot)
 	return s.Ledger.SettleCommand(ctx, s.gate, done)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/revision"
 	"github.com/boomgate/boomgate/sync/link"
@@ -26,6 +27,11 @@ const (
 func (f *Fleet) Desk() revision.Desk { return revision.Desk{Ledger: f.Ledger, Send: f.sendLotFile} }
 
 func (f *Fleet) sendLotFile(lot string) {
+	f.publishLotFile(lot)
+	f.cluster.Tell(cluster.LotFileSet, lot)
+}
+
+func (f *Fleet) publishLotFile(lot string) {
 	for _, s := range f.sessionsOf(lot) {
 		s.sendConfig.Ring()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -28,7 +29,10 @@ func (f *Fleet) spread(changes ledger.Changes) {
 	now := time.Now()
 	for _, landed := range changes.Facts {
 		if ledger.CommandOf(landed.Fact) != uuid.Nil {
-			f.Changed(landed.Feed).Ring()
+			f.announce(landed.Feed)
+		}
+		if !f.cluster.Owns(landed.Feed) {
+			f.cluster.Tell(cluster.FeedGrown, landed.Feed)
 		}
 		isFlag := opensArm(landed.Fact, now)
 		isWaiting := landed.Body.Kind() == fact.KindWaiting && now.Sub(landed.At).Abs() < stay.Freeze

@@ -5,18 +5,21 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/revision"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
+	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
@@ -36,6 +39,8 @@ type Options struct {
 // Fleet is safe for concurrent use.
 type Fleet struct {
 	Options
+	cluster     *cluster.Cluster
+	reloadGates wake.Bell
 	// bells maps a lot to its *wake.Bells.
 	bells sync.Map
 
@@ -59,26 +64,19 @@ type Fleet struct {
 
 // New prepares to talk to the registered gates.
 func New(ctx context.Context, options Options) (*Fleet, error) {
-	gates, err := options.Ledger.Gates(ctx)
-	if err != nil {
-		return nil, err
-	}
-	reports, err := options.Ledger.GateReports(ctx)
-	if err != nil {
-		return nil, err
-	}
 	f := &Fleet{
 		Options: options, flags: make(chan flag, flagBacklog), sets: make(chan revision.Proposal, setBacklog),
-		byGate: map[string]*session{}, byLot: map[string][]*session{},
+		byGate: map[string]*session{}, byLot: map[string][]*session{}, cluster: options.Ledger.Cluster, reloadGates: wake.NewBell(),
 	}
 	f.alive, f.end = context.WithCancel(context.Background())
-	// An answer meant for an earlier run must not pass for one to this.
-	f.tickets.Store(uint64(time.Now().UnixMicro()))
+	// An answer meant for an earlier run, or for another replica, must not pass for one to this. JSON is exact up to 2^53.
+	f.tickets.Store(rand.Uint64N(1 << 52)) //nolint:gosec // It need only differ.
 	f.measure()
-	for _, gate := range gates {
-		f.open(gate)
+	f.hearOthers()
+	if _, err := f.reload(ctx); err != nil {
+		f.end()
+		return nil, err
 	}
-	f.recall(reports)
 	f.Ledger.Watch(f.spread)
 	return f, nil
 }
@@ -87,8 +85,13 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 func (f *Fleet) Run(ctx context.Context) {
 	f.sessions.Go(func() { f.submitFlags(ctx) })
 	f.sessions.Go(func() { f.takeSets(ctx) })
+	clientID := "boomgate-cloud"
+	if f.cluster.Shared() {
+		clientID += ":" + strconv.FormatUint(f.tickets.Load(), 36)
+		f.sessions.Go(func() { f.keepUp(ctx) })
+	}
 	f.Link.Run(ctx, link.Session{
-		ClientID: "boomgate-cloud",
+		ClientID: clientID,
 		Topics:   []string{wire.Up.Topic(wire.AnyGate), wire.Status.Topic(wire.AnyGate), wire.ConfigSet.Topic(wire.AnyLot)},
 		Up:       f.linkUp, Down: f.linkDown, Receive: f.receive,
 	})
@@ -104,55 +107,14 @@ func (f *Fleet) measure() {
 	})
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "boomgate_gates", Help: "Registered gates."},
 		func() float64 { return float64(len(f.all())) })
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "boomgate_gates_owned", Help: "Gates that this replica syncs with."},
+		func() float64 {
+			return float64(len(slices.DeleteFunc(f.all(), func(s *session) bool { return !s.owned() })))
+		})
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "boomgate_gates_online", Help: "Gates heard from lately."},
 		func() float64 {
 			return float64(len(slices.DeleteFunc(f.all(), func(s *session) bool { return !s.online() })))
 		})
-}
-
-// Register lets a gate into a lot, and sends it the lot file.
-func (f *Fleet) Register(ctx context.Context, gate ledger.Gate) error {
-	f.membership.Lock()
-	defer f.membership.Unlock()
-	if err := f.Ledger.Register(ctx, gate); err != nil {
-		return err
-	}
-	if f.session(gate.ID) == nil {
-		s := f.open(gate)
-		s.sendConfig.Ring()
-		s.greet.Ring()
-		f.Changed(gate.Lot).Ring()
-	}
-	return nil
-}
-
-// Unregister shuts a gate out, and withdraws its lot file from the broker.
-func (f *Fleet) Unregister(ctx context.Context, gate ledger.Gate) error {
-	f.membership.Lock()
-	defer f.membership.Unlock()
-	if err := f.Ledger.Unregister(ctx, gate); err != nil {
-		return err
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if s := f.byGate[gate.ID]; s != nil {
-		s.stop()
-		delete(f.byGate, gate.ID)
-		f.byLot[gate.Lot] = slices.DeleteFunc(slices.Clone(f.byLot[gate.Lot]), func(other *session) bool { return other == s })
-	}
-	f.Link.Send(link.Message{Topic: wire.Config.Topic(gate.ID), Retain: true})
-	f.Changed(gate.Lot).Ring()
-	return nil
-}
-
-func (f *Fleet) open(gate ledger.Gate) *session {
-	ctx, stop := context.WithCancel(f.alive)
-	s := newSession(f, gate, stop)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.byGate[gate.ID], f.byLot[gate.Lot] = s, append(slices.Clip(f.byLot[gate.Lot]), s)
-	f.sessions.Go(func() { s.run(ctx) })
-	return s
 }
 
 func (f *Fleet) session(gate string) *session {
@@ -176,13 +138,12 @@ func (f *Fleet) all() []*session {
 func (f *Fleet) linkUp() {
 	f.Log.Info("connected to the broker")
 	f.Alarms.Clear(alarm.Offline, "")
-	for _, s := range f.all() {
-		s.configSent.Store(false)
-		s.greet.Ring()
-	}
+	f.cluster.SetLinked(true)
+	f.takeUpLots()
 }
 
 func (f *Fleet) linkDown(cause error) {
+	f.cluster.SetLinked(false)
 	f.Alarms.Raise(alarm.Alarm{Code: alarm.Offline, Severity: alarm.Critical, Text: "No gate can be reached (" + cause.Error() + ")."})
 	for _, s := range f.all() {
 		s.gone()
@@ -192,7 +153,9 @@ func (f *Fleet) linkDown(cause error) {
 // receive takes a gate's identity from the topic, which the broker's access rules tie to it.
 func (f *Fleet) receive(m link.Message) {
 	if lot, channel := wire.SplitLotTopic(m.Topic); channel == wire.ConfigSet {
-		f.offerSet(lot, m.Payload)
+		if !f.cluster.Follows() {
+			f.offerSet(lot, m.Payload)
+		}
 		return
 	}
 	gate, channel := wire.SplitTopic(m.Topic)

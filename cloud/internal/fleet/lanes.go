@@ -89,6 +89,12 @@ func (w *laneWatch) renew() (askedAt time.Time, due bool) {
 	return w.askedAt, due
 }
 
+func (w *laneWatch) active() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return time.Since(w.askedAt) < watchFor
+}
+
 func (w *laneWatch) current() []wire.LiveLane {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -67,6 +67,11 @@ func newSession(f *Fleet, gate ledger.Gate, stop context.CancelFunc) *session {
 
 // receive runs on the link's goroutine, so an answer to a flag never waits behind a batch.
 func (s *session) receive(payload []byte) {
+	owned := s.owned()
+	if !owned && !s.awaitsAnswer() {
+		s.heard()
+		return
+	}
 	m, err := wire.Decode(payload)
 	if err != nil {
 		s.Log.Warn("ignored a message", "gate", s.gate.ID, "error", err)
@@ -85,7 +90,7 @@ func (s *session) receive(payload []byte) {
 		s.questions.answer(m.Chunk.Request, m)
 	case m.Done != nil:
 		s.receiveDone(m)
-	default:
+	case owned:
 		select {
 		case s.inbox <- m:
 		default:
@@ -97,36 +102,46 @@ func (s *session) run(ctx context.Context) {
 	// A query that can be cancelled costs the database driver a goroutine, and these are short.
 	work := context.WithoutCancel(ctx)
 	for {
-		var err error
-		select {
-		case m := <-s.inbox:
-			if m.AskKey != nil {
-				err = s.sendKey(work, *m.AskKey)
-				break
+		task := s.next(ctx)
+		if task == nil {
+			break
+		}
+		// The lot may have moved while the task waited.
+		if s.owned() {
+			if err := task(work); err != nil {
+				s.Log.Error("cannot sync", "gate", s.gate.ID, "error", err)
 			}
-			err = s.follow(s.peer.Receive(work, m))
-		case <-s.grown:
-			err = s.follow(s.peer.Grown(work))
-		case <-s.greet:
-			err = s.follow(s.peer.Greet(work))
-		case id := <-s.waiting:
-			err = s.resendFlags(work, id)
-		case <-s.sendConfig:
-			err = s.publishConfig(work, 0)
-		case <-s.reviewStatus:
-			err = s.review(work, s.status.Load().GateStatus)
-		case <-s.saveStatus:
-			err = s.save(work)
-		case done := <-s.late:
-			err = s.settle(work, done)
-		case <-ctx.Done():
-			s.silence.Stop()
-			_ = s.save(work) // It fails for a gate that was shut out, and otherwise leaves an earlier report.
-			return
 		}
-		if err != nil {
-			s.Log.Error("cannot sync", "gate", s.gate.ID, "error", err)
+	}
+	if s.silence.Stop(); s.owned() {
+		_ = s.save(work) // It fails for a gate that was shut out, and otherwise leaves an earlier report.
+	}
+}
+
+// next waits for something to do, and gives nil once ctx has ended.
+func (s *session) next(ctx context.Context) func(context.Context) error {
+	select {
+	case m := <-s.inbox:
+		if m.AskKey != nil {
+			return func(ctx context.Context) error { return s.sendKey(ctx, *m.AskKey) }
 		}
+		return func(ctx context.Context) error { return s.follow(s.peer.Receive(ctx, m)) }
+	case <-s.grown:
+		return func(ctx context.Context) error { return s.follow(s.peer.Grown(ctx)) }
+	case <-s.greet:
+		return func(ctx context.Context) error { return s.follow(s.peer.Greet(ctx)) }
+	case id := <-s.waiting:
+		return func(ctx context.Context) error { return s.resendFlags(ctx, id) }
+	case <-s.sendConfig:
+		return func(ctx context.Context) error { return s.publishConfig(ctx, 0) }
+	case <-s.reviewStatus:
+		return s.review
+	case <-s.saveStatus:
+		return s.save
+	case done := <-s.late:
+		return func(ctx context.Context) error { return s.settle(ctx, done) }
+	case <-ctx.Done():
+		return nil
 	}
 }
 

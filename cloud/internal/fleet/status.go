@@ -69,15 +69,21 @@ func viewsOf(sessions []*session) []GateView {
 	return views
 }
 
-// recall gives the sessions what their gates said before this run.
-func (f *Fleet) recall(reports []ledger.GateReport) {
+// recall gives the sessions that have had no status what their gates said before they were opened.
+func (f *Fleet) recall(ctx context.Context) error {
+	if !slices.ContainsFunc(f.all(), func(s *session) bool { return s.status.Load() == nil }) {
+		return nil
+	}
+	reports, err := f.Ledger.GateReports(ctx)
 	for _, r := range reports {
 		if s := f.session(r.Gate); s != nil {
-			r.Status.Online = false
-			s.status.Store(&report{GateStatus: r.Status})
-			s.heardAt.Store(&r.HeardAt)
+			r.Status.Online = s.online()
+			if s.status.CompareAndSwap(nil, &report{GateStatus: r.Status}) && !r.Status.Online {
+				s.heardAt.Store(&r.HeardAt)
+			}
 		}
 	}
+	return err
 }
 
 func (s *session) online() bool { return s.present.Load() }
@@ -146,9 +152,11 @@ func (s *session) save(ctx context.Context) error {
 	return s.Ledger.SaveGateReport(ctx, ledger.GateReport{Gate: s.gate.ID, Status: last.GateStatus, HeardAt: *s.heardAt.Load()})
 }
 
-func (s *session) review(ctx context.Context, status wire.GateStatus) error {
-	// A broker may have lost the retained file.
-	if !s.configSent.Swap(true) {
+func (s *session) review(ctx context.Context) error {
+	status := s.status.Load()
+	// After a break, a broker may have lost the retained file, and another replica may have stored other alarms.
+	afterBreak := !s.configSent.Swap(true)
+	if afterBreak {
 		if err := s.publishConfig(ctx, status.ConfigVersion); err != nil {
 			s.configSent.Store(false)
 			return err
@@ -161,16 +169,16 @@ func (s *session) review(ctx context.Context, status wire.GateStatus) error {
 			alarms = append(alarms, alarm.Alarm{Code: code, Subject: a.Subject, Severity: alarm.Severity(a.Severity), Text: a.Text})
 		}
 	}
-	if s.alarms != nil && slices.Equal(alarms, s.alarms) {
+	if !afterBreak && s.alarms != nil && slices.Equal(alarms, s.alarms) {
 		return nil
 	}
 	if err := s.Ledger.SetAlarms(ctx, s.gate, alarms); err != nil {
 		return err
 	}
 	if slices.Equal(helpCalls(alarms), helpCalls(s.alarms)) {
-		s.changed()
+		s.announce(s.gate.Lot)
 	} else {
-		s.ringEverywhere()
+		s.announce("")
 	}
 	s.alarms = alarms
 	return nil

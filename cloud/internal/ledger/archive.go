@@ -107,7 +107,7 @@ func keepSQLite(ctx context.Context, path string) (kept string, err error) {
 	return kept, nil
 }
 
-// lockDir is how a cloud, which shares the lock, and a restore keep out of each other's way.
+// lockDir is how clouds and a restore keep out of each other's way.
 func lockDir(path string, how int) (*os.File, error) {
 	dir, err := os.Open(path)
 	if err != nil {
@@ -119,14 +119,18 @@ func lockDir(path string, how int) (*os.File, error) {
 	return dir, nil
 }
 
-// occupy keeps a restore away until release is called. PostgreSQL knows by itself who is connected.
+// occupy keeps a restore, and any second cloud, away until release is called. PostgreSQL knows by itself who is connected.
 func (o Options) occupy() (release func(), err error) {
 	if o.URL != "" {
 		return func() {}, nil
 	}
-	dir, err := lockDir(o.Dir, unix.LOCK_SH)
+	how := unix.LOCK_SH
+	if o.Replica != nil {
+		how = unix.LOCK_EX
+	}
+	dir, err := lockDir(o.Dir, how)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		return nil, errors.New("it is being restored")
+		return nil, errors.New("it is being restored, or another boomgate-cloud is using it; replicas need PostgreSQL")
 	}
 	return func() { dir.Close() }, err
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/google/uuid"
 
@@ -20,13 +19,11 @@ import (
 const inPart = 25
 
 // Eraser carries out requests to erase a plate. Each step can be repeated, so one that is cut short is simply begun again.
-type Eraser struct {
-	rights *Rights
-	// busy holds the ids of the requests that are being worked on.
-	busy sync.Map
-}
+type Eraser struct{ rights *Rights }
 
 func NewEraser(r *Rights) *Eraser { return &Eraser{rights: r} }
+
+func erasureTurn(id uuid.UUID) string { return "erasure/" + id.String() }
 
 // Erase returns once the cloud has erased what it can. From its first commit on, Resume would finish the request.
 func (e *Eraser) Erase(ctx context.Context, lot string, p plate.Plate, by string) (privacy.Erasure, error) {
@@ -35,8 +32,11 @@ func (e *Eraser) Erase(ctx context.Context, lot string, p plate.Plate, by string
 	if err != nil {
 		return privacy.Erasure{}, err
 	}
-	e.busy.Store(id, true)
-	defer e.busy.Delete(id)
+	turn, err := l.Cluster.Take(ctx, erasureTurn(id))
+	if err != nil {
+		return privacy.Erasure{}, err
+	}
+	defer turn.Release()
 	err = l.write(ctx, func(t *tx) error {
 		if _, err := t.lot(lot); err != nil {
 			return err
@@ -44,7 +44,7 @@ func (e *Eraser) Erase(ctx context.Context, lot string, p plate.Plate, by string
 		return t.exec(`INSERT INTO erasures VALUES ($1, $2, $3, $4, $5, 0, $6)`, id.String(), lot, nanos(t.now()), prose(by), aead.Seal(nil, nil, []byte(p), nil), []byte("[]"))
 	})
 	if err == nil {
-		err = e.carryOn(ctx, id)
+		err = e.carryOn(turn.Ctx, id)
 	}
 	if err == nil {
 		err = l.Scrub(ctx)
@@ -64,10 +64,12 @@ func (e *Eraser) Resume(ctx context.Context) error {
 	l := e.rights.ledger
 	open, err := queryAll(ctx, l.hot, column[uuid.UUID], `SELECT id FROM erasures WHERE length(plate) > 0 ORDER BY id`)
 	for _, id := range open {
-		if _, taken := e.busy.LoadOrStore(id, true); !taken {
-			err = errors.Join(err, e.carryOn(ctx, id))
-			e.busy.Delete(id)
+		turn, failure := l.Cluster.Try(ctx, erasureTurn(id))
+		if turn != nil {
+			failure = e.carryOn(turn.Ctx, id)
+			turn.Release()
 		}
+		err = errors.Join(err, failure)
 	}
 	return errors.Join(err, l.Scrub(ctx))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The default database.
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
@@ -42,17 +43,22 @@ type Options struct {
 	URL, Dir string
 	// Now defaults to time.Now.
 	Now func() time.Time
+	// Replica is for a cloud, which joins the others on PostgreSQL, and has SQLite to itself. Its Database is filled in.
+	Replica *cluster.Options
 }
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
+	// Cluster is the replicas that share this ledger.
+	Cluster *cluster.Cluster
+
 	hot       *statements
 	db        *sql.DB
 	dialect   goose.Dialect
 	txTimeout time.Duration
 	now       func() time.Time
 	key       fact.Key
-	// vacate lets a restore in.
+	// vacate lets a restore in, or leaves the cluster.
 	vacate func()
 
 	// unscrubbed says that SQLite's log may hold what has since been blanked.
@@ -86,11 +92,14 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	if l.now == nil {
 		l.now = time.Now
 	}
-	if l.vacate, err = options.occupy(); err != nil {
+	if err = l.occupy(ctx, options); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
-	if err = migrate(ctx, db, dialect); err == nil {
+	if err = l.migrateInTurn(ctx); err == nil {
+		err = l.checkNotLeftBehind(ctx, options)
+	}
+	if err == nil {
 		err = l.loadKey(ctx)
 	}
 	if err != nil {
@@ -103,17 +112,41 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	return l, nil
 }
 
+// occupy makes this cloud's presence known: to other replicas, or to a restore of SQLite.
+func (l *Ledger) occupy(ctx context.Context, options Options) (err error) {
+	if options.URL == "" || options.Replica == nil {
+		l.Cluster = cluster.Alone()
+		l.vacate, err = options.occupy()
+		return err
+	}
+	replica := *options.Replica
+	if replica.Database, err = postgresSettings(options.URL); err != nil {
+		return err
+	}
+	l.Cluster, err = cluster.Join(ctx, replica)
+	l.vacate = func() { l.Cluster.Close() }
+	return err
+}
+
+func postgresSettings(url string) (*pgx.ConnConfig, error) {
+	settings, err := pgx.ParseConfig(url)
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("database.url: %w", unread)
+	} else if err != nil {
+		// The driver's error can quote the password.
+		return nil, errors.New(`database.url must look like "postgres://user:password@host:5432/name?sslmode=require", with options that PostgreSQL knows, and %-escapes for signs in the password`)
+	}
+	if settings.ConnectTimeout == 0 {
+		settings.ConnectTimeout = connectTimeout
+	}
+	return settings, nil
+}
+
 func connect(options Options) (*sql.DB, goose.Dialect, error) {
 	if options.URL != "" {
-		settings, err := pgx.ParseConfig(options.URL)
-		if unread, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, "", fmt.Errorf("database.url: %w", unread)
-		} else if err != nil {
-			// The driver's error can quote the password.
-			return nil, "", errors.New(`database.url must look like "postgres://user:password@host:5432/name?sslmode=require", with options that PostgreSQL knows, and %-escapes for signs in the password`)
-		}
-		if settings.ConnectTimeout == 0 {
-			settings.ConnectTimeout = connectTimeout
+		settings, err := postgresSettings(options.URL)
+		if err != nil {
+			return nil, "", err
 		}
 		return stdlib.OpenDB(*settings), goose.DialectPostgres, nil
 	}
@@ -130,6 +163,15 @@ func connect(options Options) (*sql.DB, goose.Dialect, error) {
 	}.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	return db, goose.DialectSQLite3, err
+}
+
+func (l *Ledger) migrateInTurn(ctx context.Context) error {
+	turn, err := l.Cluster.Take(ctx, "migrations")
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
+	return migrate(turn.Ctx, l.db, l.dialect)
 }
 
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {

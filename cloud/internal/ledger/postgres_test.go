@@ -51,3 +51,29 @@ func TestTheWriterConnectsAgainAfterTheServerDroppedIt(t *testing.T) {
 	got(b.DB().Exec(`SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`))(t)
 	want(t, "the plate", b.stay(b.park("AB123")).Plate, "AB123")
 }
+
+func TestAReplicaPausedInATransactionHoldsUpOthersOnlyBriefly(t *testing.T) {
+	b := newBooks(t)
+	paused, wake := make(chan struct{}, 1), make(chan struct{})
+	options := b.options
+	options.Now = func() time.Time {
+		select {
+		case paused <- struct{}{}:
+		default:
+		}
+		<-wake
+		return time.Now()
+	}
+	sleeper := got(ledger.Open(t.Context(), options))(t)
+	defer sleeper.Close()
+	outcome := make(chan error)
+	go func() { outcome <- sleeper.Unregister(t.Context(), north) }()
+	<-paused
+
+	must(t, b.Register(t.Context(), ledger.Gate{ID: "south", Lot: "central"}))
+	close(wake)
+	if <-outcome == nil {
+		t.Error("the paused transaction was committed after the other")
+	}
+	want(t, "the gates", got(b.Gates(t.Context()))(t), []ledger.Gate{north, {ID: "south", Lot: "central"}})
+}

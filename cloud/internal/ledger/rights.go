@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,8 +21,6 @@ import (
 // first finishes any import that was cut short, so none sees or changes half of one.
 type Rights struct {
 	ledger *Ledger
-	// turns maps a lot to a channel that is full during a turn.
-	turns sync.Map
 	// Unfinished rings when a caller has left an import for FinishImports.
 	Unfinished wake.Bell
 }
@@ -31,15 +28,12 @@ type Rights struct {
 func NewRights(l *Ledger) *Rights { return &Rights{ledger: l, Unfinished: wake.NewBell()} }
 
 func inTurn[T any](ctx context.Context, r *Rights, lot string, work func() (T, error)) (none T, err error) {
-	stored, _ := r.turns.LoadOrStore(lot, make(chan struct{}, 1))
-	turn := stored.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return none, ctx.Err()
+	turn, err := r.ledger.Cluster.Take(ctx, "rights/"+lot)
+	if err != nil {
+		return none, err
 	}
-	if err := r.applyParts(ctx, lot); err != nil {
+	defer turn.Release()
+	if err := r.applyParts(turn.Ctx, lot); err != nil {
 		return none, err
 	}
 	return work()

@@ -132,6 +132,7 @@ func (l *Ledger) transact(first *write, more <-chan *write) ([]*write, error) {
 		return g.writes, err
 	}
 	t := &tx{Ledger: l, ctx: ctx, lots: map[string]*heldLot{}, days: map[dayKey]*books.Sums{}}
+	err = t.awaitOtherWriters()
 	for g.began = time.Now(); err == nil && g.next() != nil; {
 		err = t.run(g.round())
 	}

@@ -22,6 +22,8 @@ func (m *Monitor) Collect(out chan<- prometheus.Metric) {
 	s, err := m.Look(ctx)
 	e := emitter(out)
 	e.gauge("ledger_up", "1 while the database answers.", truth(err == nil), nil)
+	e.gauge("replicas", "The replicas that this one sees, itself among them.", float64(m.Ledger.Cluster.Size()), nil)
+	e.gauge("replica_leads", "1 on the replica that makes the outside calls.", truth(m.Ledger.Cluster.Leads()), nil)
 	oldest, _ := s.OldestNotice()
 	e.gauge("oldest_notice_seconds", "The age of the oldest notice that waits in Kafka or for a provider.", oldest.Seconds(), nil)
 	for partition, records := range s.Lag.Records {

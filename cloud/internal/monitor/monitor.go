@@ -133,10 +133,26 @@ func (m *Monitor) review(ctx context.Context) error {
 		m.Alarms.Raise(a)
 	}
 	m.raised = due
-	if err != nil {
+	if m.Ledger.Cluster.Follows() {
+		m.follow()
+	}
+	if err != nil || !m.Ledger.Cluster.Leads() {
 		return err
 	}
 	return m.store(within, snapshot.At)
+}
+
+// ofTheLeader are the alarms that only the leader's jobs bring to an end.
+var ofTheLeader = []alarm.Code{alarm.Checkout, alarm.Refund, alarm.Unreconciled}
+
+// follow leaves the ledger's alarms to the leader. If this replica comes to lead, it begins as a cloud does that has just started.
+func (m *Monitor) follow() {
+	m.stored, m.heritage, m.roll = nil, nil, roll{}
+	for _, a := range m.Alarms.List() {
+		if slices.Contains(ofTheLeader, a.Code) {
+			m.Alarms.Clear(a.Code, a.Subject)
+		}
+	}
 }
 
 // store brings the ledger's alarms up to date, which is what tells webhooks.

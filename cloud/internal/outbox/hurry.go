@@ -3,9 +3,9 @@ package outbox
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -21,9 +21,11 @@ func (o *Outbox) noteWaiting(facts []ledger.Landed) {
 		case fact.Waiting:
 			if time.Since(f.At).Abs() < stay.Freeze {
 				o.noteAtExit(f.Stay.String())
+				o.Ledger.Cluster.Tell(cluster.CarWaiting, f.Stay.String())
 			}
 		case fact.Exited, fact.BackedOut:
 			delete(o.waiting, f.Stay.String())
+			delete(o.toHurry, f.Stay.String())
 		}
 	}
 }
@@ -47,7 +49,17 @@ func (o *Outbox) lookAgain() {
 		}
 	}
 	o.unhurried = nil
-	maps.DeleteFunc(o.waiting, func(_ string, seen time.Time) bool { return time.Since(seen) > stay.Freeze })
+}
+
+func (o *Outbox) forgetLongWaits() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for subject, seen := range o.waiting {
+		if time.Since(seen) > stay.Freeze {
+			delete(o.waiting, subject)
+			delete(o.toHurry, subject)
+		}
+	}
 }
 
 func (o *Outbox) isWaiting(subject string) bool {
@@ -58,7 +70,7 @@ func (o *Outbox) isWaiting(subject string) bool {
 }
 
 // hurry moves waiting cars' deliveries to the front, wherever they are: in the pool, or still far down in the ledger.
-func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (failure error) {
+func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (failed error) {
 	o.mu.Lock()
 	subjects := o.toHurry
 	o.toHurry = map[string]struct{}{}
@@ -66,7 +78,7 @@ func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (fail
 	for subject := range subjects {
 		o.Pool.Hurry(subject)
 		owed, err := o.Ledger.OwedAbout(ctx, subject)
-		failure = errors.Join(failure, err)
+		failed = errors.Join(failed, err)
 		// Once a queue has refused one, the later ones must not overtake it.
 		full := map[*queue]bool{}
 		for _, d := range owed {
@@ -82,5 +94,5 @@ func (o *Outbox) hurry(ctx context.Context, queues map[ledger.Name]*queue) (fail
 			o.unhurried = append(o.unhurried, subject)
 		}
 	}
-	return failure
+	return failed
 }

@@ -51,28 +51,24 @@ type Outbox struct {
 	// unhurried are those that found no room or no ledger. Only Feed uses it.
 	unhurried []string
 	endings   []ledger.Ending
+	recording sync.Mutex
+	// failing is what the leader has said of its calls.
+	failing map[ledger.Name]failure
 }
 
-// New prepares to deliver, starting with whatever an earlier run left owed.
+// New prepares to deliver.
 func New(ctx context.Context, options Options) (*Outbox, error) {
 	o := &Outbox{
 		Options: options, transport: notify.Transport(outbound.NewTransport()), feed: wake.NewBell(), ended: wake.NewBell(),
-		queues: map[ledger.Name]*queue{}, waiting: map[string]time.Time{}, toHurry: map[string]struct{}{},
+		queues: map[ledger.Name]*queue{}, waiting: map[string]time.Time{}, toHurry: map[string]struct{}{}, failing: map[ledger.Name]failure{},
 		toProvider: promauto.With(options.Metrics).NewHistogram(prometheus.HistogramOpts{
 			Name: "boomgate_notice_to_provider_seconds", Help: "From a payment's being taken in to its provider's acknowledgement.",
 			Buckets: []float64{0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300},
 		}),
 	}
-	destinations, destinationsErr := o.Ledger.Destinations(ctx)
-	waiting, waitingErr := o.Ledger.Waiting(ctx)
-	for _, id := range waiting {
-		o.noteAtExit(id.String())
-	}
-	for _, d := range destinations {
-		o.open(d)
-	}
 	o.Ledger.Watch(o.watch)
-	return o, errors.Join(destinationsErr, waitingErr)
+	o.hearOthers()
+	return o, o.reload(ctx)
 }
 
 // Put stores a destination. Deliveries that are waiting go to its new address.
@@ -90,9 +86,33 @@ func (o *Outbox) Put(ctx context.Context, d ledger.Destination) (ledger.Destinat
 func (o *Outbox) Delete(ctx context.Context, name ledger.Name) error {
 	o.membership.Lock()
 	defer o.membership.Unlock()
-	if err := o.Ledger.DeleteDestination(ctx, name); err != nil {
+	err := o.Ledger.DeleteDestination(ctx, name)
+	if err == nil {
+		o.shut(name)
+	}
+	return err
+}
+
+// reload takes in what other replicas have done to the destinations.
+func (o *Outbox) reload(ctx context.Context) error {
+	o.membership.Lock()
+	defer o.membership.Unlock()
+	destinations, err := o.Ledger.Destinations(ctx)
+	if err != nil {
 		return err
 	}
+	gone := o.allQueues()
+	for _, d := range destinations {
+		o.open(d)
+		delete(gone, d.Name)
+	}
+	for name := range gone {
+		o.shut(name)
+	}
+	return nil
+}
+
+func (o *Outbox) shut(name ledger.Name) {
 	o.mu.Lock()
 	if q := o.queues[name]; q != nil {
 		q.target.Store(nil)
@@ -100,7 +120,6 @@ func (o *Outbox) Delete(ctx context.Context, name ledger.Name) error {
 	}
 	o.mu.Unlock()
 	o.Pool.Drop(string(name))
-	return nil
 }
 
 func (o *Outbox) open(d ledger.Destination) {
@@ -125,6 +144,7 @@ func (o *Outbox) watch(changes ledger.Changes) {
 	defer o.mu.Unlock()
 	o.noteWaiting(changes.Facts)
 	for _, d := range changes.Owed {
+		o.tellLeader(d)
 		if q := o.queues[d.Destination]; q != nil {
 			q.more.Store(true)
 		}
@@ -137,20 +157,26 @@ func (o *Outbox) watch(changes ledger.Changes) {
 	}
 }
 
-// Feed keeps the pool supplied until ctx ends. It is one goroutine, which the baseline policies count on.
+// Feed keeps the pool supplied until ctx ends, starting with whatever an earlier run or another replica left owed.
+// It is one goroutine, which the baseline policies count on, and is for the leader alone.
 func (o *Outbox) Feed(ctx context.Context) {
+	if !o.takeOver(ctx) {
+		return
+	}
 	tick := time.NewTicker(lookEvery)
 	defer tick.Stop()
 	for {
+		var err error
 		select {
 		case <-o.feed:
 		case <-tick.C:
 			o.lookAgain()
+			err = o.keepUp(ctx)
 		case <-ctx.Done():
 			return
 		}
 		queues := o.allQueues()
-		err := o.hurry(ctx, queues)
+		err = errors.Join(err, o.hurry(ctx, queues))
 		for _, q := range queues {
 			err = errors.Join(err, q.fill(ctx))
 		}
@@ -169,6 +195,7 @@ func (o *Outbox) Record(ctx context.Context) {
 		select {
 		case <-o.ended:
 		case <-tick.C:
+			o.forgetLongWaits()
 		case <-ctx.Done():
 			last = true
 		}
@@ -179,6 +206,8 @@ func (o *Outbox) Record(ctx context.Context) {
 }
 
 func (o *Outbox) record(ctx context.Context) error {
+	o.recording.Lock()
+	defer o.recording.Unlock()
 	for {
 		o.mu.Lock()
 		batch := o.endings[:min(len(o.endings), pageSize)]

@@ -20,7 +20,10 @@ const (
 	lastChance = 10 * time.Minute
 )
 
-var errRemoved = errors.New("the destination was removed")
+var (
+	errRemoved    = errors.New("the destination was removed")
+	errNotLeading = errors.New("this replica no longer leads")
+)
 
 // queue is one destination's place in the ledger's deliveries.
 type queue struct {
@@ -89,6 +92,10 @@ func (q *queue) call(ctx context.Context, d ledger.Delivery) error {
 	if target == nil {
 		return notify.Permanent(errRemoved)
 	}
+	if !q.Ledger.Cluster.Leads() {
+		// It has just woken from a pause, and its queues are about to be dropped.
+		return errNotLeading
+	}
 	address := target.URL
 	if q.name.IsProvider() {
 		address, _ = url.JoinPath(address, "notices") // It was checked when it was stored.
@@ -136,6 +143,9 @@ func (q *queue) done(d ledger.Delivery, result notify.Result) {
 func (o *Outbox) Failing(name ledger.Name) (time.Duration, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if told := o.failing[name]; time.Since(told.heardAt) < 3*lookEvery {
+		return told.For, errors.New(told.Error)
+	}
 	if q := o.queues[name]; q != nil {
 		if t := q.trouble.Load(); t != nil {
 			return time.Since(t.since), t.last
