@@ -1,6 +1,8 @@
 package cloudcli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/cloud"
@@ -21,6 +23,18 @@ func restoreCommand() *cobra.Command {
 		restored, err := cloud.Restore(command.Context(), settings, cloud.RestoreOptions{Path: command.Flags().Arg(0), Replace: replace})
 		return cli.ReportRestore(command, restored.Taken, restored.Kept, err)
 	}), &replace)
+}
+
+func moveCommand() *cobra.Command {
+	command := onCloudFile("Copy the SQLite ledger into the PostgreSQL database that the cloud file names, while the cloud is stopped", func(command *cobra.Command, settings *config.Cloud) error {
+		rows, err := cloud.Move(command.Context(), settings)
+		if err == nil {
+			fmt.Fprintf(command.OutOrStdout(), "Moved %d rows, and read them back. The SQLite ledger in %s is no longer used; it holds plates, so delete it once you are content.\n", rows, settings.DataDir)
+		}
+		return err
+	})
+	command.Use, command.Args = "move", cobra.NoArgs
+	return command
 }
 
 func onCloudFile(summary string, run func(*cobra.Command, *config.Cloud) error) *cobra.Command {

@@ -25,7 +25,7 @@ func Command() *cobra.Command {
 	root.AddCommand(gateCommand(), mqttCommand())
 	root.AddCommand(plateCommand())
 	root.AddCommand(run)
-	root.AddCommand(backupCommand(), restoreCommand())
+	root.AddCommand(backupCommand(), restoreCommand(), moveCommand())
 	root.AddCommand(configCommand())
 	return root
 }
