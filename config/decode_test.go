@@ -37,6 +37,7 @@ func TestTheExamplesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
 	expectSameHoweverSaved(t, "examples/gate.toml", config.ParseGate)
 	expectSameHoweverSaved(t, "examples/lot.toml", config.ParseLot)
 	expectSameHoweverSaved(t, "examples/cloud.toml", config.ParseCloud)
+	expectSameHoweverSaved(t, "examples/replica.toml", config.ParseCloud)
 }
 
 func TestOneRunNamesEveryFaultInFileOrder(t *testing.T) {
