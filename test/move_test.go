@@ -45,6 +45,7 @@ func TestALedgerMovesFromSQLiteToPostgreSQLWhole(t *testing.T) {
 	}
 	before := answers()
 
+	command("run", true, "replicas need PostgreSQL")
 	command("move", true, "database.url")
 	_, err = rig.WriteCloudFile(s.dir, s.cloudTables())
 	must(t, err)

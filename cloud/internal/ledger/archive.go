@@ -107,7 +107,7 @@ func keepSQLite(ctx context.Context, path string) (kept string, err error) {
 	return kept, nil
 }
 
-// lockDir is how clouds and a restore keep out of each other's way.
+// lockDir is how a cloud, which shares the lock, and a restore keep out of each other's way.
 func lockDir(path string, how int) (*os.File, error) {
 	dir, err := os.Open(path)
 	if err != nil {
@@ -124,15 +124,21 @@ func (o Options) occupy() (release func(), err error) {
 	if o.URL != "" {
 		return func() {}, nil
 	}
-	how := unix.LOCK_SH
-	if o.Replica != nil {
-		how = unix.LOCK_EX
-	}
-	dir, err := lockDir(o.Dir, how)
+	dir, err := lockDir(o.Dir, unix.LOCK_SH)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		return nil, errors.New("it is being restored, or another boomgate-cloud is using it; replicas need PostgreSQL")
+		return nil, errors.New("it is being restored or moved")
+	} else if err != nil || o.Replica == nil {
+		return func() { dir.Close() }, err
 	}
-	return func() { dir.Close() }, err
+	sole, err := os.OpenFile(filepath.Join(o.Dir, "cloud.lock"), os.O_CREATE|os.O_RDONLY, 0o600)
+	if err == nil && unix.Flock(int(sole.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		err = errors.New("another boomgate-cloud is using it; replicas need PostgreSQL")
+	}
+	release = func() { sole.Close(); dir.Close() }
+	if err != nil {
+		release()
+	}
+	return release, err
 }
 
 func withSQLite(path string, work func(*sql.DB) error) error {
