@@ -5,7 +5,7 @@ LINT_VERSION := 2.12.2
 LINT_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_DIR)/bin/golangci-lint
 SERVICES := mosquitto mosquitto-clients postgresql redis-server chromium fonts-noto-cjk kcat systemd prometheus
-BENCHMARKS := lane pool backlog paid waiting passes console reserve chaos catchup year
+BENCHMARKS := lane pool backlog paid waiting passes console reserve fleet chaos catchup year
 
 export CGO_ENABLED ?= 0
 

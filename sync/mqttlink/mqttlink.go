@@ -38,8 +38,8 @@ const (
 
 type mqttLink struct {
 	access func() (Access, error)
-	// outbox belongs to one connection, and is nil between connections.
-	outbox atomic.Pointer[chan link.Message]
+	// outbox belongs to one connection, and is nil between connections. Pointers keep it small while it is empty.
+	outbox atomic.Pointer[chan *link.Message]
 }
 
 // New returns a link to a broker. The password and certificates are read at
@@ -56,7 +56,7 @@ func NewWith(access func() (Access, error)) link.Link {
 func (l *mqttLink) Send(m link.Message) {
 	if outbox := l.outbox.Load(); outbox != nil {
 		select {
-		case *outbox <- m:
+		case *outbox <- &m:
 		default:
 		}
 	}
@@ -111,7 +111,7 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 	if err := await(alive, client.Connect(), connectTimeout); err != nil {
 		return false, explain(err)
 	}
-	outbox := make(chan link.Message, outboxSize)
+	outbox := make(chan *link.Message, outboxSize)
 	l.outbox.Store(&outbox)
 	defer l.outbox.Store(nil)
 	if err := subscribe(alive, client, session.Topics); err != nil {
@@ -122,7 +122,7 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 	for alive.Err() == nil {
 		select {
 		case m := <-outbox:
-			if err := await(alive, publish(client, m), writeTimeout); err != nil {
+			if err := await(alive, publish(client, *m), writeTimeout); err != nil {
 				lose(fmt.Errorf("cannot send: %w", err))
 			}
 		case <-alive.Done():

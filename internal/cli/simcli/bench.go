@@ -32,6 +32,7 @@ func benchCommand() *cobra.Command {
 		consoleBenchmark(),
 		chaosBenchmark(),
 		reserveBenchmark(),
+		fleetBenchmark(),
 		benchmark("catchup", "Time a month's 100,000 facts from a gate to the cloud, and cars and paid flags meanwhile", bench.CatchUp),
 		benchmark("year", "Put a year of traffic through a gate's store, and count the bytes written for each car", bench.Year),
 	)
@@ -69,6 +70,20 @@ func reserveBenchmark() *cobra.Command {
 	command.Flags().BoolVar(&options.Postgres, "postgres", false, "keep the ledger in a PostgreSQL of the benchmark's own")
 	command.Flags().BoolVar(&options.Redis, "redis", false, "keep holds in a Redis of the benchmark's own")
 	command.Flags().BoolVar(&options.KillRedis, "kill-redis", false, "as --redis, and kill it once half of the bays are sold")
+	command.Flags().IntVar(&options.Replicas, "replicas", 1, "how many clouds share the buyers; more than 1 implies --postgres")
+	return command
+}
+
+func fleetBenchmark() *cobra.Command {
+	var options bench.FleetOptions
+	command := benchmark("fleet", "Time a fact a second from each of 1,000 gates, and their reconnecting all at once",
+		func(ctx context.Context, setup bench.Setup) (bench.FleetResult, error) {
+			return bench.Fleet(ctx, setup, options)
+		})
+	command.Flags().IntVar(&options.Gates, "gates", 1000, "how many gates to connect")
+	command.Flags().IntVar(&options.Seconds, "seconds", 60, "how long to time their facts for")
+	command.Flags().BoolVar(&options.Postgres, "postgres", false, "use a PostgreSQL and a Mosquitto of the benchmark's own")
+	command.Flags().IntVar(&options.Replicas, "replicas", 1, "how many clouds to run; more than 1 implies --postgres, and has one killed and one paused")
 	return command
 }
 

@@ -34,15 +34,18 @@ type ReserveOptions struct {
 	Postgres, Redis bool
 	// KillRedis implies Redis, and kills it for good once half of the bays are sold.
 	KillRedis bool
+	// Replicas share the buyers. More than one implies Postgres, and brings Mosquitto.
+	Replicas int
 }
 
 // ReserveResult is a sale, as its buyers saw it.
 type ReserveResult struct {
-	Ledger string `json:"ledger"`
-	Holds  string `json:"holds"`
-	Buyers int    `json:"buyers"`
-	Bays   int    `json:"bays"`
-	HoldS  int    `json:"hold_s"`
+	Ledger   string `json:"ledger"`
+	Replicas int    `json:"replicas"`
+	Holds    string `json:"holds"`
+	Buyers   int    `json:"buyers"`
+	Bays     int    `json:"bays"`
+	HoldS    int    `json:"hold_s"`
 	// Attempts are requests to hold bays that the buyer last saw free, and Held those that succeeded.
 	Attempts int     `json:"attempts"`
 	Held     int     `json:"held"`
@@ -69,28 +72,32 @@ type ReserveResult struct {
 }
 
 func (r ReserveResult) String() string {
-	return fmt.Sprintf(`%d buyers, %d bays, in %s with holds of %d s in %s
+	return fmt.Sprintf(`%d buyers, %d bays, in %s with holds of %d s in %s; replicas: %d
   %d attempts in %.1f s: %.0f a second, and %d held  p50 %.1f ms  p99 %.1f ms  cloud's processor %.1f s
   bare HTTP %.0f a second  bare commit %.2f ms
   %d holds lapsed unpaid; %d were paid late, %d of them too late, and %d refunded
 %d sold (%d on the maps), %d sold twice`,
-		r.Buyers, r.Bays, r.Ledger, r.HoldS, r.Holds, r.Attempts, r.Seconds, r.PerS, r.Held, r.P50, r.P99, r.CloudCPU, r.BarePerS, r.CommitP50,
+		r.Buyers, r.Bays, r.Ledger, r.HoldS, r.Holds, r.Replicas, r.Attempts, r.Seconds, r.PerS, r.Held, r.P50, r.P99, r.CloudCPU, r.BarePerS, r.CommitP50,
 		r.Lapsed, r.Late, r.TooLate, r.Refunded, r.Sold, r.SoldOnMaps, r.DoubleSold)
 }
 
 // Reserve has a crowd buy bays from the real cloud, by the drivers' own routes.
 func Reserve(ctx context.Context, setup Setup, options ReserveOptions) (ReserveResult, error) {
+	if err := checkReplicas(options.Replicas); err != nil {
+		return ReserveResult{}, err
+	}
 	return inScratch(setup, func(scratch *rig.Scratch) (ReserveResult, error) {
-		r := ReserveResult{Ledger: "sqlite", Holds: "ledger", Buyers: buyers, Bays: baysOnSale}
+		r := ReserveResult{Ledger: "sqlite", Holds: "ledger", Replicas: options.Replicas, Buyers: buyers, Bays: baysOnSale}
 		s := &sale{midway: func() {}}
 		tables, err := s.startServers(ctx, scratch, options, &r)
 		if err != nil {
 			return r, err
 		}
-		cloud, err := setup.startCloud(ctx, scratch, reserveTables+tables)
+		clouds, err := setup.startReplicas(ctx, scratch, options.Replicas, reserveTables+tables)
 		if err != nil {
 			return r, err
 		}
+		cloud := clouds.all[0]
 		if err := r.takeBaselines(ctx, scratch, cloud.URL); err != nil {
 			return r, err
 		}
@@ -98,9 +105,9 @@ func Reserve(ctx context.Context, setup Setup, options ReserveOptions) (ReserveR
 		if err := s.open(ctx, cloud.Cloud, r.HoldS); err != nil {
 			return r, err
 		}
-		before, beforeErr := cloud.CPU()
-		err = s.run(ctx, cloud.URL)
-		after, afterErr := cloud.CPU()
+		before, beforeErr := clouds.cpu()
+		err = s.run(ctx, clouds.urls()...)
+		after, afterErr := clouds.cpu()
 		if err := errors.Join(err, beforeErr, afterErr); err != nil {
 			return r, err
 		}
@@ -114,17 +121,18 @@ func Reserve(ctx context.Context, setup Setup, options ReserveOptions) (ReserveR
 
 // startServers returns their tables for the cloud file.
 func (s *sale) startServers(ctx context.Context, scratch *rig.Scratch, options ReserveOptions, r *ReserveResult) (tables string, err error) {
-	if options.Postgres {
-		server, err := services.StartPostgres(ctx)
+	tables = rig.EmbeddedBroker(rig.AnyPort)
+	if options.Replicas > 1 {
+		if _, tables, err = startMosquitto(ctx, scratch); err != nil {
+			return "", err
+		}
+	}
+	if options.Postgres || options.Replicas > 1 {
+		_, database, err := startPostgres(ctx, scratch)
 		if err != nil {
 			return "", err
 		}
-		scratch.OnClose(server.Close)
-		url, err := server.NewDatabase(ctx)
-		if err != nil {
-			return "", err
-		}
-		r.Ledger, tables = "postgres", fmt.Sprintf("[database]\nurl = %q\n", url)
+		r.Ledger, tables = "postgres", tables+database
 	}
 	if options.Redis || options.KillRedis {
 		server, err := services.StartRedis(ctx)

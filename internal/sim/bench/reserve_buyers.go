@@ -48,7 +48,8 @@ func (s *sale) attempts() int {
 	return len(s.times)
 }
 
-func (s *sale) run(ctx context.Context, url string) error {
+// run sends the buyers to the replicas by turns. Each slot gets some by way of each.
+func (s *sale) run(ctx context.Context, urls ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, longestSale)
 	defer cancel()
 	crowd, buying := errgroup.WithContext(ctx)
@@ -56,7 +57,7 @@ func (s *sale) run(ctx context.Context, url string) error {
 	began := time.Now()
 	for n := range buyers {
 		b := &buyer{
-			Buyer: rig.Buyer{URL: url, Address: fmt.Sprintf("192.0.2.%d", n+1)}, sale: s, number: n, dice: rand.New(rand.NewPCG(1, uint64(n))),
+			Buyer: rig.Buyer{URL: urls[n/len(s.slots)%len(urls)], Address: fmt.Sprintf("192.0.2.%d", n+1)}, sale: s, number: n, dice: rand.New(rand.NewPCG(1, uint64(n))),
 			later: func(pay func(context.Context) error) { stragglers.Go(func() error { return pay(ctx) }) },
 		}
 		crowd.Go(func() error { return b.shop(buying) })

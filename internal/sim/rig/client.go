@@ -54,20 +54,24 @@ func Get[Answer any](ctx context.Context, c Client, path string) (Answer, error)
 
 // Send sends any request and decodes its answer.
 func Send[Answer any](request *http.Request) (answer Answer, err error) {
-	response, err := httpClient.Do(request)
-	if err != nil {
-		return answer, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	switch {
-	case err != nil:
-	case response.StatusCode/100 != 2:
-		err = &StatusError{Status: response.StatusCode, Body: string(bytes.TrimSpace(body))}
-	case len(body) > 0:
+	body, err := fetch(request)
+	if err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, &answer)
 	}
 	return answer, err
+}
+
+func fetch(request *http.Request) ([]byte, error) {
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode/100 != 2 {
+		err = &StatusError{Status: response.StatusCode, Body: string(bytes.TrimSpace(body))}
+	}
+	return body, err
 }
 
 // Gate calls a gate's API.

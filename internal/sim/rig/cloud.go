@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"time"
 
@@ -42,6 +43,19 @@ func (c Cloud) SetUp(ctx context.Context, lot Lot, gates ...string) error {
 // Stays returns the stays of just this plate, or every stay if it is empty.
 func (c Cloud) Stays(ctx context.Context, lot, plate string) ([]stay.Summary, error) {
 	return staysOf(ctx, c.Client, "/lots/"+lot+"/stays", plate)
+}
+
+// AllStays reads every page of a lot's stays.
+func (c Cloud) AllStays(ctx context.Context, lot string) (all []stay.Summary, err error) {
+	for before := ""; ; {
+		page, err := Get[struct {
+			Stays []stay.Summary
+			Next  string
+		}](ctx, c.Client, "/lots/"+lot+"/stays?before="+url.QueryEscape(before))
+		if all, before = append(all, page.Stays...), page.Next; err != nil || before == "" {
+			return all, err
+		}
+	}
 }
 
 type Order struct {

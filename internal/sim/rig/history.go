@@ -85,7 +85,7 @@ func (h *History) Send(ctx context.Context, brokerURL string, patience time.Dura
 	done := make(chan struct{})
 	defer func() { hangUp(); <-done }()
 
-	pipe, peer := mqttlink.New(config.Broker{URL: brokerURL}), replica.New(historyFeed{h})
+	pipe, peer := mqttlink.New(config.Broker{URL: brokerURL}), replica.New(h.Feed())
 	send := func(m wire.Message) {
 		payload, _ := m.Encode() // The records were encoded here.
 		pipe.Send(link.Message{Topic: wire.Up.Topic(h.gate), Payload: payload})
@@ -114,14 +114,19 @@ func (h *History) Send(ctx context.Context, brokerURL string, patience time.Dura
 	})
 }
 
-// historyFeed is a replica.Store that cannot fail.
-type historyFeed struct{ *History }
+// Feed is the history as a store that cannot fail. Of the cloud's feed it keeps only the position, since that is its own echo.
+func (h *History) Feed() replica.Store { return &historyFeed{History: h} }
 
-func (f historyFeed) Holds(_ context.Context, position wire.Position) (bool, error) {
+type historyFeed struct {
+	*History
+	cloud wire.Position
+}
+
+func (f *historyFeed) Holds(_ context.Context, position wire.Position) (bool, error) {
 	return position.N < uint64(len(f.positions)) && f.positions[position.N] == position, nil
 }
 
-func (f historyFeed) After(_ context.Context, position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
+func (f *historyFeed) After(_ context.Context, position wire.Position, maxBytes int) ([]wire.Record, wire.Position, error) {
 	end := int(position.N)
 	for size := 0; end < len(f.records) && size < maxBytes; end++ {
 		size += len(f.records[end])
@@ -129,6 +134,11 @@ func (f historyFeed) After(_ context.Context, position wire.Position, maxBytes i
 	return f.records[position.N:end], f.positions[end], nil
 }
 
-func (historyFeed) Position(context.Context) (wire.Position, error) { return wire.Position{}, nil }
+func (f *historyFeed) Position(context.Context) (wire.Position, error) { return f.cloud, nil }
 
-func (historyFeed) Accept(context.Context, []wire.Record, *wire.Position) error { return nil }
+func (f *historyFeed) Accept(_ context.Context, _ []wire.Record, to *wire.Position) error {
+	if to != nil {
+		f.cloud = *to
+	}
+	return nil
+}

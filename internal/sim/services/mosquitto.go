@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
@@ -135,6 +136,9 @@ func (m *Mosquitto) Reload(ctx context.Context) error {
 	_, err := run.AwaitLog(ctx, next)
 	return err
 }
+
+// CPU is the processor time since the last start.
+func (m *Mosquitto) CPU() (time.Duration, error) { return m.runs[len(m.runs)-1].CPU() }
 
 // Log is all that the broker has printed, through every restart.
 func (m *Mosquitto) Log() string {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,6 +23,7 @@ import (
 // Postgres is a PostgreSQL server of its own.
 type Postgres struct {
 	*rig.Scratch
+	server    *rig.Process
 	address   string
 	databases atomic.Int32
 }
@@ -74,9 +76,28 @@ func (p *Postgres) start(ctx context.Context, settings []string) error {
 		return err
 	}
 	if _, err = server.AwaitLog(ctx, postgresReady); err == nil {
+		p.server = server
 		p.OnClose(func() error { return server.StopBy(syscall.SIGINT) })
 	}
 	return err
+}
+
+// CPU is the processor time of all of the server's processes.
+func (p *Postgres) CPU() (time.Duration, error) { return p.server.FamilyCPU() }
+
+// Bytes is the size of all its databases.
+func (p *Postgres) Bytes(ctx context.Context) (size int64, err error) {
+	conn, err := pgx.Connect(ctx, p.url("postgres"))
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close(ctx)
+	err = conn.QueryRow(ctx, "SELECT sum(pg_database_size(oid))::bigint FROM pg_database").Scan(&size)
+	return size, err
+}
+
+func (p *Postgres) url(database string) string {
+	return "postgres://boomgate@" + p.address + "/" + database + "?sslmode=disable"
 }
 
 // unprivileged gives dir to a user that PostgreSQL will run as, since it refuses root. It returns nil for any other user.
@@ -108,8 +129,7 @@ func (p *Postgres) CopyDatabase(ctx context.Context, url string) (string, error)
 }
 
 func (p *Postgres) create(ctx context.Context, template string) (string, error) {
-	url := func(name string) string { return "postgres://boomgate@" + p.address + "/" + name + "?sslmode=disable" }
-	conn, err := pgx.Connect(ctx, url("postgres"))
+	conn, err := pgx.Connect(ctx, p.url("postgres"))
 	if err != nil {
 		return "", err
 	}
@@ -117,5 +137,5 @@ func (p *Postgres) create(ctx context.Context, template string) (string, error) 
 	name := fmt.Sprintf("ledger%d", p.databases.Add(1))
 	// Copying files takes a third of the time of the default, which copies through the log.
 	_, err = conn.Exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+pgx.Identifier{template}.Sanitize())
-	return url(name), err
+	return p.url(name), err
 }
