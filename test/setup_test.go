@@ -78,8 +78,8 @@ func TestSupportBundleHoldsNoSecretPlateOrName(t *testing.T) {
 	tokens, err := filepath.Glob(filepath.Join(g.Dir, "gate-data/*.token"))
 	must(t, err)
 	installerToken := strings.TrimSpace(readFile(t, tokens[0]))
-	private := append(misfits, "AZ9X87", "MNO", "ZX42QRT", "Doctor9", "Comment7", "Winifred", secretWord, lobby.Token, installerToken,
-		regexp.MustCompile(`pin_hash = ["'].*(\S{16})["']`).FindStringSubmatch(staff)[1])
+	private := append([]string{"AZ9X87", "MNO", "ZX42QRT", "Doctor9", "Comment7", "Winifred", secretWord, lobby.Token, installerToken,
+		regexp.MustCompile(`pin_hash = ["'].*(\S{16})["']`).FindStringSubmatch(staff)[1]}, misfits...)
 	wantNonePrivate := func(parts map[string]string) {
 		t.Helper()
 		for name, text := range parts {

@@ -29,7 +29,8 @@ func TestAnEditedCaptureIsRead(t *testing.T) {
 
 var faults = map[string]string{
 	"":                            "f:1: a capture begins",
-	"boomgate-capture 2 9600 8N1": "f:1: a capture begins",
+	"boomgate-capture 0 9600 8N1": "f:1: a capture begins",
+	"boomgate-capture 2 9600 8N1": "f:1: the capture has a later format",
 	"boomgate-capture 1 0 8N1":    "f:1: the baud rate",
 	"boomgate-capture 1 9600 9N1": "f:1: the data bits",
 	"boomgate-capture 1 9600 8N3": "f:1: the stop bits",

@@ -55,7 +55,7 @@ func (d *dialogue) line(prompt string) string {
 }
 
 // ask goes on until take accepts an answer. Enter alone gives the suggestion, if there is one.
-func (d *dialogue) ask(question, suggestion string, take func(answer string) error) string {
+func (d *dialogue) ask(question, suggestion string, take func(answer string) error) {
 	if suggestion != "" {
 		question += " [" + suggestion + "]"
 	}
@@ -63,7 +63,7 @@ func (d *dialogue) ask(question, suggestion string, take func(answer string) err
 		answer := cmp.Or(d.line(question+": "), suggestion)
 		switch {
 		case d.err != nil:
-			return ""
+			return
 		case answer == "":
 			d.say("  This needs an answer.")
 		case strings.ContainsFunc(answer, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }):
@@ -71,7 +71,7 @@ func (d *dialogue) ask(question, suggestion string, take func(answer string) err
 		default:
 			err := take(answer)
 			if err == nil {
-				return answer
+				return
 			}
 			d.say("  %v", err)
 		}
@@ -103,8 +103,8 @@ func (d *dialogue) list(devices []Device) {
 // named returns the device with a number in the list, and any other answer as it is.
 func named(devices []Device, answer string) (string, error) {
 	n, err := strconv.Atoi(answer)
-	switch {
-	case err != nil:
+	switch isNumber := err == nil; {
+	case !isNumber:
 		return answer, nil
 	case n < 1 || n > len(devices):
 		return "", fmt.Errorf("the list has no number %d", n)

@@ -47,11 +47,12 @@ type codeView struct {
 func inTicket(handle func(*visit, ticket) error) func(*visit) error {
 	return inLot(func(v *visit) error {
 		t, err := v.ticket()
-		if errors.Is(err, paycode.ErrLaterTicket) {
+		switch {
+		case errors.Is(err, paycode.ErrLaterTicket):
 			return v.Tell(http.StatusNotFound, v.Note(phone.Caution, "ticket_later"))
-		} else if errors.Is(err, paycode.ErrTicket) || errors.Is(err, ledger.ErrNotFound) {
+		case errors.Is(err, paycode.ErrTicket) || errors.Is(err, ledger.ErrNotFound):
 			return v.Tell(http.StatusNotFound, v.Note(phone.Caution, "ticket_unknown"))
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		return handle(v, t)
