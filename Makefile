@@ -2,17 +2,31 @@ GO ?= go
 PREFIX ?= /usr/local
 SYSCONFDIR ?= /etc
 LINT_VERSION := 2.12.2
-LINT_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate/golangci-lint-$(LINT_VERSION)
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate
+LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_DIR)/bin/golangci-lint
 SERVICES := mosquitto mosquitto-clients postgresql redis-server chromium fonts-noto-cjk kcat systemd prometheus
 BENCHMARKS := lane pool backlog paid waiting passes console reserve fleet chaos catchup year
 
+NFPM_VERSION := 2.45.2
+NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
+GATE_ARCHS ?= amd64 arm64 armhf
+CLOUD_ARCHS ?= amd64
+MAINTAINER ?= Boomgate <packages@boomgate.invalid>
+
+# The tag v1.2.0 gives 1.2.0, the fifth commit after it 1.2.0+5.gCOMMIT, and v1.3.0-rc1 gives 1.3.0~rc1. dpkg sorts them so.
+ifndef VERSION
+VERSION := $(shell { git describe --tags --match 'v[0-9]*' || echo "v0.0.0-$$(git rev-list --count HEAD)-g$$(git rev-parse --short HEAD)"; } 2>/dev/null | \
+	sed -E 's/^v//; s/--g$$//; s/-([0-9]+)-g/+\1.g/; s/-/~/g')
+endif
+BUILD_FLAGS := -trimpath -ldflags='-s -w -X github.com/boomgate/boomgate/internal/version.stamped=$(VERSION)'
+
 export CGO_ENABLED ?= 0
 
-.PHONY: build demo test test-services soak deps lint bench install
+.PHONY: build demo test test-services soak deps lint bench install deb manual
 
 build:
-	$(GO) build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
+	$(GO) build $(BUILD_FLAGS) -o bin/ ./cmd/...
 
 demo: build
 	bin/boomgate-sim demo
@@ -32,11 +46,13 @@ SEEDS ?= 1000
 soak:
 	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
 
+apt_install = dpkg -s $(1) >/dev/null 2>&1 || { \
+	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	$$sudo apt-get update -q && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends $(1); }
+
 deps:
-	@dpkg -s $(SERVICES) >/dev/null 2>&1 || { \
-		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
-		$$sudo apt-get update -q && \
-		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends $(SERVICES); }
+	@$(call apt_install,$(SERVICES))
 
 lint: $(LINT)
 	$(GO) vet -tags services ./...
@@ -59,10 +75,30 @@ install: bin/boomgate
 	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system $(DESTDIR)$(SYSCONFDIR)/boomgate
 	sed 's|/usr/bin/|$(PREFIX)/bin/|; s|/etc/|$(SYSCONFDIR)/|' systemd/boomgate.service >$(DESTDIR)$(PREFIX)/lib/systemd/system/boomgate.service
 	install -D -m 644 systemd/boomgate.sysusers $(DESTDIR)$(PREFIX)/lib/sysusers.d/boomgate.conf
+	install -D -m 644 systemd/boomgate.tmpfiles $(DESTDIR)$(PREFIX)/lib/tmpfiles.d/boomgate.conf
 	install -D -m 644 systemd/60-boomgate.rules $(DESTDIR)$(SYSCONFDIR)/udev/rules.d/60-boomgate.rules
 	for file in gate.toml lot.toml; do \
 		[ -e $(DESTDIR)$(SYSCONFDIR)/boomgate/$$file ] || install -m 644 config/examples/$$file $(DESTDIR)$(SYSCONFDIR)/boomgate/ || exit; \
 	done
 ifeq ($(DESTDIR),)
 	systemd-sysusers boomgate.conf
+	systemd-tmpfiles --create boomgate.conf
 endif
+
+deb: $(GATE_ARCHS:%=deb/%/boomgate) $(CLOUD_ARCHS:%=deb/%/boomgate-cloud)
+
+# The files and man pages bear the date of the commit, not of the build.
+deb manual: export SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),0)
+
+# deb/ARCH/PROGRAM. Raspberry Pi OS calls ARMv6 armhf, and such a program runs on Debian's ARMv7 too.
+deb/%: manual $(NFPM)
+	GOOS=linux GOARCH=$(subst armhf,arm,$(*D)) GOARM=6 $(GO) build $(BUILD_FLAGS) -o dist/build/$* ./cmd/$(*F)
+	rm -f dist/$(*F)_*_$(*D).deb
+	ARCH=$(*D) VERSION=$(VERSION) MAINTAINER='$(MAINTAINER)' $(NFPM) package -f systemd/deb/$(*F).yaml -t dist/$(*F)_$(VERSION)_$(*D).deb
+
+manual:
+	rm -rf dist/build/share
+	umask 022 && $(GO) run $(BUILD_FLAGS) ./internal/cli/manual dist/build/share
+
+$(NFPM):
+	GOBIN=$(@D) $(GO) install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)
