@@ -13,6 +13,7 @@ NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 GATE_ARCHS ?= amd64 arm64 armhf
 CLOUD_ARCHS ?= amd64
 MAINTAINER ?= Boomgate <packages@boomgate.invalid>
+VM_TOOLS := qemu-system-x86 qemu-user-static mmdebstrap e2fsprogs cpio kmod xz-utils gcc libelf1 systemd
 
 # The tag v1.2.0 gives 1.2.0, the fifth commit after it 1.2.0+5.gCOMMIT, and v1.3.0-rc1 gives 1.3.0~rc1. dpkg sorts them so.
 ifndef VERSION
@@ -23,7 +24,7 @@ BUILD_FLAGS := -trimpath -ldflags='-s -w -X github.com/boomgate/boomgate/interna
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build demo test test-services soak deps lint bench install deb manual
+.PHONY: build demo test test-services soak deps lint bench install deb manual test-vm vm deps-vm
 
 build:
 	$(GO) build $(BUILD_FLAGS) -o bin/ ./cmd/...
@@ -46,6 +47,13 @@ SEEDS ?= 1000
 soak:
 	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
 
+# The packages on Debian under QEMU, and the ARM programs under qemu-user. See docs/packages.md.
+test-vm: deb vm
+	$(GO) test -count=1 -vet=off -timeout 1h -v -tags vm ./test/vm -guest $(CACHE)/vm/machine -version $(VERSION) $(VM_FLAGS)
+
+vm: deps-vm
+	test/vm/guest/build.sh $(CACHE)/vm
+
 apt_install = dpkg -s $(1) >/dev/null 2>&1 || { \
 	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
 	$$sudo apt-get update -q && \
@@ -54,8 +62,11 @@ apt_install = dpkg -s $(1) >/dev/null 2>&1 || { \
 deps:
 	@$(call apt_install,$(SERVICES))
 
+deps-vm:
+	@$(call apt_install,$(VM_TOOLS))
+
 lint: $(LINT)
-	$(GO) vet -tags services ./...
+	$(GO) vet -tags services,vm ./...
 	$(LINT) run
 
 # conda-forge's build saves minutes of compiling.
