@@ -40,7 +40,7 @@ func nextRelease(t *testing.T, file string) string {
 }
 
 func install(m *machine) {
-	must(m.t, holds(m.sh("apt-get install -y ./boomgate_*.deb"), "sudo boomgate init"))
+	must(m.t, holds(m.sh("dpkg -i boomgate_*.deb"), "sudo boomgate init"))
 	must(m.t, is("the version", m.sh("boomgate --version"), "boomgate version "+*version))
 	must(m.t, is("the service", m.property("UnitFileState")+" "+m.property("ActiveState"), "disabled inactive"))
 	must(m.t, is("owners", m.sh("stat -c %U:%G:%a /dev/gpiochip0 /var/lib/boomgate | xargs"), "root:gpio:660 boomgate:boomgate:700"))
@@ -131,7 +131,7 @@ const (
 )
 
 func joinTheCloud(m *machine) {
-	m.sh(`apt-get install -y ./boomgate-cloud_*.deb
+	m.sh(`dpkg -i boomgate-cloud_*.deb
 		printf '[enrollment]\nhost = "127.0.0.1"\n' >>/etc/boomgate-cloud/cloud.toml
 		systemctl enable --now boomgate-cloud`)
 	m.t.Log(m.sh("systemd-analyze security --threshold=25 boomgate-cloud | tail -1"))
