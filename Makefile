@@ -80,7 +80,7 @@ bench: build
 bin/boomgate:
 	$(MAKE) build
 
-# Installs the gate. It leaves existing config alone, and starts nothing.
+# Installs the gate. It writes no config, since an example's prices must not be taken for the lot's, and starts nothing.
 install: bin/boomgate
 	install -D -m 755 bin/boomgate $(DESTDIR)$(PREFIX)/bin/boomgate
 	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system $(DESTDIR)$(SYSCONFDIR)/boomgate
@@ -88,9 +88,7 @@ install: bin/boomgate
 	install -D -m 644 systemd/boomgate.sysusers $(DESTDIR)$(PREFIX)/lib/sysusers.d/boomgate.conf
 	install -D -m 644 systemd/boomgate.tmpfiles $(DESTDIR)$(PREFIX)/lib/tmpfiles.d/boomgate.conf
 	install -D -m 644 systemd/60-boomgate.rules $(DESTDIR)$(SYSCONFDIR)/udev/rules.d/60-boomgate.rules
-	for file in gate.toml lot.toml; do \
-		[ -e $(DESTDIR)$(SYSCONFDIR)/boomgate/$$file ] || install -m 644 config/examples/$$file $(DESTDIR)$(SYSCONFDIR)/boomgate/ || exit; \
-	done
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/boomgate/examples config/examples/gate.toml config/examples/lot.toml
 ifeq ($(DESTDIR),)
 	systemd-sysusers boomgate.conf
 	systemd-tmpfiles --create boomgate.conf

@@ -22,18 +22,19 @@ func makeInstall(t *testing.T, variables ...string) {
 	run(t, "make", append([]string{"-C", dir, "-o", "bin/boomgate", "install"}, variables...)...).want(t, 0)
 }
 
-func TestInstallGivesAWorkingGateAndKeepsItsFiles(t *testing.T) {
+func TestInstallGivesAWorkingGateAndLeavesConfigAlone(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
 	makeInstall(t, "DESTDIR="+root)
-	gateFile := filepath.Join(root, "etc/boomgate/gate.toml")
 	must(t, contains("the unit", readFile(t, filepath.Join(root, "usr/local/lib/systemd/system/boomgate.service")),
 		"Type=notify\n", "WatchdogSec=", "ExecStart=/usr/local/bin/boomgate run --config /etc/boomgate/gate.toml\n"))
+	config, err := os.ReadDir(filepath.Join(root, "etc/boomgate"))
+	must(t, err)
+	must(t, same("files in /etc/boomgate", len(config), 0))
 
-	editFile(t, gateFile, `gate = "north"`, `gate = "edited"`)
-	makeInstall(t, "DESTDIR="+root)
-	checked := run(t, filepath.Join(root, "usr/local/bin/boomgate"), "check", "--config", gateFile).want(t, 0)
-	must(t, contains("the answer", checked.stdout, "gate edited"))
+	example := filepath.Join(root, "usr/local/share/boomgate/examples/gate.toml")
+	checked := run(t, filepath.Join(root, "usr/local/bin/boomgate"), "check", "--config", example).want(t, 0)
+	must(t, contains("the answer", checked.stdout, "gate north"))
 }
 
 func TestUnitsAreHardenedAndNeitherWaitNorGiveUp(t *testing.T) {
