@@ -1,4 +1,4 @@
-// Package capture records what a serial port receives, with times, and plays it back. docs/installing.md has the format.
+// Package capture records what a serial port receives, with times, and plays it back. docs/tools.md has the format.
 package capture
 
 import (
