@@ -11,6 +11,8 @@ description: |-
   gates, and keeps the books.
 depends: [systemd]
 recommends: [ca-certificates]
+# For backing up and restoring a PostgreSQL ledger.
+suggests: [postgresql-client]
 umask: 0o022
 
 contents:
@@ -21,7 +23,9 @@ contents:
   - { src: systemd/boomgate-cloud.tmpfiles, dst: /usr/lib/tmpfiles.d/boomgate-cloud.conf, file_info: { mode: 0644 } }
   - { src: systemd/cloud.toml, dst: /etc/boomgate-cloud/cloud.toml, type: config, file_info: { mode: 0644 } }
   - { src: config/examples/cloud.toml, dst: /usr/share/boomgate-cloud/examples/cloud.toml, file_info: { mode: 0644 } }
-  - { src: monitoring/, dst: /usr/share/boomgate-cloud/monitoring, file_info: { mode: 0644 } }
+  - { src: config/examples/replica.toml, dst: /usr/share/boomgate-cloud/examples/replica.toml, file_info: { mode: 0644 } }
+  - { src: monitoring/rules.yml, dst: /usr/share/boomgate-cloud/monitoring/rules.yml, file_info: { mode: 0644 } }
+  - { src: monitoring/dashboard.json, dst: /usr/share/boomgate-cloud/monitoring/dashboard.json, file_info: { mode: 0644 } }
   - { src: docs/, dst: /usr/share/doc/boomgate-cloud/manual }
 
 scripts:

@@ -14,6 +14,7 @@ import (
 
 // TestPackagesOnDebian is one booth computer's life, since every boot takes a minute.
 func TestPackagesOnDebian(t *testing.T) {
+	t.Parallel()
 	gate, cloud := packageFile("boomgate", "amd64"), packageFile("boomgate-cloud", "amd64")
 	m := newMachine(t, gate, cloud, nextRelease(t, gate), nextRelease(t, cloud))
 	m.step("installing starts nothing", install)
@@ -24,6 +25,7 @@ func TestPackagesOnDebian(t *testing.T) {
 	m.step("the watchdog restarts a hung agent", hang)
 	m.step("restarts never stop", failAgainAndAgain)
 	m.step("the unit lets the gate see its clock's state", synchronise)
+	m.step("the manual's override widens the unit", widen)
 	m.step("the support bundle reads the journal", gatherSupport)
 	m.step("the gate enrolls in the packaged cloud", joinTheCloud)
 	m.step("upgrading and removing keep data and config", upgradeAndRemove)
@@ -53,12 +55,13 @@ func install(m *machine) {
 
 func followTheManual(m *machine) {
 	m.traceGPIO()
+	m.sh("systemctl mask --now ModemManager")
 	usb := m.dial("usb")
 	m.await("ls /dev/serial/by-path/*")
 	// The ports are the console, the camera, the board and the adapter.
 	m.t.Log(m.init(",,gpio,,high,,,2,,0,2,3,,4,,1,,,,EUR,Europe/Dublin,2.50,"))
 	must(m.t, holds(m.sh("cat /etc/boomgate/gate.toml"), `"/dev/ttyS1"`, `"/dev/serial/by-path/`, `chip = "header"`))
-	m.t.Log(m.sh("sudo -u boomgate boomgate doctor"))
+	m.t.Log(m.sh("sudo -u boomgate boomgate check; sudo -u boomgate boomgate doctor"))
 	m.sh("sudo -u boomgate boomgate capture --lane in --out /var/lib/boomgate/in.capture >capture.log 2>&1 & echo $! >capture.pid")
 	m.await("cat capture.log", "recording")
 	must(m.t, m.camera.Send("CA1234"))
@@ -86,10 +89,10 @@ func hang(m *machine) {
 }
 
 func failAgainAndAgain(m *machine) {
-	// This is fast enough to meet systemd's usual limit of 5 starts in 10 s.
-	m.override("RestartSec=0", "ExecStart=", "ExecStart=/bin/false", "ExecStopPost=")
+	// Emulation may be too slow to meet systemd's usual limit of 5 starts in 10 s, so the limit is lowered.
+	m.override("StartLimitBurst=1", "RestartSec=0", "ExecStart=", "ExecStart=/bin/false", "ExecStopPost=")
 	m.sh("systemctl restart boomgate || true")
-	m.await("test $(systemctl show boomgate --value -p NRestarts) -ge 20")
+	m.await("test $(systemctl show boomgate --value -p NRestarts) -ge 10")
 	m.override()
 	m.await("systemctl is-active boomgate")
 	m.enter("RS7890")
@@ -102,7 +105,22 @@ func synchronise(m *machine) {
 	m.await(askGate+"/status", `"clock_trusted":true`)
 }
 
+// widen moves the data and the page as packages.md says, and then puts them back.
+func widen(m *machine) {
+	m.sh(`systemctl stop boomgate; cp -a /etc/boomgate/gate.toml .
+		mkdir /mnt/ssd; cp -a /var/lib/boomgate /mnt/ssd
+		sed -i 's|^data_dir = .*|data_dir = "/mnt/ssd/boomgate"\nlisten = "127.0.0.1:80"|' /etc/boomgate/gate.toml`)
+	m.override("DeviceAllow=char-ttyTHS rw", "ReadWritePaths=/mnt/ssd/boomgate",
+		"CapabilityBoundingSet=CAP_NET_BIND_SERVICE", "AmbientCapabilities=CAP_NET_BIND_SERVICE")
+	m.sh("systemctl start boomgate")
+	m.await("curl -fsS http://127.0.0.1/api/v1/stays", "ZX42QRT")
+	m.await("test /mnt/ssd/boomgate/gate.db -nt /var/lib/boomgate/gate.db")
+	m.override()
+	m.sh("systemctl stop boomgate; cp -a gate.toml /etc/boomgate; systemctl start boomgate")
+}
+
 func gatherSupport(m *machine) {
+	m.await(askGate+"/status", `"alarms":[]`)
 	_, err := m.camera.Write([]byte("HALF42"))
 	must(m.t, err)
 	m.await("journalctl -u boomgate", "HALF42")

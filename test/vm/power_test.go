@@ -22,6 +22,7 @@ type traffic struct {
 }
 
 func TestPowerCutsLoseNoCarThatWasLetIn(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, packageFile("boomgate", "amd64"))
 	m.sh("dpkg -i boomgate_*.deb")
 	m.init(",,,3,,entry,,2,,,,,,EUR,Europe/Dublin,2.50,")

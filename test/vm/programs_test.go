@@ -34,12 +34,13 @@ func TestGoInstallRunsWithoutItsClone(t *testing.T) {
 	clone, bin := filepath.Join(t.TempDir(), "clone"), t.TempDir()
 	run(t, "git", "clone", "--quiet", moduleRoot, clone)
 	commit := run(t, "git", "-C", clone, "describe", "--tags", "--always", "--abbrev=12")
-	run(t, "env", "GOBIN="+bin, "go", "-C", clone, "install", "-trimpath", "-buildvcs=true", "./cmd/boomgate", "./cmd/boomgate-cloud")
+	run(t, "env", "GOBIN="+bin, "go", "-C", clone, "install", "-trimpath", "-buildvcs=true", "./cmd/...")
 	must(t, os.RemoveAll(clone))
 	t.Chdir(t.TempDir())
 	// It ends with a tag's last part, or else with the commit.
 	must(t, holds(run(t, bin+"/boomgate", "--version"), commit[max(1, len(commit)-12):]))
 	parkAndPayByPhone(t, rig.Program{bin + "/boomgate"}, rig.Program{bin + "/boomgate-cloud"})
+	t.Log(run(t, bin+"/boomgate-sim", "demo", "--for", "10s", "--json"))
 }
 
 // parkAndPayByPhone has the demo's booth: two serial cameras, and a Modbus board with two relays and four loops.

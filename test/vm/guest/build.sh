@@ -69,16 +69,16 @@ machine() {
 
 # part NAME INPUT... runs the function NAME in a scratch folder, and keeps what it leaves in out.
 part() {
-	local name=$1 recipe
+	local name=$1 scratch=$1.scratch recipe
 	recipe=$({ declare -f "$name" && printf '%s\n' "${@:2}"; } | sha256sum)
 	[ "$(cat "$name/recipe" 2>/dev/null)" != "$recipe" ] || return 0
 	echo "Building the test machine's part: $name"
-	$sudo rm -rf "$name" scratch
-	mkdir scratch
-	(cd scratch && "$name")
-	echo "$recipe" >scratch/out/recipe
-	mv scratch/out "$name"
-	$sudo rm -rf scratch
+	$sudo rm -rf "$name" "$scratch"
+	mkdir "$scratch"
+	(cd "$scratch" && "$name")
+	echo "$recipe" >"$scratch/out/recipe"
+	mv "$scratch/out" "$name"
+	$sudo rm -rf "$scratch"
 }
 
 part kernel "$MODULES"
