@@ -6,25 +6,13 @@ import (
 
 	"github.com/boomgate/boomgate/agent/internal/store"
 	"github.com/boomgate/boomgate/internal/parking/alarm"
-	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
 // Sift sorts another store's records into the facts that are new here and the records that cannot be used.
 func (j *Journal) Sift(records []wire.Record, lot string) (batch store.Batch, err error) {
+	batch, err = j.Store.Unknown(records, lot)
 	batch.Received = true
-	for _, record := range records {
-		decoded, err := fact.Decode(record)
-		if err == nil {
-			err = decoded.CheckLot(lot)
-		}
-		if err != nil {
-			batch.Aside = append(batch.Aside, store.Aside{At: time.Now(), Why: err.Error(), Record: record})
-			continue
-		}
-		batch.Facts = append(batch.Facts, decoded)
-	}
-	batch.Facts, err = j.Store.Unknown(batch.Facts)
 	return batch, err
 }
 

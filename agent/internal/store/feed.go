@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 	bolt "go.etcd.io/bbolt"
@@ -117,23 +118,35 @@ func (s *Store) after(position wire.Position, maxBytes int, wanted func(*bolt.Tx
 	return records, to, err
 }
 
-// Unknown returns those of the facts that are not yet committed here.
-func (s *Store) Unknown(facts []fact.Fact) ([]fact.Fact, error) {
+// Unknown returns the facts, among another store's records, that are not yet committed here, and the records that are no facts of the lot.
+func (s *Store) Unknown(records []wire.Record, lot string) (Batch, error) {
 	end := s.Tally().Head.N
-	return view(s, func(tx *bolt.Tx) ([]fact.Fact, error) {
-		// An echo brings most of a stay in one batch, and its row is read once.
-		known := make(map[fact.Ref]uint64, len(facts))
-		return slices.DeleteFunc(slices.Clone(facts), func(f fact.Fact) bool {
-			n := known[f.Ref()]
-			if n == 0 {
-				var row stayRow
-				n, row, _ = find(tx, f) // Damage is reported by the commit that follows.
-				for i, id := range row.IDs {
-					known[fact.Ref{ID: id, Stay: f.Stay}] = row.Facts[i]
+	return view(s, func(tx *bolt.Tx) (batch Batch, _ error) {
+		// An echo comes in the order of this feed, so most of it is known by its bytes alone.
+		var last uint64
+		for _, record := range records {
+			if last > 0 && last < end {
+				if _, next, err := feedEntry(tx, last+1); err == nil && len(next) > 0 && bytes.Equal(next, record) {
+					last++
+					continue
 				}
 			}
-			return n > 0 && n <= end
-		}), nil
+			f, fault := fact.Decode(record)
+			if fault == nil {
+				fault = f.CheckLot(lot)
+			}
+			if fault != nil {
+				batch.Aside = append(batch.Aside, Aside{At: time.Now(), Why: fault.Error(), Record: record})
+				continue
+			}
+			// Damage is reported by the commit that follows.
+			if n, _, _ := find(tx, f); n > 0 && n <= end {
+				last = n
+			} else {
+				batch.Facts = append(batch.Facts, f)
+			}
+		}
+		return batch, nil
 	})
 }
 

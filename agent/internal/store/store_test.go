@@ -93,8 +93,10 @@ func TestStoringTwiceChangesNothing(t *testing.T) {
 		t.Errorf("%+v, paid %d", tally, paid)
 	}
 	fresh := about(1, "A1", 3, exit)
-	if unknown := must(s.Unknown(append(facts, fresh))); len(unknown) != 1 || unknown[0].ID != fresh.ID {
-		t.Errorf("%d facts are unknown", len(unknown))
+	// The new fact and the unusable record interrupt an echo, which then goes back.
+	records := []wire.Record{facts[0].Record(), facts[1].Record(), fresh.Record(), facts[2].Record(), []byte("{}"), facts[3].Record(), facts[1].Record()}
+	if unknown := must(s.Unknown(records, "")); len(unknown.Facts) != 1 || unknown.Facts[0].ID != fresh.ID || len(unknown.Aside) != 1 {
+		t.Errorf("%d facts are unknown, and %d records unusable", len(unknown.Facts), len(unknown.Aside))
 	}
 }
 
@@ -177,7 +179,7 @@ func TestACommitThatFailedButLandedIsCountedOnce(t *testing.T) {
 	before := s.Tally()
 	commit(t, s, entered)
 	s.tally = before
-	if len(must(s.Unknown([]fact.Fact{entered}))) != 1 {
+	if len(must(s.Unknown([]wire.Record{entered.Record()}, "")).Facts) != 1 {
 		t.Error("a fact that may not be on the disk counts as stored")
 	}
 	commit(t, s, entered, about(2, "B2", 0, entry))
