@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,12 +39,11 @@ func (fs Faults) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-var idPattern = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
-
 // CheckID reports whether id can name a lot, gate, lane or board. The rule
 // keeps ids safe in MQTT topics, client ids and URLs.
 func CheckID(id string) error {
-	if !idPattern.MatchString(id) {
+	foreign := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' && r != '-' }
+	if id == "" || len(id) > 64 || strings.ContainsFunc(id, foreign) {
 		return fmt.Errorf("%.70q is not an id: use 1 to 64 of a-z, 0-9, - and _", id)
 	}
 	return nil

@@ -54,6 +54,9 @@ func Parse(text string) (Plate, error) {
 
 // identity maps one character into a key, or drops it by returning -1.
 func identity(r rune) rune {
+	if r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+		return r
+	}
 	r = unicode.ToUpper(r)
 	if twin, ok := twins[r]; ok {
 		return twin
