@@ -24,6 +24,8 @@ const (
 	pageSize = 512
 	// lookEvery covers what no bell announces: room freed by others, a ledger that is back, and a commit whose answer was lost.
 	lookEvery = time.Second
+	// gatherFor lets endings share a commit once they come faster than commits do.
+	gatherFor = 20 * time.Millisecond
 )
 
 // Options wires an outbox.
@@ -223,5 +225,8 @@ func (o *Outbox) record(ctx context.Context) error {
 		o.mu.Unlock()
 		// Refilling only now keeps unwritten endings bounded, and makes the pages large.
 		o.feed.Ring()
+		if len(batch) > 1 && len(batch) < pageSize {
+			time.Sleep(gatherFor)
+		}
 	}
 }
