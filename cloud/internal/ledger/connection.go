@@ -6,7 +6,8 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -35,8 +36,9 @@ type statement struct {
 	args  []any
 }
 
-// writerCache is in KiB. It holds the pages that a large batch touches.
-const writerCache = 8 << 10
+// writerPragmas keep the pages that a large batch touches in memory, 8 MiB of them, and let the log reach 16 MiB before
+// it is copied into the file. Each batch changes pages all over the index of plates, and a page is copied once for each log.
+const writerPragmas = `PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 4096`
 
 func (l *Ledger) newConnection(ctx context.Context) (connection, error) {
 	conn, err := l.db.Conn(ctx)
@@ -46,7 +48,7 @@ func (l *Ledger) newConnection(ctx context.Context) (connection, error) {
 	if l.dialect == goose.DialectPostgres {
 		return postgresConnection{conn}, nil
 	}
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA cache_size = -%d`, writerCache)); err != nil {
+	if _, err := conn.ExecContext(ctx, writerPragmas); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return sqliteConnection{conn, map[string]*sql.Stmt{}}, nil
@@ -65,11 +67,21 @@ func (c sqliteConnection) prepare(ctx context.Context, query string) (*sql.Stmt,
 	if known := c.prepared[query]; known != nil {
 		return known, nil
 	}
-	statement, err := c.PrepareContext(ctx, query)
+	statement, err := c.PrepareContext(ctx, positional(query))
 	if err == nil {
 		c.prepared[query] = statement
 	}
 	return statement, err
+}
+
+var numberedParameter = regexp.MustCompile(`\$\d+`)
+
+// positional leaves the numbers out of a statement that uses each parameter once, in order. The driver looks each one up, every time.
+func positional(query string) string {
+	if found := numberedParameter.FindAllString(query, -1); strings.Join(found, ", ") != placeholders(0, len(found)) {
+		return query
+	}
+	return numberedParameter.ReplaceAllLiteralString(query, "?")
 }
 
 func (c sqliteConnection) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {

@@ -59,7 +59,7 @@ func (t *tx) saveCounter() error {
 
 // Owed returns, in order, the next deliveries to try at a destination.
 func (l *Ledger) Owed(ctx context.Context, to Name, after int64, limit int) ([]Delivery, error) {
-	return queryAll(ctx, l.db, scanDelivery, selectDeliveries+` WHERE destination = $1 AND failed_at = 0 AND n > $2 ORDER BY n LIMIT $3`, string(to), after, limit)
+	return queryAll(ctx, l.hot, scanDelivery, selectDeliveries+` WHERE destination = $1 AND failed_at = 0 AND n > $2 ORDER BY n LIMIT $3`, string(to), after, limit)
 }
 
 // OwedAbout returns, in order, the deliveries to try that have one subject.

@@ -77,10 +77,10 @@ func (t *tx) refold(lot *heldLot, held *heldStay, f fact.Fact) (before, after st
 	if before = held.folded(f.Stay); held.now == held.saved {
 		t.changedStays = append(t.changedStays, held)
 	}
-	held.facts = append(slices.Clip(held.facts), f)
+	held.facts = append(held.facts, f)
 	held.now = new(stay.Fold(f.Stay, held.facts))
 	t.noteOrphan(lot, *held.now)
-	return before, *held.now, held.facts
+	return before, *held.now, slices.Clip(held.facts)
 }
 
 // queueChangedStays brings the books, the payments and the rows of the stays up to their facts.

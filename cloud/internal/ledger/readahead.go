@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -24,6 +25,7 @@ func (t *tx) readAhead(batches []*batch) error {
 		return err
 	}
 	for _, b := range batches {
+		t.changes.Facts = slices.Grow(t.changes.Facts, len(b.facts)+len(b.notices))
 		for _, f := range b.facts {
 			m.facts.expect(factKey(b.from.Lot, f.ID))
 		}

@@ -93,5 +93,5 @@ func withRights(ctx context.Context, from source, lot string, s stay.Stay) (_ st
 }
 
 func (l *Ledger) Stay(ctx context.Context, id uuid.UUID) (Stay, error) {
-	return stayByID(ctx, l.db, id)
+	return stayByID(ctx, l.hot, id)
 }
