@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/internal/ids"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/stay"
+	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
 // reviewSpan is how many of a lot's facts are read at once.
@@ -57,8 +60,7 @@ func (l *Ledger) ReviewPayments(ctx context.Context) error {
 }
 
 func (l *Ledger) reviewFeed(ctx context.Context, lot string, after, upTo int64) error {
-	paid, err := queryAll(ctx, l.hot, column[uuid.UUID],
-		`SELECT DISTINCT f.stay FROM facts f JOIN stays s ON s.id = f.stay WHERE f.lot = $1 AND f.n > $2 AND f.n <= $3 AND s.paid > 0`, lot, after, upTo)
+	paid, err := l.worthRestating(ctx, lot, after, upTo)
 	if err != nil {
 		return err
 	}
@@ -78,6 +80,35 @@ func (l *Ledger) reviewFeed(ctx context.Context, lot string, after, upTo int64) 
 		}
 		return t.exec(`INSERT INTO reviewed VALUES ($1, $2) ON CONFLICT (lot) DO UPDATE SET n = excluded.n WHERE reviewed.n < excluded.n`, lot, upTo)
 	})
+}
+
+// worthRestating returns the paid stays of part of a feed, less those whose row alone shows that they have no surplus.
+// That is nearly all that have ended and were paid only at a gate, of which a backlog brings thousands.
+func (l *Ledger) worthRestating(ctx context.Context, lot string, after, upTo int64) ([]uuid.UUID, error) {
+	tariffs := map[string]*tariff.Tariff{}
+	found, err := queryAll(ctx, l.hot, func(rows *sql.Rows) (id uuid.UUID, err error) {
+		var folded, rules sql.RawBytes
+		var rowSuffices bool
+		if err := rows.Scan(&id, &folded, &rules, &rowSuffices); err != nil || !rowSuffices {
+			return id, err
+		}
+		var s stay.Stay
+		if err := json.Unmarshal(folded, &s); err != nil {
+			return id, err
+		}
+		if s.Rules = tariffs[string(rules)]; s.Rules == nil {
+			s.Rules, _ = tariff.Decode(rules) // As in scanStay.
+			tariffs[string(rules)] = s.Rules
+		}
+		if len(changedShares(s, nil)) == 0 {
+			return uuid.Nil, nil
+		}
+		return id, nil
+	}, `SELECT s.id, s.folded, t.rules, s.state <> 'inside'
+		AND NOT EXISTS (SELECT 1 FROM orders WHERE stay = s.id) AND NOT EXISTS (SELECT 1 FROM gate_exceptions WHERE stay = s.id)
+		FROM stays s LEFT JOIN tariffs t ON t.hash = s.tariff WHERE s.paid > 0 AND s.id IN (SELECT stay FROM facts WHERE lot = $1 AND n > $2 AND n <= $3)`,
+		lot, after, upTo)
+	return slices.DeleteFunc(found, func(id uuid.UUID) bool { return id == uuid.Nil }), err
 }
 
 // share is the part of one payment that bought nothing.
@@ -105,7 +136,7 @@ func storedShares(ctx context.Context, from source, stayID uuid.UUID) (map[strin
 }
 
 // restate returns each share of a stay that is no longer as it is stored.
-func restate(ctx context.Context, from source, stayID uuid.UUID) (changes []share, err error) {
+func restate(ctx context.Context, from source, stayID uuid.UUID) ([]share, error) {
 	if stayID == uuid.Nil {
 		return nil, nil
 	}
@@ -117,15 +148,19 @@ func restate(ctx context.Context, from source, stayID uuid.UUID) (changes []shar
 	if err != nil {
 		return nil, err
 	}
+	return changedShares(s.Stay, stored), nil
+}
+
+func changedShares(s stay.Stay, stored map[string]share) (changes []share) {
 	claims := map[string]orders.Claim{}
 	for reference, was := range stored {
 		if was.online {
 			claims[reference] = was.claim
 		}
 	}
-	surpluses, known := orders.Surplus(s.Stay, claims)
+	surpluses, known := orders.Surplus(s, claims)
 	if !known {
-		return nil, nil
+		return nil
 	}
 	for _, p := range s.Payments {
 		was := stored[p.Reference]
@@ -136,7 +171,7 @@ func restate(ctx context.Context, from source, stayID uuid.UUID) (changes []shar
 			changes = append(changes, is)
 		}
 	}
-	return changes, nil
+	return changes
 }
 
 // review stores a stay's surpluses. One that has grown is open again, even if it was dismissed.
