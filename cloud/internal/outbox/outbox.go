@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -201,32 +202,36 @@ func (o *Outbox) Record(ctx context.Context) {
 		case <-ctx.Done():
 			last = true
 		}
-		if err := o.record(context.WithoutCancel(ctx)); err != nil {
+		written, err := o.record(context.WithoutCancel(ctx))
+		if err != nil {
 			o.Log.Error("cannot record deliveries", "error", err)
+		}
+		if written > 1 {
+			select {
+			case <-time.After(gatherFor):
+			case <-ctx.Done():
+			}
 		}
 	}
 }
 
-func (o *Outbox) record(ctx context.Context) error {
+// record writes the endings that wait, and counts them. It leaves later ones to the next call, so that a steady stream cannot keep it for good.
+func (o *Outbox) record(ctx context.Context) (written int, err error) {
 	o.recording.Lock()
 	defer o.recording.Unlock()
-	for {
-		o.mu.Lock()
-		batch := o.endings[:min(len(o.endings), pageSize)]
-		o.mu.Unlock()
-		if len(batch) == 0 {
-			return nil
-		}
+	o.mu.Lock()
+	waiting := o.endings
+	o.mu.Unlock()
+	for batch := range slices.Chunk(waiting, pageSize) {
 		if err := o.Ledger.End(ctx, batch); err != nil {
-			return err
+			return written, err
 		}
+		written += len(batch)
 		o.mu.Lock()
 		o.endings = o.endings[len(batch):]
 		o.mu.Unlock()
 		// Refilling only now keeps unwritten endings bounded, and makes the pages large.
 		o.feed.Ring()
-		if len(batch) > 1 && len(batch) < pageSize {
-			time.Sleep(gatherFor)
-		}
 	}
+	return written, nil
 }

@@ -15,7 +15,8 @@ import (
 func (o *Outbox) takeOver(ctx context.Context) bool {
 	for {
 		// Endings from an earlier spell as leader would otherwise be delivered again.
-		err := errors.Join(o.record(ctx), o.reload(ctx), o.recallWaiting(ctx))
+		_, err := o.record(ctx)
+		err = errors.Join(err, o.reload(ctx), o.recallWaiting(ctx))
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}
