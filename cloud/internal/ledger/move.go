@@ -119,6 +119,10 @@ func moveTable(ctx context.Context, from *sql.DB, to pgx.Tx, table pgx.Identifie
 	if err != nil {
 		return 0, err
 	}
+	kinds, err := source.ColumnTypes()
+	if err != nil {
+		return 0, err
+	}
 	var sent tally
 	row, cells := make([]any, len(columns)), make([]any, len(columns))
 	for i := range row {
@@ -130,10 +134,7 @@ func moveTable(ctx context.Context, from *sql.DB, to pgx.Tx, table pgx.Identifie
 		}
 		err := source.Scan(cells...)
 		for i, cell := range row {
-			// SQLite's driver gives an empty blob as a nil slice, which PostgreSQL's would send as NULL.
-			if blob, is := cell.([]byte); is && blob == nil {
-				row[i] = []byte{}
-			}
+			row[i] = asDeclared(cell, kinds[i].DatabaseTypeName())
 		}
 		sent.add(row)
 		return row, err
@@ -145,6 +146,24 @@ func moveTable(ctx context.Context, from *sql.DB, to pgx.Tx, table pgx.Identifie
 		return 0, cmp.Or(err, fmt.Errorf("its %d rows read back differently", sent.rows))
 	}
 	return sent.rows, nil
+}
+
+// asDeclared gives a value the type of its column, since SQLite keeps text and bytes as they came.
+func asDeclared(cell any, kind string) any {
+	switch value := cell.(type) {
+	case string:
+		if kind == "BYTEA" {
+			return []byte(value)
+		}
+	case []byte:
+		if kind == "TEXT" {
+			return string(value)
+		} else if value == nil {
+			// This is an empty blob, which PostgreSQL's driver would send as NULL.
+			return []byte{}
+		}
+	}
+	return cell
 }
 
 func tallyOf(ctx context.Context, in pgx.Tx, table pgx.Identifier) (t tally, err error) {
