@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	errRemoved    = errors.New("the destination was removed")
+	errShut       = errors.New("the queue was shut")
 	errNotLeading = errors.New("this replica no longer leads")
 )
 
@@ -29,7 +29,7 @@ var (
 type queue struct {
 	*Outbox
 	name ledger.Name
-	// target is nil once the destination is removed.
+	// target is nil once the destination is removed, or this replica has stepped down.
 	target atomic.Pointer[ledger.Destination]
 	// more says that the ledger may hold deliveries past the cursor.
 	more    atomic.Bool
@@ -90,7 +90,7 @@ func (q *queue) submit(d ledger.Delivery) bool {
 func (q *queue) call(ctx context.Context, d ledger.Delivery) error {
 	target := q.target.Load()
 	if target == nil {
-		return notify.Permanent(errRemoved)
+		return notify.Permanent(errShut)
 	}
 	if !q.Ledger.Cluster.Leads() {
 		// It has just woken from a pause, and its queues are about to be dropped.
@@ -126,6 +126,10 @@ func (q *queue) done(d ledger.Delivery, result notify.Result) {
 	case notify.Closed, notify.Dropped:
 		return
 	case notify.Refused, notify.GaveUp:
+		if errors.Is(result.Err, errShut) {
+			// Nobody has refused it. It has gone with its destination, or is the next leader's.
+			return
+		}
 		ending.Error = result.Err.Error()
 		q.Log.Warn("a delivery has failed", "destination", q.name, "delivery", d.N, "attempts", result.Attempts, "error", result.Err)
 	case notify.Delivered:
