@@ -3,7 +3,9 @@ package ledger
 
 import (
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"database/sql"
 	"embed"
 	"errors"
@@ -198,6 +200,13 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 func (l *Ledger) loadKey(ctx context.Context) (err error) {
 	l.key, err = l.setting(ctx, "seal", []byte(rand.Text()+rand.Text()))
 	return err
+}
+
+// KeyFor returns a secret for one purpose, which is the same in every replica and after a restart.
+func (l *Ledger) KeyFor(purpose string) []byte {
+	mac := hmac.New(sha256.New, l.key)
+	mac.Write([]byte("key for " + purpose))
+	return mac.Sum(nil)
 }
 
 // setting returns a stored value, which is fresh if there was none.

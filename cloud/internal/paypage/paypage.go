@@ -2,7 +2,6 @@
 package paypage
 
 import (
-	"crypto/rand"
 	"embed"
 
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -33,7 +32,7 @@ type pages struct {
 
 // AddTo gives a site the pages under /pay/ and /shop/, and its answer to an unknown address.
 func AddTo(site *phone.Site, options Options) {
-	p := &pages{Options: options, searches: phone.PerMinute(site.Settings.SearchesPerMinute), key: []byte(rand.Text())}
+	p := &pages{Options: options, searches: phone.PerMinute(site.Settings.SearchesPerMinute), key: site.Ledger.KeyFor("plate cookies")}
 	for route, handle := range map[string]func(*visit) error{
 		"GET /pay/{lot}":                           inLot((*visit).search),
 		"GET /pay/{lot}/{$}":                       inLot((*visit).search),

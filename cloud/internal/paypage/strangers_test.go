@@ -54,6 +54,8 @@ func TestOnlyAPhoneThatTypedAPlateSeesItInFull(t *testing.T) {
 	receipt := ph.pay(c).shows("Plate 沪A•••45", "Type the plate").hides("12345")
 	ph.open(receipt.path + "?plate=沪A12346").shows("not the plate on record").hides("12345")
 	ph.open(receipt.path + "?plate=沪A12345").shows("Plate 沪A12345")
+	// The next request may go to another replica.
+	p.restart()
 	receipt.reload().shows("Plate 沪A12345")
 	p.phone("en").open(receipt.path).shows("Plate 沪A•••45")
 	p.phone("en").open(c.path()).hides("/order/")
