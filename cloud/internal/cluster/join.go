@@ -30,6 +30,7 @@ func Join(ctx context.Context, options Options) (*Cluster, error) {
 	c := &Cluster{options: options, recall: wake.NewBell(), news: newsDesk{ready: wake.NewBell()}}
 	c.roll.Store(&roll{number: 1, leads: options.Sole})
 	c.Hear(rollChanged, func(string) { c.recall.Ring() })
+	c.Hear(newsMissed, func(string) { c.Changed.Ring() })
 	alive, end := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, end)()
 	first, err := backoff.Retry(ctx, func() (*session, error) {
@@ -136,6 +137,10 @@ func (c *Cluster) callRoll(s *seat) error {
 		if ownChanged {
 			c.Tell(rollChanged, "")
 		}
+	}
+	if last.size < 2 {
+		// It told nothing while it saw no other, and may be back before they have seen it go.
+		c.Tell(newsMissed, "")
 	}
 	if next.secrets > 1 && last.secrets <= 1 {
 		c.options.Log.Error("the replicas' admin_token_file or notices.secret_file differ, so each refuses what is meant for another; give all of them the same files")

@@ -32,6 +32,7 @@ const (
 	OrderStirred Topic = "order"
 
 	rollChanged Topic = "roll"
+	newsMissed  Topic = "missed"
 )
 
 const (
@@ -95,7 +96,8 @@ func listen(ctx context.Context, database *pgx.ConnConfig) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Exec(ctx, `LISTEN `+channel); err != nil {
+	// This session never speaks again, and a server may be set to end such ones.
+	if _, err := conn.Exec(ctx, `SET idle_session_timeout = 0; LISTEN `+channel); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	return conn, nil

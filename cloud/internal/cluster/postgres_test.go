@@ -43,6 +43,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	t.Cleanup(func() { must(t, server.Close()) })
 	for name, test := range map[string]func(*testing.T, cluster.Options){
 		"a turn and the lead go with the session": turnAndLeadGoWithTheSession, "a sole cloud is refused": soleCloudIsRefused, "other secrets are reported": otherSecretsAreReported,
+		"news that was not told is made up for": untoldNewsIsMadeUpFor, "a server's idle timeout spares the listener": idleTimeoutSparesTheListener,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,9 +79,13 @@ func turnAndLeadGoWithTheSession(t *testing.T, options cluster.Options) {
 	_, err = admin.Exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1
 		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 	must(t, err)
+	<-turn.Ctx.Done()
+	asked := time.Now()
+	if _, err := first.Take(t.Context(), "import"); err != nil && time.Since(asked) < cluster.SeatWithin {
+		t.Fatalf("a request did not wait for the next session: %v", err)
+	}
 	next, err := second.Take(t.Context(), "refund")
 	must(t, err)
-	<-turn.Ctx.Done()
 	<-term.Done()
 	await(t, "back", func() bool { return first.Size() == 2 && second.Size() == 2 && first.Leads() != second.Leads() })
 	turn.Release()
@@ -107,5 +112,35 @@ func otherSecretsAreReported(t *testing.T, options cluster.Options) {
 	join(t, options).Close()
 	if !strings.Contains(log.String(), "give all of them the same files") {
 		t.Fatalf("the log is %s", &log)
+	}
+}
+
+func untoldNewsIsMadeUpFor(t *testing.T, options cluster.Options) {
+	first, second := join(t, options), join(t, options)
+	await(t, "met", func() bool { return first.Size() == 2 })
+	changed, stop := first.Changed.Listen()
+	defer stop()
+	// The first rings may still be those of their meeting.
+	for range 3 {
+		await(t, "rung", func() bool {
+			select {
+			case <-changed:
+				return true
+			default:
+				second.ForgetOthers()
+				return false
+			}
+		})
+	}
+}
+
+func idleTimeoutSparesTheListener(t *testing.T, options cluster.Options) {
+	options.Database.RuntimeParams["idle_session_timeout"] = "1h"
+	ear, err := cluster.Listen(t.Context(), options.Database)
+	must(t, err)
+	defer ear.Close(t.Context())
+	var timeout string
+	if must(t, ear.QueryRow(t.Context(), `SHOW idle_session_timeout`).Scan(&timeout)); timeout != "0" {
+		t.Fatalf("it ends after %s", timeout)
 	}
 }

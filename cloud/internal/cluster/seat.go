@@ -59,13 +59,10 @@ type seat struct {
 
 // takeSeat prefers the number that the replica had, so that its lots come back to it.
 func takeSeat(ctx context.Context, options Options, had int) (_ *seat, err error) {
-	settings := options.Database.Copy()
-	settings.RuntimeParams["idle_session_timeout"] = strconv.FormatInt(silence.Milliseconds(), 10)
 	s := &seat{}
-	if s.conn, err = pgx.ConnectConfig(ctx, settings); err != nil {
+	if s.conn, err = pgx.ConnectConfig(ctx, options.Database); err != nil {
 		return nil, err
 	}
-	s.pid = s.conn.PgConn().PID()
 	s.alive, s.end = context.WithCancelCause(ctx)
 	s.lapse = time.AfterFunc(lease, func() { s.end(fmt.Errorf("no word with the database for %v", lease)) })
 	if err := s.enter(options, had); err != nil {
@@ -76,6 +73,13 @@ func takeSeat(ctx context.Context, options Options, had int) (_ *seat, err error
 }
 
 func (s *seat) enter(options Options, had int) error {
+	// A pooler would refuse this setting as part of connecting, and gives a process id of its own there.
+	err := s.use(func(conn *pgx.Conn) error {
+		return conn.QueryRow(s.alive, `SELECT pg_backend_pid() FROM set_config('idle_session_timeout', $1, false)`, strconv.FormatInt(silence.Milliseconds(), 10)).Scan(&s.pid)
+	})
+	if err != nil {
+		return err
+	}
 	door := `SELECT pg_try_advisory_lock_shared($1, $2)`
 	if options.Sole {
 		door = `SELECT pg_try_advisory_lock($1, $2)`

@@ -8,8 +8,12 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// askAgainEvery is for a turn that another replica has. To wait within PostgreSQL would hold up the seat's other work.
-const askAgainEvery = 20 * time.Millisecond
+const (
+	// askAgainEvery is for a turn that another replica has. To wait within PostgreSQL would hold up the seat's other work.
+	askAgainEvery = 20 * time.Millisecond
+	// seatWithin keeps a request from failing between two sessions, when the database is there to serve it.
+	seatWithin = 4 * rejoinEvery
+)
 
 var errNoSeat = errors.New("this replica has lost its session with the database")
 
@@ -18,14 +22,25 @@ type Turn struct {
 	// Ctx ends with the one that the turn was taken under, and also if this replica loses its place, and so the turn.
 	Ctx     context.Context
 	Release func()
+	held    func() bool
+}
+
+// Err says that the turn may have passed to another replica. Unlike Ctx, it knows as soon as a paused process wakes.
+func (t *Turn) Err() error {
+	if !t.held() {
+		return errNoSeat
+	}
+	return nil
 }
 
 // Take waits for the turn of that name.
 func (c *Cluster) Take(ctx context.Context, name string) (*Turn, error) {
-	for {
+	for seated := time.Now(); ; {
 		turn, heldHere, err := c.try(ctx, name)
-		if turn != nil || err != nil {
+		if turn != nil || err != nil && time.Since(seated) > seatWithin {
 			return turn, err
+		} else if err == nil {
+			seated = time.Now()
 		}
 		var again <-chan time.Time
 		if heldHere == nil {
@@ -57,7 +72,7 @@ func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-cha
 		close(done)
 	}
 	if !c.Shared() {
-		return &Turn{ctx, release}, nil, nil
+		return &Turn{ctx, release, func() bool { return true }}, nil, nil
 	}
 	s := c.seat.Load()
 	if s == nil {
@@ -76,5 +91,5 @@ func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-cha
 		cancel()
 		_, _ = s.ask(`SELECT pg_advisory_unlock($1::int8)`, key) // A failure ends the session, and the lock with it.
 		release()
-	}}, nil, nil
+	}, func() bool { return c.current() != nil && s.alive.Err() == nil }}, nil, nil
 }
