@@ -68,7 +68,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	for _, start := range []func(context.Context) error{
 		c.loadSecrets, c.openLedger, c.startBroker, c.startDelivering, c.startIntake, c.startCheckout, c.startSales, c.startImports, c.startPrivacy, c.startMonitor, c.startPhonePages,
 	} {
-		if err := start(ctx); errors.Is(err, context.Canceled) {
+		if err := start(ctx); errors.Is(err, context.Canceled) && ctx.Err() != nil {
 			// Being told to stop while starting is no failure.
 			return nil
 		} else if err != nil {

@@ -7,12 +7,31 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 )
 
 func (l *Ledger) DB() *sql.DB                  { return l.db }
 func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
+
+func (l *Ledger) SetWriterSilence(d time.Duration) { l.writerSilence = d }
+
+const WritersLock = writersLock
+
+// StageAndRead stages an import as a replica does that is then paused. The function is its waking.
+func (r *Rights) StageAndRead(ctx context.Context, lot string, steps []rights.Step) (wake func() error, err error) {
+	turn, err := r.take(ctx, lot)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	if err := r.stage(turn, lot, steps); err != nil {
+		return nil, err
+	}
+	part, err := r.nextPart(ctx, lot)
+	return func() error { return r.ledger.write(ctx, func(t *tx) error { return t.applyPart(lot, *part) }) }, err
+}
 
 // PutLot is Publish with no author.
 func (l *Ledger) PutLot(ctx context.Context, next *policy.Policy) error {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"database/sql"
@@ -9,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -57,20 +59,22 @@ func (r *Rights) merge(ctx context.Context, in Import, plan func(now time.Time) 
 	if err := checkOurs(in.Lot); err != nil {
 		return rights.Merged{}, err
 	}
-	return inTurn(ctx, r, in.Lot.ID, func() (rights.Merged, error) {
-		planned, err := plan(r.ledger.now().In(in.Lot.Zone))
-		if err != nil {
-			return rights.Merged{}, err
-		}
-		report := planned.Merged
-		if in.DryRun || len(planned.Steps) == 0 {
-			return report, nil
-		}
-		return report, errors.Join(r.stage(ctx, in.Lot.ID, planned.Steps), r.applyParts(ctx, in.Lot.ID))
-	})
+	turn, err := r.take(ctx, in.Lot.ID)
+	if err != nil {
+		return rights.Merged{}, err
+	}
+	defer turn.Release()
+	planned, err := plan(r.ledger.now().In(in.Lot.Zone))
+	if err != nil {
+		return rights.Merged{}, err
+	}
+	if in.DryRun || len(planned.Steps) == 0 {
+		return planned.Merged, nil
+	}
+	return planned.Merged, errors.Join(r.stage(turn, in.Lot.ID, planned.Steps), r.applyParts(ctx, in.Lot.ID))
 }
 
-func (r *Rights) stage(ctx context.Context, lot string, steps []rights.Step) error {
+func (r *Rights) stage(turn *cluster.Turn, lot string, steps []rights.Step) error {
 	// Packing comes first, and makes the commit a tenth of the size.
 	var parts [][]byte
 	packer := gzip.NewWriter(nil)
@@ -86,35 +90,45 @@ func (r *Rights) stage(ctx context.Context, lot string, steps []rights.Step) err
 		}
 		parts, steps = append(parts, part.Bytes()), steps[n:]
 	}
-	return r.ledger.write(ctx, func(t *tx) (err error) {
+	err := r.ledger.write(turn.Ctx, func(t *tx) error {
+		// The plan was made from lists that another replica may have changed, if it has had the turn since.
+		err := turn.Err()
 		for n := 0; err == nil && n < len(parts); n++ {
 			err = t.exec(`INSERT INTO import_parts VALUES ($1, $2, $3)`, lot, n, parts[n])
 		}
 		return err
 	})
+	if err != nil {
+		return cmp.Or(turn.Err(), err)
+	}
+	return nil
 }
 
 type importPart struct {
-	n     int64
-	steps []rights.Step
+	n      int64
+	packed []byte
+	steps  []rights.Step
 }
 
 func scanPart(rows *sql.Rows) (part importPart, err error) {
-	var packed []byte
-	if err := rows.Scan(&part.n, &packed); err != nil {
+	if err := rows.Scan(&part.n, &part.packed); err != nil {
 		return part, err
 	}
-	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+	unpacked, err := gzip.NewReader(bytes.NewReader(part.packed))
 	if err == nil {
 		err = json.NewDecoder(unpacked).Decode(&part.steps)
 	}
 	return part, err
 }
 
+func (r *Rights) nextPart(ctx context.Context, lot string) (*importPart, error) {
+	return queryOne(ctx, r.ledger.hot, scanPart, `SELECT n, steps FROM import_parts WHERE lot = $1 ORDER BY n LIMIT 1`, lot)
+}
+
 // applyParts finishes a lot's import, if it has one. It needs the lot's turn.
 func (r *Rights) applyParts(ctx context.Context, lot string) error {
 	for {
-		part, err := queryOne(ctx, r.ledger.hot, scanPart, `SELECT n, steps FROM import_parts WHERE lot = $1 ORDER BY n LIMIT 1`, lot)
+		part, err := r.nextPart(ctx, lot)
 		if part != nil {
 			err = r.ledger.write(ctx, func(t *tx) error { return t.applyPart(lot, *part) })
 		}
@@ -132,8 +146,8 @@ func (t *tx) applyPart(id string, part importPart) error {
 	if err != nil {
 		return err
 	}
-	// A commit can succeed and still be reported as failed, and is then tried again.
-	if waiting, err := t.change(`DELETE FROM import_parts WHERE lot = $1 AND n = $2`, id, part.n); !waiting {
+	// A commit can succeed and still be reported as failed, and is then tried again. After a pause, the number may be a later import's.
+	if waiting, err := t.change(`DELETE FROM import_parts WHERE lot = $1 AND n = $2 AND steps = $3`, id, part.n, part.packed); !waiting {
 		return err
 	}
 	for i := 0; err == nil && i < len(part.steps); i++ {

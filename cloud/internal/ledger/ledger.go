@@ -54,12 +54,13 @@ type Ledger struct {
 	// Cluster is the replicas that share this ledger.
 	Cluster *cluster.Cluster
 
-	hot       *statements
-	db        *sql.DB
-	dialect   goose.Dialect
-	txTimeout time.Duration
-	now       func() time.Time
-	key       fact.Key
+	hot     *statements
+	db      *sql.DB
+	dialect goose.Dialect
+	now     func() time.Time
+	key     fact.Key
+
+	txTimeout, writerSilence time.Duration
 	// vacate lets a restore in, or leaves the cluster.
 	vacate func()
 
@@ -88,7 +89,8 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	l := &Ledger{
-		db: db, hot: &statements{db: db}, dialect: dialect, txTimeout: txTimeout, now: options.Now, policies: map[string]*policy.Policy{},
+		db: db, hot: &statements{db: db}, dialect: dialect, now: options.Now, policies: map[string]*policy.Policy{},
+		txTimeout: txTimeout, writerSilence: writerSilence,
 		writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{}), finding: make(chan struct{}, 1),
 	}
 	if l.now == nil {
@@ -168,12 +170,17 @@ func connect(options Options) (*sql.DB, goose.Dialect, error) {
 }
 
 func (l *Ledger) migrateInTurn(ctx context.Context) error {
-	turn, err := l.Cluster.Take(ctx, "migrations")
-	if err != nil {
-		return err
+	for {
+		turn, err := l.Cluster.Take(ctx, "migrations")
+		if err != nil {
+			return err
+		}
+		err = migrate(turn.Ctx, l.db, l.dialect)
+		lost := turn.Err() != nil
+		if turn.Release(); err == nil || !lost || ctx.Err() != nil {
+			return err
+		}
 	}
-	defer turn.Release()
-	return migrate(turn.Ctx, l.db, l.dialect)
 }
 
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {

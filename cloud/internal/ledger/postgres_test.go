@@ -4,10 +4,16 @@ package ledger_test
 
 import (
 	"context"
+	"fmt"
 	"log"
+	"log/slog"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/internal/sim/services"
 )
@@ -70,10 +76,97 @@ func TestAReplicaPausedInATransactionHoldsUpOthersOnlyBriefly(t *testing.T) {
 	go func() { outcome <- sleeper.Unregister(t.Context(), north) }()
 	<-paused
 
+	b.SetWriterSilence(100 * time.Millisecond)
 	must(t, b.Register(t.Context(), ledger.Gate{ID: "south", Lot: "central"}))
 	close(wake)
 	if <-outcome == nil {
 		t.Error("the paused transaction was committed after the other")
 	}
 	want(t, "the gates", got(b.Gates(t.Context()))(t), []ledger.Gate{north, {ID: "south", Lot: "central"}})
+}
+
+func TestAReplicaCutOffWithinABatchHoldsUpOthersOnlyBriefly(t *testing.T) {
+	b := newBooks(t)
+	cut := got(pgconn.Connect(t.Context(), b.options.URL))(t)
+	defer cut.Close(t.Context())
+	// Until a batch has ended, PostgreSQL does not count its session as idle.
+	batch := cut.StartPipeline(t.Context())
+	batch.SendQueryParams(fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d, 0)`, ledger.WritersLock), nil, nil, nil, nil)
+	batch.SendFlushRequest()
+	must(t, batch.Flush())
+	must(t, got(batch.GetResults())(t).(*pgconn.ResultReader).Read().Err)
+
+	b.SetWriterSilence(100 * time.Millisecond)
+	must(t, b.Register(t.Context(), ledger.Gate{ID: "south", Lot: "central"}))
+	if batch.Sync() == nil && errorOf(batch.GetResults()) == nil {
+		t.Error("two writers had their turn at once")
+	}
+}
+
+// replicaOptions are those of another cloud on the same database.
+func (b *books) replicaOptions() ledger.Options {
+	options := b.options
+	options.Replica = &cluster.Options{Log: slog.New(slog.DiscardHandler)}
+	return options
+}
+
+func (b *books) replica(options ledger.Options) *ledger.Ledger {
+	l := got(ledger.Open(b.t.Context(), options))(b.t)
+	b.t.Cleanup(func() { must(b.t, l.Close()) })
+	return l
+}
+
+// endTurns ends the sessions that hold a turn, whose lock alone has a single key.
+func (b *books) endTurns() {
+	got(b.DB().Exec(`SELECT pg_terminate_backend(pid, 30000) FROM pg_locks JOIN pg_stat_activity USING (pid)
+		WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()`))(b.t)
+}
+
+func TestAnImportWhoseTurnWasLostWhileItWasPlannedIsRefused(t *testing.T) {
+	b := newBooks(t)
+	var l *ledger.Ledger
+	options := b.replicaOptions()
+	options.Now = sync.OnceValue(func() time.Time {
+		witness := got(l.Cluster.Take(t.Context(), "witness"))(t)
+		b.endTurns()
+		<-witness.Ctx.Done()
+		return b.now
+	})
+	l = b.replica(options)
+	if errorOf(ledger.NewRights(l).ImportPasses(t.Context(), b.csv("plate,valid_until\nAB123,2027-01-01\n"))) == nil {
+		t.Error("a plan was applied that another replica may have outdated")
+	}
+	want(t, "the passes", b.platesOfPasses(), nil)
+}
+
+func TestACloudThatLosesItsSessionWhileMigratingStillStarts(t *testing.T) {
+	b := newBooks(t)
+	blocker := got(b.DB().BeginTx(t.Context(), nil))(t)
+	got(blocker.Exec(`LOCK TABLE goose_db_version`))(t)
+	opened := make(chan error, 1)
+	go func() {
+		l, err := ledger.Open(t.Context(), b.replicaOptions())
+		if err == nil {
+			err = l.Close()
+		}
+		opened <- err
+	}()
+	for blocked := 0; blocked+len(opened) == 0; time.Sleep(10 * time.Millisecond) {
+		must(t, b.DB().QueryRow(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`).Scan(&blocked))
+	}
+	b.endTurns()
+	must(t, blocker.Rollback())
+	must(t, <-opened)
+}
+
+func TestOnlyTheLeaderCountsTimeTowardsRetention(t *testing.T) {
+	b := newBooks(t)
+	leader, follower := b.replica(b.replicaOptions()), b.replica(b.replicaOptions())
+	if !leader.Cluster.Leads() {
+		leader, follower = follower, leader
+	}
+	must(t, follower.Age(t.Context(), time.Hour))
+	want(t, "the follower's calendars", b.count("calendars"), 0)
+	must(t, leader.Age(t.Context(), time.Hour))
+	want(t, "the leader's calendars", b.count("calendars"), 1)
 }

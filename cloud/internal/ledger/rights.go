@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -27,15 +28,24 @@ type Rights struct {
 
 func NewRights(l *Ledger) *Rights { return &Rights{ledger: l, Unfinished: wake.NewBell()} }
 
-func inTurn[T any](ctx context.Context, r *Rights, lot string, work func() (T, error)) (none T, err error) {
+func (r *Rights) take(ctx context.Context, lot string) (*cluster.Turn, error) {
 	turn, err := r.ledger.Cluster.Take(ctx, "rights/"+lot)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.applyParts(turn.Ctx, lot); err != nil {
+		turn.Release()
+		return nil, err
+	}
+	return turn, nil
+}
+
+func inTurn[T any](ctx context.Context, r *Rights, lot string, work func() (T, error)) (none T, err error) {
+	turn, err := r.take(ctx, lot)
 	if err != nil {
 		return none, err
 	}
 	defer turn.Release()
-	if err := r.applyParts(turn.Ctx, lot); err != nil {
-		return none, err
-	}
 	return work()
 }
 

@@ -206,3 +206,16 @@ func TestASearchDecodesOnlyThePassesThatItMayFind(t *testing.T) {
 		want(t, "passes found by "+text, b.searchPasses(text), []string{plates})
 	}
 }
+
+func TestAPartThatWasReadBeforeAPauseLeavesALaterImportAlone(t *testing.T) {
+	b := newBooks(t)
+	lists := ledger.NewRights(b.Ledger)
+	stage := func(p string) func() error {
+		plan := got(rights.PlanPasses(b.csv("plate,valid_until\n"+p+",2027-01-01\n").File, nil, b.now))(t)
+		return got(lists.StageAndRead(t.Context(), "central", plan.Steps))(t)
+	}
+	wake := stage("AB123")
+	stage("CD456")
+	must(t, wake())
+	want(t, "the passes", b.platesOfPasses(), []string{"[AB123]", "[CD456]"})
+}

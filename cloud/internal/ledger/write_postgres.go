@@ -1,13 +1,46 @@
 package ledger
 
-import "github.com/pressly/goose/v3"
+import (
+	"context"
+	"time"
+
+	"github.com/pressly/goose/v3"
+)
+
+const (
+	// writersLock is the first key of the advisory lock that a writer holds.
+	writersLock = 0x426f6f7f
+	// writerSilence is how long a writer may keep both PostgreSQL and another writer waiting.
+	writerSilence = 5 * time.Second
+)
 
 // awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, and
-// two groups cannot deadlock over lots. PostgreSQL ends the session of a replica that is paused in its turn.
+// two groups cannot deadlock over lots.
 func (t *tx) awaitOtherWriters() error {
 	if t.dialect != goose.DialectPostgres {
 		return nil
 	}
-	_, err := queryOne(t.ctx, t, column[string], `SELECT set_config('idle_in_transaction_session_timeout', '5s', true) FROM pg_advisory_xact_lock(1114599295, 0)`)
+	waiting, stop := context.WithCancel(t.ctx)
+	defer stop()
+	silence := t.writerSilence
+	defer time.AfterFunc(silence, func() { t.evictSilentWriters(waiting, silence) }).Stop()
+	_, err := queryOne(t.ctx, t, column[bool], `SELECT TRUE FROM pg_advisory_xact_lock($1, 0)`, writersLock)
 	return err
+}
+
+// evictSilentWriters ends the session of a replica that was paused or cut off in its turn, until ctx ends. PostgreSQL's
+// own timeout would miss one that stopped within a batch or a long answer, and would also hit a slow cloud that holds up nobody.
+func (l *Ledger) evictSilentWriters(ctx context.Context, silence time.Duration) {
+	tick := time.NewTicker(silence / 10)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		// If this goes on failing, so does the write that waits.
+		_, _ = l.db.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+			WHERE locktype = 'advisory' AND classid::int8 = $1 AND objsubid = 2 AND granted AND datname = current_database()
+			AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => $2)`, writersLock, silence.Seconds())
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+		}
+	}
 }
