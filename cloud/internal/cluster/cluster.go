@@ -8,7 +8,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/boomgate/boomgate/internal/wake"
 )
@@ -50,7 +49,7 @@ func (c *Cluster) Shared() bool { return !c.alone() && !c.options.Sole }
 
 // current is nil once the roll is too old to act on. It reads the clock, since a process that was paused has had no timer yet.
 func (c *Cluster) current() *roll {
-	if r := c.roll.Load(); !c.Shared() || time.Now().Before(r.until) {
+	if r := c.roll.Load(); !c.Shared() || c.options.now().Before(r.until) {
 		return r
 	}
 	return nil
@@ -92,14 +91,15 @@ func (c *Cluster) WhileLeading(ctx context.Context, job func(context.Context)) {
 	changed, stop := c.Changed.Listen()
 	defer stop()
 	for c.awaitLead(ctx, changed) {
-		term, end := context.WithCancel(ctx)
+		// A lead that was lost and won again between two looks is a new one, since another may have had it meanwhile.
+		won := c.roll.Load().won
+		term, end := fence(ctx, func() bool { return c.Leads() && c.roll.Load().won == won })
 		var running sync.WaitGroup
 		running.Go(func() { job(term) })
-		// A lead that was lost and won again between two looks is a new one, since another may have had it meanwhile.
-		for won := c.roll.Load().won; c.Leads() && c.roll.Load().won == won && ctx.Err() == nil; {
+		for term.Err() == nil {
 			select {
 			case <-changed:
-			case <-ctx.Done():
+			case <-term.Done():
 			}
 		}
 		end()

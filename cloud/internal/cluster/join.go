@@ -23,10 +23,15 @@ type Options struct {
 	// Secrets is what every replica must have alike. Only 31 bits of a digest are shown to the database.
 	Secrets string
 	Log     *slog.Logger
+
+	now func() time.Time
 }
 
 // Join returns once this replica has a number. It keeps its place, or finds another, until Close.
 func Join(ctx context.Context, options Options) (*Cluster, error) {
+	if options.now == nil {
+		options.now = time.Now
+	}
 	c := &Cluster{options: options, recall: wake.NewBell(), news: newsDesk{ready: wake.NewBell()}}
 	c.roll.Store(&roll{number: 1, leads: options.Sole})
 	c.Hear(rollChanged, func(string) { c.recall.Ring() })
@@ -129,8 +134,9 @@ func (c *Cluster) callRoll(s *seat) error {
 	if next.won = last.won; next.leads && !last.leads {
 		next.won++
 	}
-	fresh := c.seat.Swap(s) != s
+	// The roll comes first, since a turn ends without one.
 	c.roll.Store(&next)
+	fresh := c.seat.Swap(s) != s
 	if ownChanged := fresh || wasLinked != s.linked || next.leads != last.leads; ownChanged || !next.sameAs(last) || time.Now().After(last.until) {
 		c.options.Log.Info("replicas", "count", next.size, "number", next.number, "leads", next.leads)
 		c.Changed.Ring()

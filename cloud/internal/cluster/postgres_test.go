@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -44,6 +45,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, cluster.Options){
 		"a turn and the lead go with the session": turnAndLeadGoWithTheSession, "a sole cloud is refused": soleCloudIsRefused, "other secrets are reported": otherSecretsAreReported,
 		"news that was not told is made up for": untoldNewsIsMadeUpFor, "a server's idle timeout spares the listener": idleTimeoutSparesTheListener,
+		"nothing begins after a pause": nothingBeginsAfterAPause,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -143,4 +145,29 @@ func idleTimeoutSparesTheListener(t *testing.T, options cluster.Options) {
 	if must(t, ear.QueryRow(t.Context(), `SHOW idle_session_timeout`).Scan(&timeout)); timeout != "0" {
 		t.Fatalf("it ends after %s", timeout)
 	}
+}
+
+func nothingBeginsAfterAPause(t *testing.T, options cluster.Options) {
+	// The clock has moved on, and no timer has fired yet.
+	var slept atomic.Int64
+	options.SetClock(func() time.Time { return time.Now().Add(time.Duration(slept.Load())) })
+	c := join(t, options)
+	terms := make(chan context.Context, 1)
+	go c.WhileLeading(t.Context(), func(term context.Context) { terms <- term })
+	term := <-terms
+	turn, err := c.Take(t.Context(), "refund")
+	must(t, err)
+	defer turn.Release()
+
+	slept.Store(int64(time.Minute))
+	for name, claim := range map[string]context.Context{"turn": turn.Ctx, "lead": term} {
+		call, cancel := context.WithTimeout(claim, time.Minute)
+		if call.Err() == nil {
+			t.Errorf("a call could begin under the %s", name)
+		}
+		cancel()
+	}
+	slept.Store(0)
+	c.Changed.Ring()
+	await(t, "given the job again", func() bool { return len(terms) > 0 })
 }

@@ -22,15 +22,6 @@ type Turn struct {
 	// Ctx ends with the one that the turn was taken under, and also if this replica loses its place, and so the turn.
 	Ctx     context.Context
 	Release func()
-	held    func() bool
-}
-
-// Err says that the turn may have passed to another replica. Unlike Ctx, it knows as soon as a paused process wakes.
-func (t *Turn) Err() error {
-	if !t.held() {
-		return errNoSeat
-	}
-	return nil
 }
 
 // Take waits for the turn of that name.
@@ -72,7 +63,7 @@ func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-cha
 		close(done)
 	}
 	if !c.Shared() {
-		return &Turn{ctx, release, func() bool { return true }}, nil, nil
+		return &Turn{ctx, release}, nil, nil
 	}
 	s := c.seat.Load()
 	if s == nil {
@@ -84,12 +75,12 @@ func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-cha
 		release()
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := fence(ctx, func() bool { return s.alive.Err() == nil && c.current() != nil })
 	stop := context.AfterFunc(s.alive, cancel)
 	return &Turn{ctx, func() {
 		stop()
 		cancel()
 		_, _ = s.ask(`SELECT pg_advisory_unlock($1::int8)`, key) // A failure ends the session, and the lock with it.
 		release()
-	}, func() bool { return c.current() != nil && s.alive.Err() == nil }}, nil, nil
+	}}, nil, nil
 }

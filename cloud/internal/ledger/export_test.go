@@ -26,7 +26,7 @@ func (r *Rights) StageAndRead(ctx context.Context, lot string, steps []rights.St
 		return nil, err
 	}
 	defer turn.Release()
-	if err := r.stage(turn, lot, steps); err != nil {
+	if err := r.stage(turn.Ctx, lot, steps); err != nil {
 		return nil, err
 	}
 	part, err := r.nextPart(ctx, lot)

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"database/sql"
@@ -10,7 +9,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/stay"
@@ -71,10 +69,10 @@ func (r *Rights) merge(ctx context.Context, in Import, plan func(now time.Time) 
 	if in.DryRun || len(planned.Steps) == 0 {
 		return planned.Merged, nil
 	}
-	return planned.Merged, errors.Join(r.stage(turn, in.Lot.ID, planned.Steps), r.applyParts(ctx, in.Lot.ID))
+	return planned.Merged, errors.Join(r.stage(turn.Ctx, in.Lot.ID, planned.Steps), r.applyParts(ctx, in.Lot.ID))
 }
 
-func (r *Rights) stage(turn *cluster.Turn, lot string, steps []rights.Step) error {
+func (r *Rights) stage(turn context.Context, lot string, steps []rights.Step) error {
 	// Packing comes first, and makes the commit a tenth of the size.
 	var parts [][]byte
 	packer := gzip.NewWriter(nil)
@@ -90,7 +88,7 @@ func (r *Rights) stage(turn *cluster.Turn, lot string, steps []rights.Step) erro
 		}
 		parts, steps = append(parts, part.Bytes()), steps[n:]
 	}
-	err := r.ledger.write(turn.Ctx, func(t *tx) error {
+	return r.ledger.write(turn, func(t *tx) error {
 		// The plan was made from lists that another replica may have changed, if it has had the turn since.
 		err := turn.Err()
 		for n := 0; err == nil && n < len(parts); n++ {
@@ -98,10 +96,6 @@ func (r *Rights) stage(turn *cluster.Turn, lot string, steps []rights.Step) erro
 		}
 		return err
 	})
-	if err != nil {
-		return cmp.Or(turn.Err(), err)
-	}
-	return nil
 }
 
 type importPart struct {

@@ -176,7 +176,7 @@ func (l *Ledger) migrateInTurn(ctx context.Context) error {
 			return err
 		}
 		err = migrate(turn.Ctx, l.db, l.dialect)
-		lost := turn.Err() != nil
+		lost := turn.Ctx.Err() != nil
 		if turn.Release(); err == nil || !lost || ctx.Err() != nil {
 			return err
 		}

@@ -158,15 +158,3 @@ func TestACloudThatLosesItsSessionWhileMigratingStillStarts(t *testing.T) {
 	must(t, blocker.Rollback())
 	must(t, <-opened)
 }
-
-func TestOnlyTheLeaderCountsTimeTowardsRetention(t *testing.T) {
-	b := newBooks(t)
-	leader, follower := b.replica(b.replicaOptions()), b.replica(b.replicaOptions())
-	if !leader.Cluster.Leads() {
-		leader, follower = follower, leader
-	}
-	must(t, follower.Age(t.Context(), time.Hour))
-	want(t, "the follower's calendars", b.count("calendars"), 0)
-	must(t, leader.Age(t.Context(), time.Hour))
-	want(t, "the leader's calendars", b.count("calendars"), 1)
-}

@@ -16,11 +16,8 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
 
-// Age adds running time to every lot's calendar. Only the leader's counts: one that wakes from a pause has the time that its successor has added.
+// Age adds running time to every lot's calendar.
 func (l *Ledger) Age(ctx context.Context, elapsed time.Duration) error {
-	if !l.Cluster.Leads() {
-		return nil
-	}
 	return l.eachLot(ctx, func(id string) error {
 		return l.revise(ctx, id, func(_ *tx, lot *heldLot, c retention.Calendar) (retention.Calendar, error) {
 			return c.Advance(elapsed, lot.head.N), nil

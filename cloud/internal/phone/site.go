@@ -54,7 +54,9 @@ func (s *Site) Handle(route string, kit *Kit, handle func(*Visit) error) {
 		if err == nil {
 			err = handle(v)
 		}
-		if err != nil && !errors.Is(err, context.Canceled) && v.apologise(err) != nil {
+		// Work is also cancelled when this replica loses its turn at it, and then the driver is still there.
+		left := errors.Is(err, context.Canceled) && r.Context().Err() != nil
+		if err != nil && !left && v.apologise(err) != nil {
 			http.Error(w, http.StatusText(http.StatusInternalServerError), http.StatusInternalServerError)
 		}
 	})
