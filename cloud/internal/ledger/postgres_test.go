@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
@@ -122,6 +123,13 @@ func (b *books) endTurns() {
 		WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()`))(b.t)
 }
 
+// awaitBlocked returns once some work waits for a lock, or has an outcome.
+func (b *books) awaitBlocked(outcome chan error) {
+	for blocked := 0; blocked+len(outcome) == 0; time.Sleep(10 * time.Millisecond) {
+		must(b.t, b.DB().QueryRow(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&blocked))
+	}
+}
+
 func TestAnImportWhoseTurnWasLostWhileItWasPlannedIsRefused(t *testing.T) {
 	b := newBooks(t)
 	var l *ledger.Ledger
@@ -151,10 +159,42 @@ func TestACloudThatLosesItsSessionWhileMigratingStillStarts(t *testing.T) {
 		}
 		opened <- err
 	}()
-	for blocked := 0; blocked+len(opened) == 0; time.Sleep(10 * time.Millisecond) {
-		must(t, b.DB().QueryRow(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`).Scan(&blocked))
-	}
+	b.awaitBlocked(opened)
 	b.endTurns()
 	must(t, blocker.Rollback())
 	must(t, <-opened)
+}
+
+func TestReplicasThatStartTogetherMakeOneLedger(t *testing.T) {
+	t.Parallel()
+	b := &books{t: t, options: emptyDatabase(t)}
+	keys := make([][]byte, 3)
+	var starting errgroup.Group
+	for i := range keys {
+		starting.Go(func() error {
+			l, err := ledger.Open(t.Context(), b.replicaOptions())
+			if err != nil {
+				return err
+			}
+			keys[i] = l.KeyFor("a test")
+			return l.Close()
+		})
+	}
+	must(t, starting.Wait())
+	want(t, "their keys", keys, [][]byte{keys[0], keys[0], keys[0]})
+}
+
+func TestAWriterSeesWhatWasCommittedWhileItWaitedWhateverTheServersDefault(t *testing.T) {
+	b := newBooks(t)
+	got(b.DB().Exec(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database()); END $$`))(t)
+	b.reopen()
+	b.SetWriterSilence(time.Minute)
+	other := got(b.DB().BeginTx(t.Context(), nil))(t)
+	got(other.Exec(`SELECT pg_advisory_xact_lock($1, 0)`, ledger.WritersLock))(t)
+	got(other.Exec(`INSERT INTO lots SELECT 'harbour', $1, feed_n, feed_hash FROM lots`, b.lotFile("harbour", 1, hourly).Text))(t)
+	registered := make(chan error, 1)
+	go func() { registered <- b.Register(t.Context(), ledger.Gate{ID: "south", Lot: "harbour"}) }()
+	b.awaitBlocked(registered)
+	must(t, other.Commit())
+	must(t, <-registered)
 }

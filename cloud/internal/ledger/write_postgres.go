@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -13,6 +14,11 @@ const (
 	// writerSilence is how long a writer may keep both PostgreSQL and another writer waiting.
 	writerSilence = 5 * time.Second
 )
+
+// BeginTx overrules the server's default. At a stricter level, a writer would not see what was committed while it waited for its turn.
+func (c postgresConnection) BeginTx(ctx context.Context, _ *sql.TxOptions) (*sql.Tx, error) {
+	return c.Conn.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+}
 
 // awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, and
 // two groups cannot deadlock over lots.
