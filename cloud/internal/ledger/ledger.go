@@ -18,7 +18,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The default database.
@@ -31,10 +30,7 @@ import (
 // FileName is the SQLite ledger's name within the data directory.
 const FileName = "ledger.db"
 
-const (
-	connections    = 8
-	connectTimeout = 10 * time.Second
-)
+const connections = 8
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -130,20 +126,6 @@ func (l *Ledger) occupy(ctx context.Context, options Options) (err error) {
 	l.Cluster, err = cluster.Join(ctx, replica)
 	l.vacate = func() { l.Cluster.Close() }
 	return err
-}
-
-func postgresSettings(url string) (*pgx.ConnConfig, error) {
-	settings, err := pgx.ParseConfig(url)
-	if unread, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("database.url: %w", unread)
-	} else if err != nil {
-		// The driver's error can quote the password.
-		return nil, errors.New(`database.url must look like "postgres://user:password@host:5432/name?sslmode=require", with options that PostgreSQL knows, and %-escapes for signs in the password`)
-	}
-	if settings.ConnectTimeout == 0 {
-		settings.ConnectTimeout = connectTimeout
-	}
-	return settings, nil
 }
 
 func connect(options Options) (*sql.DB, goose.Dialect, error) {
