@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -29,6 +31,9 @@ const (
 	heartbeat      = time.Second
 	commitEvery    = 500 * time.Millisecond
 	commitWithin   = 5 * time.Second
+	// leaveAfter is how long a poll may wait for the ledger before its partitions are left to other replicas. It outlasts
+	// the wait behind one that was paused while writing.
+	leaveAfter = 7 * time.Second
 )
 
 // kafkaSource begins the source of a record that came by Kafka.
@@ -39,8 +44,11 @@ const kafkaSource = "kafka "
 type Consumer struct {
 	*Intake
 	settings config.Kafka
-	client   *kgo.Client
-	progress progress
+	// member is in the group, and is made anew from membership after each leaving. watcher stays outside.
+	member, watcher *kgo.Client
+	membership      []kgo.Opt
+	leaveAfter      time.Duration
+	progress        progress
 }
 
 // NewConsumer does not wait for the brokers.
@@ -49,7 +57,8 @@ func (in *Intake) NewConsumer(settings config.Kafka) (*Consumer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("notices.kafka.%w", err)
 	}
-	client, err := kgo.NewClient(append(options,
+	c := &Consumer{Intake: in, settings: settings, leaveAfter: leaveAfter}
+	c.membership = append(slices.Clip(options),
 		kgo.ConsumerGroup(settings.Group), kgo.ConsumeTopics(settings.Topic),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		// Only stored records are marked. A commit that fails is made again, and one is made before partitions are given up.
@@ -58,12 +67,16 @@ func (in *Intake) NewConsumer(settings config.Kafka) (*Consumer, error) {
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 		kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(fetchBytes/4),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(heartbeat), kgo.MetadataMinAge(time.Second),
-	)...)
-	if err != nil {
+	)
+	if c.watcher, err = kgo.NewClient(options...); err != nil {
+		return nil, fmt.Errorf("notices.kafka: %w", err)
+	}
+	if c.member, err = kgo.NewClient(c.membership...); err != nil {
+		c.watcher.Close()
 		return nil, fmt.Errorf("notices.kafka: %w", err)
 	}
 	in.kafkaFormat = settings.NoticeFormat
-	return &Consumer{Intake: in, settings: settings, client: client}, nil
+	return c, nil
 }
 
 func connection(settings config.Kafka) ([]kgo.Opt, error) {
@@ -88,31 +101,49 @@ func connection(settings config.Kafka) ([]kgo.Opt, error) {
 
 // Run consumes until ctx ends. It then commits what it has stored, and leaves the group.
 func (c *Consumer) Run(ctx context.Context) {
-	defer c.close()
-	for ctx.Err() == nil {
-		fetches := c.client.PollRecords(ctx, pollSize)
-		c.noteErrors(fetches)
-		if records := fetches.Records(); len(records) > 0 {
-			c.progress.begin(records)
-			if c.store(ctx, records) {
-				c.client.MarkCommitRecords(records...)
-				c.progress.end(fetches)
-			}
-		}
-		c.client.AllowRebalance()
+	for c.consume(ctx); ctx.Err() == nil; c.consume(ctx) {
+		c.member, _ = kgo.NewClient(c.membership...) // These options have been accepted before.
 	}
 }
 
-// close does not let brokers that are away hold up the exit.
-func (c *Consumer) close() {
+// consume is one spell in the group. Heartbeats go on while the ledger is out of reach, so a replica that stayed would keep
+// its partitions' payments from those that can store them. It returns from such a spell once the ledger is back.
+func (c *Consumer) consume(ctx context.Context) {
+	leave := sync.OnceFunc(c.leave)
+	defer leave()
+	for ctx.Err() == nil {
+		fetches := c.member.PollRecords(ctx, pollSize)
+		c.noteErrors(fetches)
+		if records := fetches.Records(); len(records) > 0 {
+			c.progress.begin(records)
+			stuck := time.AfterFunc(c.leaveAfter, func() {
+				c.log.Warn("leaving the Kafka group until the ledger takes notices again")
+				leave()
+			})
+			stored := c.store(ctx, records)
+			if stored {
+				c.progress.end(fetches)
+			}
+			if !stuck.Stop() || !stored {
+				return
+			}
+			c.member.MarkCommitRecords(records...)
+		}
+		c.member.AllowRebalance()
+	}
+}
+
+// leave does not let brokers that are away hold up the exit.
+func (c *Consumer) leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), commitWithin)
 	defer cancel()
-	if err := errors.Join(c.client.CommitMarkedOffsets(ctx), c.client.LeaveGroupContext(ctx)); err != nil {
+	c.member.AllowRebalance()
+	if err := errors.Join(c.member.CommitMarkedOffsets(ctx), c.member.LeaveGroupContext(ctx)); err != nil {
 		c.log.Warn("cannot commit offsets and leave the Kafka group; some stored notices may be read again", "error", err)
-		go c.client.Close()
+		go c.member.Close()
 		return
 	}
-	c.client.Close()
+	c.member.Close()
 }
 
 func (c *Consumer) noteErrors(fetches kgo.Fetches) {

@@ -87,12 +87,15 @@ type member struct {
 	stop    func()
 }
 
-func (k *topic) join(l *ledger.Ledger) member {
+func (k *topic) join(l *ledger.Ledger) member { return k.joinLeavingAfter(leaveAfter, l) }
+
+func (k *topic) joinLeavingAfter(patience time.Duration, l *ledger.Ledger) member {
 	metrics := prometheus.NewRegistry()
 	consumer, err := New(l, slog.New(slog.DiscardHandler), metrics).NewConsumer(config.Kafka{
 		Brokers: k.ListenAddrs(), Topic: topicName, Group: groupName, NoticeFormat: config.StandardNotice(),
 	})
 	must(k.t, err)
+	consumer.leaveAfter = patience
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { consumer.Run(ctx) })
@@ -184,6 +187,26 @@ func TestARebalanceLosesAndDoublesNothing(t *testing.T) {
 	first.stop()
 	k.produce(k.client, 8)
 	k.wantEachStoredOnce()
+}
+
+func TestAMemberWhoseLedgerHangsLeavesItsPartitionsToOthersAndComesBack(t *testing.T) {
+	k := newTopic(t)
+	hanging := openLedger(t)
+	t.Cleanup(func() { must(t, hanging.Close()) })
+	var hangs atomic.Bool
+	hang, mend := context.WithCancel(t.Context())
+	defer mend()
+	hanging.Watch(func(ledger.Changes) { hangs.Store(true); <-hang.Done() })
+	k.produce(k.client, 8)
+	k.joinLeavingAfter(300*time.Millisecond, hanging)
+	await(t, "the ledger to hang", hangs.Load)
+
+	working := k.join(k.ledger)
+	k.wantEachStoredOnce()
+	working.stop()
+	mend()
+	k.produce(k.client, 8)
+	await(t, "the first member to go on", func() bool { return k.committed() == k.produced })
 }
 
 func TestACommitThatFailsIsMadeAgain(t *testing.T) {

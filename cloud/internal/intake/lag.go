@@ -87,7 +87,8 @@ func (p *progress) fail(err error) {
 
 // Watch asks the brokers how far behind the group is until ctx ends. A consumer that is stuck could not say so itself.
 func (c *Consumer) Watch(ctx context.Context) {
-	admin := kadm.NewClient(c.client)
+	admin := kadm.NewClient(c.watcher)
+	defer admin.Close()
 	tick := time.NewTicker(lagEvery)
 	defer tick.Stop()
 	for {
