@@ -144,6 +144,8 @@ func TestAReplicaWithoutItsBrokerLeavesTheWorkToOthers(t *testing.T) {
 
 	cable.SetCut(true)
 	other.awaitMetric("replica_leads", 1)
+	call(t, deaf.Client, http.MethodGet, "/healthz", "").want(http.StatusServiceUnavailable)
+	call(t, other.Client, http.MethodGet, "/healthz", "").want(http.StatusOK)
 	g.enter("AB123")
 	deaf.at(firstLot).pay("AB123")
 	deaf.putLot(rig.Lot{ID: firstLot, Version: 2})

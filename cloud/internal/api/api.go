@@ -62,6 +62,8 @@ func (a *API) Handler() http.Handler {
 		var trouble error
 		if a.Ledger.Ping(r.Context()) != nil {
 			trouble = errors.New("the database does not answer")
+		} else if a.Ledger.Cluster.Stranded() {
+			trouble = errors.New("this replica cannot reach the broker, and another can")
 		}
 		web.Health(w, trouble)
 	})

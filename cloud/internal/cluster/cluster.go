@@ -86,6 +86,9 @@ func (c *Cluster) SetLinked(linked bool) {
 	}
 }
 
+// Stranded reports whether this replica lacks its broker while another has it.
+func (c *Cluster) Stranded() bool { return !c.linked.Load() && len(c.roll.Load().others) > 0 }
+
 // WhileLeading runs a job whenever this replica leads, until ctx ends. The job's own context ends with the lead.
 func (c *Cluster) WhileLeading(ctx context.Context, job func(context.Context)) {
 	changed, stop := c.Changed.Listen()
