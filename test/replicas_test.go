@@ -108,6 +108,8 @@ func TestAPausedReplicaComesBackAndDoesNoHarm(t *testing.T) {
 	release()
 	must(t, kafka.Pay(t.Context(), orders[30:]...))
 	g.enter("AB123")
+	file := rig.Lot{ID: firstLot, Version: 2, Keys: holdOffline}.Text()
+	must(t, same("the version of a file that was published meanwhile", m.deskPublish(firstLot, false, file).Version, 2))
 	m.at(firstLot).pay("AB123")
 	g.drive("out", "AB123", "paid")
 	m.awaitPaid(60)

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/cluster"
@@ -21,6 +23,8 @@ const (
 	mqttAuthor = "mqtt"
 	// setBacklog has room for a retained file of every lot of a large fleet.
 	setBacklog = 1024
+	// keepSetFor is well over the time that a leader can be gone before another takes its place.
+	keepSetFor = 30 * time.Second
 )
 
 // Desk is where lot files are changed.
@@ -64,13 +68,46 @@ func (f *Fleet) offerSet(lot string, text []byte) {
 	}
 }
 
+// passedSet is a file that was left to the leader.
+type passedSet struct {
+	revision.Proposal
+	at time.Time
+}
+
+// takeSets has a follower keep each file for a while, since the leader may be dead and not yet missed.
 func (f *Fleet) takeSets(ctx context.Context) {
+	moved, stop := f.cluster.Changed.Listen()
+	defer stop()
+	var passed []passedSet
 	for {
+		var fresh *revision.Proposal
 		select {
 		case p := <-f.sets:
-			f.answerSet(p, f.set(ctx, p))
+			fresh = &p
+		case <-moved:
 		case <-ctx.Done():
 			return
+		}
+		passed = slices.DeleteFunc(passed, func(p passedSet) bool { return time.Since(p.at) > keepSetFor })
+		if f.cluster.Leads() {
+			f.takeOverSets(ctx, passed)
+			passed = nil
+		}
+		switch {
+		case fresh == nil:
+		case !f.cluster.Follows():
+			f.answerSet(*fresh, f.set(ctx, *fresh))
+		case len(passed) < setBacklog:
+			passed = append(passed, passedSet{*fresh, time.Now()})
+		}
+	}
+}
+
+// takeOverSets answers only a file that it puts in force. The last leader may have answered any other.
+func (f *Fleet) takeOverSets(ctx context.Context, passed []passedSet) {
+	for _, p := range passed {
+		if result := f.set(ctx, p.Proposal); result.OK && result.Changed {
+			f.answerSet(p.Proposal, result)
 		}
 	}
 }

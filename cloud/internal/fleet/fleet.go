@@ -153,9 +153,7 @@ func (f *Fleet) linkDown(cause error) {
 // receive takes a gate's identity from the topic, which the broker's access rules tie to it.
 func (f *Fleet) receive(m link.Message) {
 	if lot, channel := wire.SplitLotTopic(m.Topic); channel == wire.ConfigSet {
-		if !f.cluster.Follows() {
-			f.offerSet(lot, m.Payload)
-		}
+		f.offerSet(lot, m.Payload)
 		return
 	}
 	gate, channel := wire.SplitTopic(m.Topic)
