@@ -25,7 +25,7 @@ func QR(text string) (template.HTML, error) {
 	}
 	const svg = `<svg class="qr" xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]d %[1]d" role="img" aria-label="QR code" shape-rendering="crispEdges">` +
 		`<path fill="#fff" d="M0 0h%[1]dv%[1]dH0z"/><path stroke="#000" d="%[2]s"/></svg>`
-	return template.HTML(fmt.Sprintf(svg, code.Dimension()+2*quietZone, path.String())), nil //nolint:gosec // It holds numbers, and none of the text.
+	return template.HTML(fmt.Sprintf(svg, code.Dimension()+2*quietZone, path.String())), nil // It holds numbers, and none of the text.
 }
 
 // qrPath draws each run of dark modules as a stroke, one module thick.

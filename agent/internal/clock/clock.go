@@ -39,7 +39,7 @@ type Clock struct {
 // than lastTrusted and the time that it has counted since.
 func New(source func() Reading, lastTrusted time.Time) *Clock {
 	c := &Clock{source: source, turn: make(chan struct{}, 1), jumped: func(Jump) {}}
-	c.firstPing = 1 + rand.Uint64N(1<<52) //nolint:gosec // It need only differ, and be exact in any reader of JSON.
+	c.firstPing = 1 + rand.Uint64N(1<<52) // It need only differ, and be exact in any reader of JSON.
 	c.state, _ = Boot(State{}, lastTrusted, source())
 	return c
 }

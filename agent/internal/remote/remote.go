@@ -42,7 +42,7 @@ type Remote struct {
 
 // New takes a send that never blocks, and is safe for concurrent use.
 func New(lanes *control.Control, send func(wire.Message)) *Remote {
-	return &Remote{lanes: lanes, send: send, firstTurn: 1 + rand.Uint64N(maxFirstTurn), tickets: map[uuid.UUID]*ticket{}} //nolint:gosec // It is no secret.
+	return &Remote{lanes: lanes, send: send, firstTurn: 1 + rand.Uint64N(maxFirstTurn), tickets: map[uuid.UUID]*ticket{}}
 }
 
 // Run answers requests until ctx ends.

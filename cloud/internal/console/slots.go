@@ -114,7 +114,7 @@ func slotView(v *visit) (page slotPage, err error) {
 	page.Kinds = slices.DeleteFunc(slices.Clone(page.Form.Prices), func(p priceField) bool { return !drawn[p.Kind] })
 	if !v.wantsStream() && !strings.HasPrefix(page.URL, "/") {
 		page.Code, err = web.QR(page.URL)
-		page.CodeFile = template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(page.Code))) //nolint:gosec // It is base64.
+		page.CodeFile = template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(page.Code))) // It is base64.
 	}
 	return page, err
 }

@@ -245,7 +245,7 @@ func chooseLanguage(w http.ResponseWriter, r *http.Request) config.Language {
 	language := words.Choose(r, remembered, config.English)
 	if r.URL.Query().Has("lang") {
 		const year = 365 * 24 * 60 * 60
-		http.SetCookie(w, &http.Cookie{Name: languageCookie, Value: string(language), Path: Home, MaxAge: year, HttpOnly: true, SameSite: http.SameSiteLaxMode}) //nolint:gosec // It is no secret.
+		http.SetCookie(w, &http.Cookie{Name: languageCookie, Value: string(language), Path: Home, MaxAge: year, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	}
 	return language
 }

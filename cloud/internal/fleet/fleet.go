@@ -70,7 +70,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	}
 	f.alive, f.end = context.WithCancel(context.Background())
 	// An answer meant for an earlier run, or for another replica, must not pass for one to this. JSON is exact up to 2^53.
-	f.tickets.Store(rand.Uint64N(1 << 52)) //nolint:gosec // It need only differ.
+	f.tickets.Store(rand.Uint64N(1 << 52))
 	f.measure()
 	f.hearOthers()
 	if _, err := f.reload(ctx); err != nil {

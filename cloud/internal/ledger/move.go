@@ -110,7 +110,7 @@ func moveTable(ctx context.Context, from *sql.DB, to pgx.Tx, table pgx.Identifie
 	if there, err := tallyOf(ctx, to, table); err != nil || there.rows > 0 {
 		return 0, cmp.Or(err, errors.New("the database already holds a ledger; move into a new, empty one"))
 	}
-	source, err := from.QueryContext(ctx, `SELECT * FROM `+table.Sanitize()) //nolint:gosec // The name is the schema's own, and quoted.
+	source, err := from.QueryContext(ctx, `SELECT * FROM `+table.Sanitize()) // The name is the schema's own, and quoted.
 	if err != nil {
 		return 0, err
 	}

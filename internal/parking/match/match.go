@@ -132,7 +132,7 @@ func (ix *Index) nearest(r *reading) []neighbour {
 		text := ix.cars[i].text
 		unshared[i] = unrelated
 		if shared := r.shared(text); 2*shared >= min(len(text), len(r.text)) && 3*shared >= len(text) {
-			unshared[i] = uint8(len(text) + len(r.text) - 2*shared) //nolint:gosec // At most twice the longest plate.
+			unshared[i] = uint8(len(text) + len(r.text) - 2*shared) // At most twice the longest plate.
 		}
 		tally[unshared[i]]++
 	}

@@ -48,7 +48,7 @@ func seedLot(ctx context.Context, cloud *rig.CloudProcess) error {
 	if err = errors.Join(err, cloud.SetUp(ctx, rig.Lot{}, seedGate), cloud.SetUp(ctx, rig.Lot{ID: "annex"})); err != nil {
 		return err
 	}
-	random, now := rand.New(rand.NewPCG(1, 2)), time.Now() //nolint:gosec // Each run is to have the same stays.
+	random, now := rand.New(rand.NewPCG(1, 2)), time.Now() // Each run is to have the same stays.
 	var byPhone []rig.Car
 	for n := range seedInside + seedStays {
 		hours := 1 + random.IntN(4)
