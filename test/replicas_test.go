@@ -102,7 +102,9 @@ func TestAPausedReplicaComesBackAndDoesNoHarm(t *testing.T) {
 	arrived, release := m.holdNotices()
 	must(t, kafka.Pay(t.Context(), orders[:30]...))
 	eventually(t, func() error {
-		return same("whether calls are queued", len(arrived) > 0 && paused.metric("notify_queued") > 20, true)
+		// A call that is begun and not yet sent would go out on waking.
+		queued, begun := paused.metric("notify_queued"), int(paused.metric("notify_in_flight"))
+		return same("whether calls are queued behind those that have arrived", queued > 20 && begun > 0 && len(arrived) >= begun, true)
 	})
 	paused.Signal(syscall.SIGSTOP)
 	release()
