@@ -38,14 +38,15 @@ func Join(ctx context.Context, options Options) (*Cluster, error) {
 	c.Hear(newsMissed, func(string) { c.Changed.Ring() })
 	alive, end := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, end)()
+	giveUp := options.now().Add(silence + callEvery)
 	first, err := backoff.Retry(ctx, func() (*session, error) {
 		s, err := c.connect(alive)
-		if errors.Is(err, errSole) || errors.Is(err, errFull) {
+		if taken := errors.Is(err, errSole) || errors.Is(err, errFull); taken && options.now().Before(giveUp) {
 			// It may be this cloud's own last run, on a computer that has crashed.
 			return nil, err
 		}
 		return s, backoff.Permanent(err)
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(rejoinEvery)), backoff.WithMaxElapsedTime(silence+callEvery))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(rejoinEvery)))
 	if err != nil {
 		end()
 		return nil, err

@@ -102,6 +102,9 @@ func turnAndLeadGoWithTheSession(t *testing.T, options cluster.Options) {
 func soleCloudIsRefused(t *testing.T, options cluster.Options) {
 	join(t, options)
 	options.Sole = true
+	// The wait for a crashed cloud's session to end passes in two tries.
+	now := time.Now()
+	options.SetClock(func() time.Time { now = now.Add(5 * time.Second); return now })
 	if _, err := cluster.Join(t.Context(), options); err == nil || !strings.Contains(err.Error(), "the same mqtt.broker") {
 		t.Fatalf("got %v", err)
 	}
