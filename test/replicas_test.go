@@ -55,7 +55,7 @@ func TestAnyReplicaTakesAnyRequestAndOneMayDie(t *testing.T) {
 		s.pay(paid)
 		north.awaitCar("out", paid, "paid")
 		north.drive("out", opened, "unpaid")
-		seen := s.remoteAwaitExit(func(l wire.LiveLane) bool { return l.Car != nil && string(l.Car.Plate) == opened })
+		seen := s.remoteAwaitExit(func(l wire.LiveLane) bool { return l.Car != nil && l.Car.Plate == opened })
 		id := uuid.New()
 		s.remoteOpen(id, seen.Turn, "opened")
 		first.remoteOpen(id, seen.Turn, "opened")

@@ -17,7 +17,7 @@ import (
 type Topic string
 
 const (
-	// FeedGrown, LotFileSet and LotChanged have a lot. LotChanged is for live pages, and has none for a help call.
+	// FeedGrown has a lot, as have LotFileSet and LotChanged. LotChanged is for live pages, and has none for a help call.
 	FeedGrown  Topic = "feed"
 	LotFileSet Topic = "file"
 	LotChanged Topic = "lot"
