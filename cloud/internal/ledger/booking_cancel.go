@@ -43,7 +43,8 @@ func (t *tx) cancelBooking(id uuid.UUID, by string, at time.Time) error {
 	if err := t.tellWebhooks(events.OfBooking(at, cancelled)); err != nil {
 		return err
 	}
-	return t.exec(`UPDATE notices SET exception = 'booking_cancelled', surplus = 0, dismissed = '' WHERE key = (SELECT notice FROM bookings WHERE id = $1)`, id.String())
+	// A note on a dismissed excess goes with it, or it would keep the payment from being refunded.
+	return t.exec(`UPDATE notices SET exception = 'booking_cancelled', surplus = 0, dismissed = '', note = '' WHERE key = (SELECT notice FROM bookings WHERE id = $1)`, id.String())
 }
 
 func (t *tx) freeBays(b bays.Booking) error {

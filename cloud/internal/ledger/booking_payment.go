@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -116,15 +117,16 @@ func (t *tx) refundBooking(lot *heldLot, id uuid.UUID, amount money.Amount) erro
 // OwedRefunds returns a request for each payment that bought no bays, and that a checkout with this Source took.
 // One whose refund has failed, or that has a note, is left to a person.
 func (l *Ledger) OwedRefunds(ctx context.Context, source string) ([]orders.RefundRequest, error) {
-	owed, err := queryAll(ctx, l.hot, scanNotice, selectReceived+`(`+storedNotices+`
-		WHERE exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding < amount AND dismissed = '' AND note = '' AND source = $1
-		AND NOT EXISTS (SELECT 1 FROM refunds r WHERE r.payment = notices.id AND r.caller_key LIKE 'booking:%' AND r.state = 'failed')) n ORDER BY key`, source)
-	requests := make([]orders.RefundRequest, len(owed))
-	for i, n := range owed {
+	return queryAll(ctx, l.hot, func(rows *sql.Rows) (r orders.RefundRequest, err error) {
+		var exception orders.Exception
+		var earlier int
+		err = rows.Scan(&r.Exception, &exception, &earlier)
 		// The key is the same in every process. It differs once a person's refund that was pending has failed, and left more to give back.
-		requests[i] = orders.RefundRequest{Key: fmt.Sprintf("booking:%s:%d:%d", n.Key, n.Refunded+n.Refunding, n.ToRefund), Exception: n.Key, Reason: refundReasons[n.Exception]}
-	}
-	return requests, err
+		r.Key, r.Reason = fmt.Sprintf("booking:%s:%d", r.Exception, earlier), refundReasons[exception]
+		return r, err
+	}, `SELECT key, exception, (SELECT count(*) FROM refunds r WHERE r.payment = notices.id) FROM notices
+		WHERE exception IN ('bays_gone', 'booking_cancelled') AND refunded + refunding < amount AND dismissed = '' AND note = '' AND source = $1
+		AND NOT EXISTS (SELECT 1 FROM refunds r WHERE r.payment = notices.id AND r.caller_key LIKE 'booking:%' AND r.state = 'failed') ORDER BY key`, source)
 }
 
 var refundReasons = map[orders.Exception]string{

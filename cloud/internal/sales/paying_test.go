@@ -95,6 +95,29 @@ func TestCancellingABookingFreesItsBaysAndRefundsWhatIsLeft(t *testing.T) {
 	})
 }
 
+func TestACancelledBookingIsRefundedInFullAfterAPersonsRefundOfHalfFails(t *testing.T) {
+	onEach(t, func(t *testing.T, s *shop) {
+		b := s.buy("A1")
+		half := got(s.Ledger.RequestRefund(t.Context(), orders.RefundRequest{Key: "goodwill", Payment: b.Payment, Amount: price / 2}, refunder))(t)
+		got(s.CancelBooking(t.Context(), b.ID))(t)
+		got(s.Ledger.RecordOutcome(t.Context(), half.ID, orders.Outcome{State: orders.Failed}))(t)
+		s.endRefunds(orders.Succeeded)
+		want(t, "refunded", s.reread(b).Refunded, price)
+	})
+}
+
+func TestACancelledBookingIsRefundedThoughItsExcessWasDismissed(t *testing.T) {
+	onEach(t, func(t *testing.T, s *shop) {
+		b := s.hold("A1")
+		over := noticeFor(b)
+		over.Amount++
+		s.settle(over)
+		excess := got(s.Ledger.Exceptions(t.Context(), ledger.ExceptionOpen, all))(t)[0]
+		got(s.Ledger.DismissException(t.Context(), excess.Key, "Too little to send back"))(t)
+		want(t, "on its way back", got(s.CancelBooking(t.Context(), b.ID))(t).Refunding, over.Amount)
+	})
+}
+
 func TestARefundThatCannotBeMadeHereIsLeftToAPerson(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
 		failing, elsewhere := s.buy("A1"), s.hold("A2")
