@@ -145,9 +145,18 @@ func heldBays(ctx context.Context, from source, slot uuid.UUID, now time.Time) (
 	return bayNames(ctx, from, `SELECT bay FROM holds WHERE slot = $1 AND until > $2`, slot.String(), nanos(now))
 }
 
-// Sold names a slot's bays that are sold.
-func (l *Ledger) Sold(ctx context.Context, slot uuid.UUID) ([]string, error) {
-	return bayNames(ctx, l.hot, `SELECT bay FROM sold_bays WHERE slot = $1 UNION ALL `+selectRestored, slot.String())
+// Sold names a slot's bays that are sold: by it or, before a restore, by another slot of its zone and time.
+func (l *Ledger) Sold(ctx context.Context, slot bays.Slot) ([]string, error) {
+	restored, err := bayNames(ctx, l.hot, selectRestored, slot.ID.String())
+	if err != nil {
+		return nil, err
+	}
+	restored = slices.DeleteFunc(restored, func(name string) bool {
+		bay, _ := slot.Layout.Bay(name)
+		return !slot.Sells(bay)
+	})
+	own, err := bayNames(ctx, l.hot, `SELECT bay FROM sold_bays WHERE slot = $1`, slot.ID.String())
+	return append(own, restored...), err
 }
 
 // bayNames reads a column of names as one row, which costs a fraction of a row for each.

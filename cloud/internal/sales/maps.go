@@ -132,7 +132,7 @@ func (s *Service) readMap(ctx context.Context, id uuid.UUID, was *bays.Map) (_ *
 	if err != nil {
 		return nil, err
 	}
-	sold, err := s.Ledger.Sold(ctx, id)
+	sold, err := s.Ledger.Sold(ctx, slot)
 	return bays.MapOf(slot, bays.LimitsOf(lot.Bays), sold, held, s.Now()), err
 }
 

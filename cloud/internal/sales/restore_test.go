@@ -92,6 +92,21 @@ func TestSalesOfASlotThatARestoreLostBindTheOneScheduledAnew(t *testing.T) {
 	})
 }
 
+func TestARestoredSaleIsNotCountedInASlotOfOtherKinds(t *testing.T) {
+	onEach(t, func(t *testing.T, s *shop) {
+		layout, vans := bays.Grid(2, 4), match
+		layout.Rows[1].Cells[3].Kind, vans.Prices = bays.Large, bays.Prices{bays.Large: price}
+		s.draw(layout)
+		beside := got(s.Schedule(t.Context(), "arena", "east", vans))(t)
+		restore := s.backUp()
+		s.buy("A1")
+		s.handBack(restore())
+		s.wantMap("sfff fffx")
+		s.slot = beside
+		s.wantMap("xxxx xxxf")
+	})
+}
+
 func TestABaySoldAgainBeforeItsGateIsBackRaisesAnAlarm(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
 		restore := s.backUp()
