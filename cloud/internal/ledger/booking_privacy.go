@@ -42,9 +42,10 @@ func (l *Ledger) bookingsOf(ctx context.Context, from source, lot string, p plat
 		AND slot IN (SELECT id FROM slots WHERE lot = $1)`, lot, string(p))
 }
 
-func (l *Ledger) exportBookings(ctx context.Context, data *privacy.PersonalData) (err error) {
-	data.Bookings, err = l.bookingsOf(ctx, l.hot, data.Lot, data.Plate)
-	for i, b := range data.Bookings {
+func (l *Ledger) exportBookings(ctx context.Context, data *privacy.PersonalData) error {
+	all, err := l.bookingsOf(ctx, l.hot, data.Lot, data.Plate)
+	data.Bookings = make([]privacy.PersonalBooking, len(all))
+	for i, b := range all {
 		data.Bookings[i] = privacy.ShowBooking(b, data.Plate)
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/fact"
@@ -19,26 +18,15 @@ import (
 
 // PersonalData is all that a lot holds about one plate, with no other plate and no staff's names.
 type PersonalData struct {
-	Lot        string         `json:"lot"`
-	Plate      plate.Plate    `json:"plate"`
-	ExportedAt time.Time      `json:"exported_at"`
-	Stays      []PersonalStay `json:"stays" nullable:"false" doc:"In the order in which the cloud learned of them"`
-	Passes     []PersonalPass `json:"passes" nullable:"false" doc:"The passes that have the plate now. Earlier states are among the facts"`
-	Bookings   []bays.Booking `json:"bookings" nullable:"false" doc:"Paid or not, the latest first"`
-	Blocklist  []rights.Block `json:"blocklist" nullable:"false"`
-	Facts      []PersonalFact `json:"facts" nullable:"false" doc:"Those of none of its stays: refusals, changes to passes and the blocklist, and mentions in other cars' records"`
-	SetAside   []string       `json:"set_aside" nullable:"false" doc:"The keys of unusable records that name the plate"`
-}
-
-// ShowBooking leaves out a booking's other plates, and who cancelled it.
-func ShowBooking(b bays.Booking, p plate.Plate) bays.Booking {
-	b.Bays, b.CancelledBy = slices.Clone(b.Bays), ""
-	for i, bay := range b.Bays {
-		if bay.Plate != p {
-			b.Bays[i].Plate = ""
-		}
-	}
-	return b
+	Lot        string            `json:"lot"`
+	Plate      plate.Plate       `json:"plate"`
+	ExportedAt time.Time         `json:"exported_at"`
+	Stays      []PersonalStay    `json:"stays" nullable:"false" doc:"In the order in which the cloud learned of them"`
+	Passes     []PersonalPass    `json:"passes" nullable:"false" doc:"The passes that have the plate now. Earlier states are among the facts"`
+	Bookings   []PersonalBooking `json:"bookings" nullable:"false" doc:"Paid or not, the latest first"`
+	Blocklist  []rights.Block    `json:"blocklist" nullable:"false"`
+	Facts      []PersonalFact    `json:"facts" nullable:"false" doc:"Those of none of its stays: refusals, changes to passes and the blocklist, and mentions in other cars' records"`
+	SetAside   []string          `json:"set_aside" nullable:"false" doc:"The keys of unusable records that name the plate"`
 }
 
 type PersonalStay struct {
@@ -80,7 +68,7 @@ type PersonalFact struct {
 	At     time.Time       `json:"at"`
 	Gate   string          `json:"gate,omitempty"`
 	Kind   fact.Kind       `json:"kind"`
-	Body   json.RawMessage `json:"body,omitempty" doc:"Left out for another car's fact"`
+	Body   json.RawMessage `json:"body,omitempty" doc:"Left out for another car's fact, and for a booking's"`
 	Read   string          `json:"read,omitempty" doc:"The camera's spelling of this plate"`
 	Note   string          `json:"note,omitempty"`
 	Holder string          `json:"holder,omitempty"`
@@ -92,7 +80,8 @@ func ShowFact(f fact.Fact, p plate.Plate, own bool) PersonalFact {
 	if spells(who.Read, p) {
 		shown.Read = who.Read
 	}
-	if own {
+	// A booked fact has its booking's id and order. The rest of it is in the PersonalBooking.
+	if own && shown.Kind != fact.KindBooked {
 		var record struct{ Body json.RawMessage }
 		_ = json.Unmarshal(f.Record(), &record) // It was decoded before.
 		shown.Body, shown.Note = record.Body, who.Note

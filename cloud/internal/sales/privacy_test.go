@@ -54,6 +54,16 @@ func TestAPlateIsExportedAndErasedFromBookings(t *testing.T) {
 	})
 }
 
+func TestAnExportDoesNotLeadToThePageWithABookingsOtherPlates(t *testing.T) {
+	s := newShop(t, onSQLite(t))
+	b := s.buy("A1", "A2")
+	data := got(ledger.NewRights(s.Ledger).PersonalData(t.Context(), "arena", "CARA1"))(t)
+	text := string(got(json.Marshal(data))(t))
+	if !strings.Contains(text, `"paid":2000`) || strings.Contains(text, b.ID.String()) || strings.Contains(text, b.Order) {
+		t.Errorf("the export is %s", text)
+	}
+}
+
 func TestBookingsPlatesExpireByRunningTime(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
 		s.publish("[retention]\nplate_days = 1")
