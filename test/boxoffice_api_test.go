@@ -92,6 +92,8 @@ func TestSlotsTakeTheLotsTimesAndPricesAsTyped(t *testing.T) {
 	o.ask("GET /slots/nonsense", "").wantProblem(http.StatusNotFound, "no slot")
 
 	o.ask("PATCH /slots/"+first, `{"start":"%s 00:30"}`, o.back).wantJSON("Night", "T00:30:00+02:00", `"standard":1250`)
+	o.ask("PATCH /slots/"+first, `{"revision":1,"name":"Stale"}`).wantProblem(http.StatusConflict, "urn:boomgate:bays:changed", "now at 2")
+	o.ask("PATCH /slots/"+first, `{"revision":2,"name":"Late"}`).wantJSON("Late")
 	o.reserve(first, "A3 KL1")
 	o.ask("PATCH /slots/"+first, `{"start":"%s 00:15"}`, o.back).wantProblem(http.StatusConflict, "in_use", "times cannot change")
 	o.ask("PATCH /slots/"+first, `{"prices":{"standard":1}}`).wantProblem(http.StatusConflict, "A3", "must keep a price")

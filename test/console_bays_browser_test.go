@@ -168,11 +168,18 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.see("#drivers-link", o.URL+"/pay/central/bays/"+slot)
 	c.checkSizes("console-slot", phoneAndDesk)
 
+	o.ask("PATCH /slots/"+slot, `{"prices":{"accessible":0,"charging":2200,"standard":1250}}`).want(http.StatusOK)
+	c.click("[data-dialog=change]")
+	c.click("[open] .primary")
+	c.see(".refusal", "Somebody has changed this slot")
+	c.photograph("console-slot-overtaken")
+	c.do(chromedp.Reload())
+
 	// The times are left as they are, in the hour that comes twice.
 	c.click("[data-dialog=change]")
 	c.fill("[name='prices_text.large']", "30")
 	c.submit("[open] .primary")
-	c.see("#terms", "30.00 EUR", "12.50 EUR")
+	c.see("#terms", "30.00 EUR", "22.00 EUR", "12.50 EUR")
 
 	c.submit("#map a[title^='A4 ']")
 	c.checkSizes("console-bookings", phoneAndDesk)

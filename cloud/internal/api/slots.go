@@ -146,7 +146,10 @@ func (a *API) postSlot(ctx context.Context, lot *policy.Policy, in *slotCreation
 
 type slotChange struct {
 	OfSlot
-	Body SlotTerms
+	Body struct {
+		SlotTerms
+		Revision int64 `json:"revision,omitempty" minimum:"1" doc:"The one that you edited. If given, it must still be the slot's"`
+	}
 }
 
 func (a *API) patchSlot(ctx context.Context, lot *policy.Policy, in *slotChange) (*body[SlotView], error) {
@@ -154,7 +157,12 @@ func (a *API) patchSlot(ctx context.Context, lot *policy.Policy, in *slotChange)
 	if err != nil {
 		return nil, err
 	}
-	_, err = a.Sales.ChangeSlot(ctx, id, func(s bays.Slot) (bays.Terms, error) { return in.Body.over(s.Terms, lot.Zone, s.Currency) })
+	_, err = a.Sales.ChangeSlot(ctx, id, func(s bays.Slot) (bays.Terms, error) {
+		if in.Body.Revision != 0 && in.Body.Revision != s.Revision {
+			return s.Terms, bays.Refuse(bays.Changed, "revision: the slot or its zone has been changed since, and it is now at %d", s.Revision)
+		}
+		return in.Body.over(s.Terms, lot.Zone, s.Currency)
+	})
 	if err != nil {
 		return nil, err
 	}
