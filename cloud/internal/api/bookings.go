@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/cloud/internal/access"
@@ -29,7 +30,7 @@ type bookingQuery struct {
 	Slot  uuid.UUID  `query:"slot"`
 	Plate string     `query:"plate" doc:"A whole plate, in any spelling"`
 	Bay   string     `query:"bay" maxLength:"20" doc:"With slot: the booking that this bay is sold to"`
-	State bays.State `query:"state" enum:"held,lapsed,confirmed,too_late,cancelled"`
+	State bays.State `query:"state" enum:"held,lapsed,confirmed,too_late,cancelled" doc:"Only a manager is shown those that are held"`
 }
 
 // BookingPage is a page of bookings, the latest first.
@@ -40,13 +41,17 @@ type BookingPage struct {
 
 func (a *API) listBookings(ctx context.Context, lot *policy.Policy, in *bookingQuery) (*body[BookingPage], error) {
 	wanted, err := plate.ParseSearch(in.Plate)
+	// A hold's id is all that it takes to give it up, so it is told only to those who may cancel it anyway.
+	noHolds := !access.Of(ctx).May(access.Manager, lot.ID)
 	switch {
+	case noHolds && in.State == bays.Held:
+		return nil, huma.Error403Forbidden("listing the bookings that are held needs the role manager")
 	case err != nil:
 		return nil, rights.Invalid{Field: "plate", Problem: err.Error()}
 	case in.Bay != "" && in.Slot == uuid.Nil:
 		return nil, rights.Invalid{Field: "bay", Problem: "name its slot too"}
 	}
-	q := ledger.BookingQuery{Lot: lot.ID, Slot: in.Slot, Plate: wanted, Bay: bays.Fold(in.Bay), State: in.State}
+	q := ledger.BookingQuery{Lot: lot.ID, Slot: in.Slot, Plate: wanted, Bay: bays.Fold(in.Bay), State: in.State, NoHolds: noHolds}
 	found, more, err := page(ctx, &in.Paging, func(ctx context.Context, p ledger.Page) ([]bays.Booking, error) { return a.Sales.Bookings(ctx, q, p) })
 	return answer(BookingPage{found, more}, err)
 }

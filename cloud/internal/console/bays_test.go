@@ -44,11 +44,22 @@ func TestBayPagesKeepTextAsTextAndControlsToTheirRoles(t *testing.T) {
 		}
 	}
 
+	o.api(http.MethodPatch, "/lots/central/slots/"+made.ID, `{"prices":{"standard":100,"large":0}}`)
+	holding := o.stranger().begin(http.MethodPost, "/pay/central/bays/"+made.ID+"/hold", `{"picks":[{"bay":"东1","plate":"CD456"}]}`, "application/json")
+	defer holding.Body.Close()
+	o.must(json.NewDecoder(holding.Body).Decode(&booked))
+	hold := strings.TrimPrefix(booked.Path, "/pay/central/booking/")
+
 	for _, role := range []access.Role{access.Operator, access.Manager} {
 		staff := o.holding(string(role), "central")
+		if status := staff.fetch(http.MethodGet, "/api/v1/lots/central/bookings?state=held", "").status; (status == http.StatusOK) != role.Includes(access.Manager) {
+			t.Errorf("to the role %s, the list of holds answers %d", role, status)
+		}
 		for _, control := range [][2]string{
 			{central + "/bays", `"schedule"`}, {central + "/bays", "new-zone"}, {central + "/zones/east", "save-zone"},
 			{slot, `"change"`}, {slot, "/cancel"}, {slot, "/export"}, {booking, "/cancel"},
+			// Its id would let them give the hold up on the driver's page.
+			{slot, hold}, {central + "/bookings", hold}, {"/api/v1/lots/central/bookings", hold},
 		} {
 			if shown := strings.Contains(staff.sees(control[0]), control[1]); shown != role.Includes(access.Manager) {
 				t.Errorf("to the role %s, %s on %s is shown: %v", role, control[1], control[0], shown)

@@ -64,6 +64,8 @@ type BookingQuery struct {
 	// Bay is the name of one that is sold, and needs Slot.
 	Bay   string
 	State bays.State
+	// NoHolds leaves out those that are held.
+	NoHolds bool
 }
 
 // Bookings lists bookings, the latest first. A page's key is a booking's id.
@@ -71,6 +73,9 @@ func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bay
 	now := l.now()
 	which, args := `SELECT * FROM bookings WHERE slot IN (SELECT id FROM slots WHERE lot = $1) AND id < $2
 		AND $4 IN ('', CASE WHEN state = 'held' AND held_until <= $5 THEN 'lapsed' ELSE state END)`, []any{label(q.Lot), page.before(), page.Limit, string(q.State), nanos(now)}
+	if q.NoHolds {
+		which += ` AND NOT (state = 'held' AND held_until > $5)`
+	}
 	if q.Slot != uuid.Nil {
 		which, args = which+` AND slot = `+placeholders(len(args), 1), append(args, q.Slot.String())
 	}
