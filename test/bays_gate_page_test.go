@@ -22,7 +22,7 @@ func TestTheDisplayAndTheBoothPageShowABookedBay(t *testing.T) {
 			t.Parallel()
 			s := startBoxOffice(t, fmt.Sprintf("name = \"Central Car Park\"\ncapacity = 3\nlanguage = %q", language))
 			g := s.startGate("north")
-			sale, _ := s.putOnSale(words.zone+strings.Repeat(" WWW", 9), 20*time.Minute, 3*time.Hour)
+			sale := s.putOnSale(words.zone+strings.Repeat(" WWW", 9), 20*time.Minute, 3*time.Hour)
 			s.buyBay(sale, "B3", words.plate)
 			s.buyBay(sale, "A1", "KLM481")
 			s.buyBay(sale, "A2", "HWA265")

@@ -22,14 +22,34 @@ func startBoxOffice(t *testing.T, keys string) *site {
 }
 
 // putOnSale sells two rows of four bays, from one time from now until another.
-func (s *site) putOnSale(zone string, from, until time.Duration) (sale rig.Sale, end time.Time) {
+func (s *site) putOnSale(zone string, from, until time.Duration) rig.Sale {
 	s.t.Helper()
-	now := time.Now().Truncate(time.Second)
-	sale, err := s.PutOnSale(s.t.Context(), rig.Event{
-		Lot: s.lot.Name(), Name: "Cup final", Zone: zone, Plan: []string{"ssss", "ssss"}, Start: now.Add(from), End: now.Add(until), Price: 3000,
-	})
+	now := time.Now()
+	sale, err := s.PutOnSale(s.t.Context(), s.cupFinal(zone, now.Add(from), now.Add(until)))
 	must(s.t, err)
-	return sale, now.Add(until)
+	return sale
+}
+
+func (s *site) cupFinal(zone string, start, end time.Time) rig.Event {
+	return rig.Event{Lot: s.lot.Name(), Name: "Cup final", Zone: zone, Plan: []string{"ssss", "ssss"}, Start: start, End: end, Price: 3000}
+}
+
+// buyEndingSoon buys a bay in a slot that ends as soon as can be, and returns when. If the machine is too slow for that slot, it tries a later one.
+func (s *site) buyEndingSoon(zone, bay, plate string) time.Time {
+	s.t.Helper()
+	for lead := 2 * time.Second; ; lead *= 2 {
+		start := time.Now().Truncate(time.Second).Add(lead)
+		end := start.Add(time.Second)
+		sale, err := s.PutOnSale(s.t.Context(), s.cupFinal(zone, start, end))
+		if err == nil {
+			_, err = sale.Buy(s.t.Context(), bay, plate)
+		}
+		if time.Now().Before(start) || lead > time.Minute {
+			must(s.t, err)
+			return end
+		}
+		time.Sleep(time.Until(end))
+	}
 }
 
 func (s *site) buyBay(sale rig.Sale, bay, plate string) (booking string) {
@@ -47,7 +67,7 @@ func (g *gate) awaitSpaces(free, booked int) {
 	})
 }
 
-func TestABookedCarEntersAFullOfflineGateAndPaysForItsOverstay(t *testing.T) {
+func TestABookedCarEntersAFullOfflineGateAndAnotherPaysForItsOverstay(t *testing.T) {
 	t.Parallel()
 	s := startBoxOffice(t, "capacity = 2")
 	g := s.newGate(rig.Wiring{Gate: "north"})
@@ -57,11 +77,10 @@ func TestABookedCarEntersAFullOfflineGateAndPaysForItsOverstay(t *testing.T) {
 	g.wire("in", `sign = { driver = "led", port = "sign" }`)
 	g.start()
 	g.awaitVersion(1)
-	g.enter("VISITOR1")
-
-	// The slot must outlast the car's entry on a slow machine, and the test waits for its end.
-	sale, end := s.putOnSale("Arena", 14*time.Second, 15*time.Second)
-	s.buyBay(sale, "B3", "KLM481")
+	g.enter("HWA265")
+	end := s.buyEndingSoon("Arena", "A1", "HWA265")
+	// The feed is in order, so a gate that keeps this bay has the earlier booking too.
+	s.buyBay(s.putOnSale("Arena", 20*time.Minute, 3*time.Hour), "B3", "KLM481")
 	g.awaitSpaces(0, 1)
 	g.cut()
 	g.drive("in", "STRANGER7", "full")
@@ -71,21 +90,21 @@ func TestABookedCarEntersAFullOfflineGateAndPaysForItsOverstay(t *testing.T) {
 
 	g.crash()
 	time.Sleep(time.Until(end))
-	must(t, same("due for the overstay", g.drive("out", "KLM481", "unpaid").Due, fee))
-	g.awaitPage("/", "Bay B3, Arena", "booking ended at")
+	must(t, same("due for the overstay", g.drive("out", "HWA265", "unpaid").Due, fee))
+	g.awaitPage("/", "Bay A1, Arena", "booking ended at")
 	g.mend()
-	_, paid, err := s.PayOnPage(t.Context(), s.lot.Name(), "KLM481")
+	_, paid, err := s.PayOnPage(t.Context(), s.lot.Name(), "HWA265")
 	must(t, err)
 	must(t, same("asked on the pay page", int(paid), fee))
-	g.awaitCar("out", "KLM481", "paid")
-	s.awaitAgreement([]visit{{Plate: "KLM481", Exit: "paid", Paid: fee}, {Plate: "VISITOR1", Due: fee}}, g)
+	g.awaitCar("out", "HWA265", "paid")
+	s.awaitAgreement([]visit{{Plate: "HWA265", Exit: "paid", Paid: fee}, {Plate: "KLM481"}}, g)
 	g.wantPulses(2, 1)
 }
 
 func TestANewGateHonoursBookingsAndTheirCancelling(t *testing.T) {
 	t.Parallel()
 	s := startBoxOffice(t, "capacity = 3")
-	sale, _ := s.putOnSale("Arena", 20*time.Minute, 3*time.Hour)
+	sale := s.putOnSale("Arena", 20*time.Minute, 3*time.Hour)
 	s.buyBay(sale, "A1", "KLM481")
 	s.buyBay(sale, "A2", "HWA265")
 	cancelled := s.buyBay(sale, "A3", "ZTE907")
