@@ -180,6 +180,10 @@ func (t *tx) saveSlot(s bays.Slot) error {
 	if err := errors.Join(pricesErr, withdrawnErr, layoutErr); err != nil {
 		return err
 	}
+	// The change may give away the bays of holds that have lapsed, so no clock that is behind may see those stand again.
+	if err := t.exec(`UPDATE bookings SET state = 'lapsed' WHERE slot = $1 AND state = 'held' AND held_until <= $2`, s.ID.String(), nanos(t.now())); err != nil {
+		return err
+	}
 	return t.exec(`INSERT INTO slots VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT (id) DO UPDATE SET
 		zone_name = excluded.zone_name, name = excluded.name, starts = excluded.starts, ends = excluded.ends, cancelled_at = excluded.cancelled_at,
 		revision = excluded.revision, prices = excluded.prices, withdrawn = excluded.withdrawn, layout = excluded.layout`,

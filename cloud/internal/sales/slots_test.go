@@ -50,6 +50,20 @@ func TestOverlappingSlotsNeverSellOneBay(t *testing.T) {
 	})
 }
 
+func TestAClockThatIsSetBackRevivesNoHoldWhoseBayWentToAnotherSlot(t *testing.T) {
+	onEach(t, func(t *testing.T, s *shop) {
+		lapsed := s.hold("A1")
+		s.pass(holdFor)
+		layout, vans := bays.Grid(2, 4), match
+		layout.Rows[0].Cells[0].Kind, vans.Prices = bays.Large, bays.Prices{bays.Large: price}
+		s.draw(layout)
+		s.slot = got(s.Schedule(t.Context(), "arena", "east", vans))(t)
+		s.buy("A1")
+		s.pass(-time.Minute)
+		want(t, "the late payment", s.settle(noticeFor(lapsed)).Exception, orders.BaysGone)
+	})
+}
+
 func TestEditingALayoutDisturbsNoBooking(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
 		lapsed := s.hold("B2")

@@ -33,7 +33,8 @@ CREATE TABLE cancellations (
     author TEXT NOT NULL
 );
 
--- A booking that is 'held' has lapsed once held_until has passed. The order is empty for one that costs nothing.
+-- A booking that is 'held' has lapsed once held_until has passed, though only a change to its slot writes that down.
+-- The order is empty for one that costs nothing.
 CREATE TABLE bookings (
     id           TEXT PRIMARY KEY,
     slot         TEXT NOT NULL,
