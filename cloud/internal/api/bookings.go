@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -123,7 +125,12 @@ func writeDoorList(to io.Writer, layout bays.Layout, sold []bays.Booking, zone *
 	for bay := range layout.Bays() {
 		if row, isSold := rows[bay.Name]; isSold {
 			w.Row(row...)
+			delete(rows, bay.Name)
 		}
+	}
+	// After a restore, a slot can have sold bays that its layout lacks.
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		w.Row(rows[name]...)
 	}
 	return w.Flush()
 }
