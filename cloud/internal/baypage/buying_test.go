@@ -22,6 +22,16 @@ func TestEachLanguageHasEveryMessageThatIsUsedAndNoOther(t *testing.T) {
 	wordstest.Check(t, "kind_", "state_")
 }
 
+func TestTheListNamesNoPriceAtWhichNoBayIsLeft(t *testing.T) {
+	d := newVenue(t).driver()
+	d.open("/pay/central/bays").shows("From 0.00 CNY")
+	d.hold("A2")
+	d.pass(time.Second)
+	d.open("/pay/central/bays").shows("28 left From 20.00 CNY")
+	d.hold("A1")
+	d.open("/pay/central/bays").shows("27 left 20.00 CNY")
+}
+
 func TestADriverPicksHoldsPaysAndComesBack(t *testing.T) {
 	v := newVenue(t)
 	d := v.driver()
@@ -155,7 +165,7 @@ func TestAFullSlotSaysWhetherBaysMayComeBack(t *testing.T) {
 	v.driver().open(v.path).shows("The last bays are held")
 	held.pay()
 	v.pass(time.Second)
-	v.driver().open(v.path).shows("Sold out").open("/pay/central/bays").shows("Sold out 30.00 CNY ›")
+	v.driver().open(v.path).shows("Sold out").open("/pay/central/bays").shows("Sold out ›")
 }
 
 type brokenBank struct{ checkout.Pretend }

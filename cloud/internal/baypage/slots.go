@@ -1,12 +1,13 @@
 package baypage
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/phone"
+	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/web"
 )
 
@@ -40,11 +41,7 @@ func (v *visit) listSlots() error {
 	}
 	var view slotsView
 	for _, m := range open {
-		e := entry{heading: v.slotHeading(m.Slot), Path: v.slotPath(m.Slot.ID)}
-		prices := slices.Collect(maps.Values(m.Slot.Prices))
-		if e.Lead = v.price(slices.Min(prices), m.Slot.Currency); slices.Min(prices) < slices.Max(prices) {
-			e.Lead = v.Say("from_price", "Amount", m.Slot.Currency.Format(slices.Min(prices)))
-		}
+		e := entry{heading: v.slotHeading(m.Slot), Path: v.slotPath(m.Slot.ID), Lead: v.leadPrice(m)}
 		switch {
 		case m.Free > 0:
 			e.Detail = v.Say("bays_left", "Count", strconv.Itoa(m.Free))
@@ -63,4 +60,23 @@ func (v *visit) listSlots() error {
 		view.Mine = append(view.Mine, entry{v.bookingHeading(b), v.bookingPath(b.ID), v.list(b.Names()), v.Say("state_" + phone.Message(b.State))})
 	}
 	return phone.Render(v.Visit, http.StatusOK, "slots", view)
+}
+
+// leadPrice is that of the cheapest bay that can be had, or empty if none can.
+func (v *visit) leadPrice(m *bays.Map) string {
+	var prices []money.Amount
+	for r, row := range m.Slot.Layout.Rows {
+		for c, cell := range row.Cells {
+			if bays.Status(m.Rows[r][c]) == bays.BayFree && !slices.Contains(prices, m.Slot.Prices[cell.Kind]) {
+				prices = append(prices, m.Slot.Prices[cell.Kind])
+			}
+		}
+	}
+	switch len(prices) {
+	case 0:
+		return ""
+	case 1:
+		return v.price(prices[0], m.Slot.Currency)
+	}
+	return v.Say("from_price", "Amount", m.Slot.Currency.Format(slices.Min(prices)))
 }
