@@ -151,12 +151,15 @@ func TestBookingsAreFoundListedAndRefunded(t *testing.T) {
 	o.awaitJSON("GET /bookings/"+pair.ID, `"paid":2500,"refunding":0,"refunded":2500`)
 	must(t, contains("the refunds", get(t, o.Client, "/api/v1/refunds?lot=central"), `"booking":"`+pair.ID+`","plate":"KL1"`))
 
+	latest := o.ask("GET /payments?method=online&limit=2", "").wantJSON(`[{"booking":"`+banked.ID+`","plate":"KL3","reference":"notice:bank-`, single.ID)
+	o.ask("GET /payments?before="+decode[struct{ Next string }](t, latest.body).Next, "").wantJSON(`[{"booking":"`+pair.ID, `"amount":2500,"refunded":2500`)
+
 	o.ask("POST /slots/"+slot+"/cancel", "").wantJSON(`"state":"cancelled"`, `"sold":0`)
 	o.awaitJSON("GET /slots/"+slot, `"bookings":0,"paid":4500,"refunding":0,"refunded":3500,"refund_on_cancel":0,"refund_by_hand":0,"refund_owed":1000`)
 	must(t, same("refunds at the bank", len(o.bank.Refunds()), 3))
 	must(t, contains("the exceptions", get(t, o.Client, "/api/v1/exceptions?lot=central"), `"lot":"central","booking":"`+banked.ID+`","plate":"KL3"`))
 
-	for _, page := range []string{"exceptions", "refunds", "bookings?plate=KL1", "slots/" + slot} {
+	for _, page := range []string{"payments", "exceptions", "refunds", "bookings?plate=KL1", "slots/" + slot} {
 		must(t, contains(page, get(t, o.Client, "/console/lots/central/"+page), `href="/console/lots/central/bookings/`))
 	}
 	must(t, contains("the trail", get(t, o.Client, "/api/v1/audit"), "export-door-list", `"subject":"booking `+pair.ID, `"subject":"slot `+slot+`, zone east"`, `"subject":"zone east, revision 1"`))

@@ -200,4 +200,7 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.submit("#slot .notice a")
 	c.see("#exceptions", "KLN77", "The booking was cancelled")
 	c.photograph("console-booking-exception")
+	c.submit("a[href$='/payments']")
+	c.see("#payments", "BKL481", "Booking", "32.50 EUR")
+	c.checkSizes("console-booking-payments", phoneAndDesk)
 }

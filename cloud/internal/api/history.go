@@ -36,7 +36,7 @@ type StayHistory struct {
 	Lines      []tariff.Line     `json:"lines" nullable:"false" doc:"They add up to due. There are none where the stay cannot be priced here"`
 	Facts      []json.RawMessage `json:"facts" nullable:"false" doc:"As their writers recorded them, also those of kinds that this version does not know"`
 	Orders     []orders.Order    `json:"orders" nullable:"false"`
-	Payments   []StayPayment     `json:"payments" nullable:"false"`
+	Payments   []ListedPayment   `json:"payments" nullable:"false"`
 	Refunds    []orders.Refund   `json:"refunds" nullable:"false"`
 	Exceptions []ledger.Received `json:"exceptions" nullable:"false"`
 }

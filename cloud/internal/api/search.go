@@ -8,8 +8,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/plate"
@@ -81,10 +83,11 @@ type takingSearch struct {
 	Limit  int         `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }
 
-// StayPayment is a payment, and what has been given back of it.
-type StayPayment struct {
-	Stay      uuid.UUID      `json:"stay"`
-	Plate     plate.Plate    `json:"plate"`
+// ListedPayment is a payment, and what has been given back of it.
+type ListedPayment struct {
+	Stay      uuid.UUID      `json:"stay,omitzero"`
+	Booking   uuid.UUID      `json:"booking,omitzero" doc:"In place of stay, for the payment of a booking"`
+	Plate     plate.Plate    `json:"plate" doc:"That of the stay, or the first of the booking"`
 	Reference string         `json:"reference"`
 	Method    fact.Method    `json:"method"`
 	Amount    money.Amount   `json:"amount"`
@@ -94,14 +97,18 @@ type StayPayment struct {
 }
 
 // Left is what has not been given back.
-func (p StayPayment) Left() money.Amount { return p.Amount - p.Refunded }
+func (p ListedPayment) Left() money.Amount { return p.Amount - p.Refunded }
 
-func paymentOf(s stay.Stay, p stay.Payment) StayPayment {
-	return StayPayment{s.ID, s.Plate, p.Reference, p.Method, p.Amount, p.Amount - p.Kept(), cmp.Or(p.Currency, s.Currency), p.At}
+func paymentOf(s stay.Stay, p stay.Payment) ListedPayment {
+	return ListedPayment{s.ID, uuid.Nil, s.Plate, p.Reference, p.Method, p.Amount, p.Amount - p.Kept(), cmp.Or(p.Currency, s.Currency), p.At}
 }
 
-func paymentsOf(s stay.Stay) []StayPayment {
-	payments := make([]StayPayment, len(s.Payments))
+func paymentOfBooking(b *bays.Booking) ListedPayment {
+	return ListedPayment{uuid.Nil, b.ID, b.Bays[0].Plate, orders.Notice{ID: b.Payment}.Reference(), fact.Online, b.Paid, b.Refunded, b.Currency, b.ConfirmedAt}
+}
+
+func paymentsOf(s stay.Stay) []ListedPayment {
+	payments := make([]ListedPayment, len(s.Payments))
 	for i, p := range s.Payments {
 		payments[i] = paymentOf(s, p)
 	}
@@ -110,8 +117,8 @@ func paymentsOf(s stay.Stay) []StayPayment {
 
 // PaymentPage is a page of payments.
 type PaymentPage struct {
-	Payments []StayPayment `json:"payments" nullable:"false"`
-	Next     string        `json:"next,omitempty" doc:"Set while there are more"`
+	Payments []ListedPayment `json:"payments" nullable:"false"`
+	Next     string          `json:"next,omitempty" doc:"Set while there are more"`
 }
 
 func (a *API) listTakings(ctx context.Context, lot *policy.Policy, in *takingSearch) (*body[PaymentPage], error) {
@@ -121,9 +128,13 @@ func (a *API) listTakings(ctx context.Context, lot *policy.Policy, in *takingSea
 		return nil, f.err
 	}
 	found, next, err := a.Ledger.Takings(ctx, lot.ID, in.Method, stretch)
-	list := PaymentPage{make([]StayPayment, len(found)), next.String()}
+	list := PaymentPage{make([]ListedPayment, len(found)), next.String()}
 	for i, taking := range found {
-		list.Payments[i] = paymentOf(taking.Stay, taking.Payment)
+		if taking.Booking != nil {
+			list.Payments[i] = paymentOfBooking(taking.Booking)
+		} else {
+			list.Payments[i] = paymentOf(taking.Stay, taking.Payment)
+		}
 	}
 	return answer(list, err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/ids"
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -95,6 +96,9 @@ func (t *tx) recordSale(lot *heldLot, b bays.Booking, notice string) error {
 	err := t.exec(`UPDATE bookings SET state = 'confirmed', notice = $2, tax = $3, confirmed_at = $4 WHERE id = $1`, b.ID.String(), notice, int64(b.Tax), nanos(b.ConfirmedAt))
 	if err != nil {
 		return err
+	}
+	if notice != "" {
+		t.listPayment(lot, b.ConfirmedAt, b.ID, 0, fact.Online)
 	}
 	t.book(lot, books.OfBooking(b.ConfirmedAt, bays.Booking{}, b))
 	if err := t.tellWebhooks(events.OfBooking(b.ConfirmedAt, b)); err != nil {

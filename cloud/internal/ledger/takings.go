@@ -5,7 +5,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 )
@@ -21,36 +25,64 @@ func (t *tx) listPayments(lot *heldLot, before, after stay.Stay) {
 		t.queue(`DELETE FROM payments WHERE lot = $1 AND at = $2 AND stay = $3 AND n = $4`, lot.ID, nanos(was[n].At), id, n)
 	}
 	for n := same; n < len(is); n++ {
-		t.queue(`INSERT INTO payments VALUES ($1, $2, $3, $4, $5)`, lot.ID, nanos(is[n].At), id, n, label(string(is[n].Method)))
+		t.listPayment(lot, is[n].At, after.ID, n, is[n].Method)
 	}
 }
 
-// Taking is a payment, and the stay that it was for.
+// listPayment indexes payment n of a stay or a booking.
+func (t *tx) listPayment(lot *heldLot, at time.Time, of uuid.UUID, n int, method fact.Method) {
+	t.queue(`INSERT INTO payments VALUES ($1, $2, $3, $4, $5)`, lot.ID, nanos(at), of.String(), n, label(string(method)))
+}
+
+// Taking is a payment and the stay that it was for, or else a booking that was paid for.
 type Taking struct {
 	stay.Payment
-	Stay stay.Stay
+	Stay    stay.Stay
+	Booking *bays.Booking
 
 	place Cursor
 }
 
-// Takings returns a page of the payments of a lot's stays, by one method or, if that is empty, by any.
+// Takings returns a page of the payments of a lot's stays and bookings, by one method or, if that is empty, by any.
 func (l *Ledger) Takings(ctx context.Context, lot string, method fact.Method, page Stretch) (found []Taking, next Cursor, err error) {
 	end := page.end()
 	where := terms{}.and(`p.lot = ? AND p.at >= ? AND (p.at, p.stay, p.n) < (?, ?, ?)`, lot, nanos(page.From), end.at, end.stay, end.n)
 	if method != "" {
 		where = where.and(`p.method = ?`, string(method))
 	}
-	found, err = queryAll(ctx, l.db, scanTaking, fmt.Sprintf(`SELECT p.at, p.stay, p.n, s.folded FROM payments p JOIN stays s ON s.id = p.stay
+	found, err = queryAll(ctx, l.db, scanTaking, fmt.Sprintf(`SELECT p.at, p.stay, p.n, s.folded FROM payments p LEFT JOIN stays s ON s.id = p.stay
 		WHERE %s ORDER BY p.at DESC, p.stay DESC, p.n DESC LIMIT %d`, where, page.Limit+1), where.args...)
-	if len(found) > page.Limit {
-		return found[:page.Limit], found[page.Limit-1].place, err
+	if err != nil {
+		return nil, next, err
 	}
-	return found, next, err
+	if len(found) > page.Limit {
+		found, next = found[:page.Limit], found[page.Limit-1].place
+	}
+	return found, next, l.readBookingsOf(ctx, found)
+}
+
+// readBookingsOf fills in the takings that have no stay.
+func (l *Ledger) readBookingsOf(ctx context.Context, takings []Taking) error {
+	var wanted []any
+	byID := map[string]*Taking{}
+	for i, taking := range takings {
+		if taking.Stay.ID == uuid.Nil {
+			wanted, byID[taking.place.stay] = append(wanted, taking.place.stay), &takings[i]
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	found, err := queryBookings(ctx, l.db, l.now(), `SELECT * FROM bookings WHERE id IN (`+placeholders(0, len(wanted))+`)`, wanted...)
+	for i, b := range found {
+		byID[b.ID.String()].Booking = &found[i]
+	}
+	return err
 }
 
 func scanTaking(rows *sql.Rows) (t Taking, err error) {
 	var folded []byte
-	if err := rows.Scan(&t.place.at, &t.place.stay, &t.place.n, &folded); err != nil {
+	if err := rows.Scan(&t.place.at, &t.place.stay, &t.place.n, &folded); err != nil || folded == nil {
 		return t, err
 	}
 	if err := json.Unmarshal(folded, &t.Stay); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/sales"
+	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -205,5 +206,14 @@ func (m *market) checkMoney() {
 	want(t, "bought, refunded and listed", bought+refunded+listed, sent)
 	m.wantBooks(fmt.Sprintf("charged %d, paid %d, overpaid %d, refunded %d, tax %d", bought, sent-refunded, listed, refunded, bought/5))
 	want(t, "charged for bays", m.sums().BaysCharged, bought)
+	var taken money.Amount
+	takings, _, err := m.Ledger.Takings(t.Context(), "arena", fact.Online, ledger.Stretch{Limit: all.Limit})
+	must(t, err)
+	for _, taking := range takings {
+		if taking.Booking.State == bays.Confirmed {
+			taken += taking.Booking.Amount
+		}
+	}
+	want(t, "among the lot's payments", taken, bought)
 	want(t, "the passes", m.passes(), slices.Sorted(slices.Values(passes)))
 }

@@ -6,6 +6,7 @@ CREATE INDEX stays_without_entry_by_plate ON stays (lot, plate, began) WHERE sta
 CREATE INDEX stays_owing_by_time ON stays (lot, began, id, plate, owed) WHERE owed > 0;
 
 -- Where to find each payment, in order of time: it is the stay's nth. The rest is in the stay.
+-- A booking's payment has the booking's id as its stay.
 CREATE TABLE payments (
     lot    TEXT NOT NULL,
     at     BIGINT NOT NULL,
