@@ -3,9 +3,11 @@ package booth
 import (
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
+	"github.com/boomgate/boomgate/drivers"
 )
 
 func TestStaffSeeABookedCarsBay(t *testing.T) {
@@ -21,6 +23,10 @@ func TestStaffSeeABookedCarsBay(t *testing.T) {
 		screen.want(http.StatusOK, "GET /", "", "Bay B7, &lt;b&gt;Roof", "booking ended at 07:40", "5.00")
 		d.screen("Accept-Language", "zh").want(http.StatusOK, "GET /", "", "车位 B7", "预约已于 07:40 结束")
 		screen.want(http.StatusOK, "GET /api/v1/lanes", "", `"booking":{"standing":"ended","zone":`, `"bay":"B7"`)
+
+		d.entry.Read(drivers.Read{Text: "KLM48I", Confidence: 1})
+		synctest.Wait()
+		screen.want(http.StatusOK, "GET /", "", "Bay B7, Arena", "if this is KLM481")
 
 		time.Sleep(time.Minute)
 		d.park("KLM4B1")

@@ -39,6 +39,7 @@ type desk struct {
 	t       *testing.T
 	handler http.Handler
 	lot     atomic.Pointer[policy.Policy]
+	entry   drivers.CameraEvents
 	exit    drivers.CameraEvents
 	board   drivers.BoardEvents
 }
@@ -66,8 +67,7 @@ func atDesk(t *testing.T, gateKeys, lotKeys string, test func(*testing.T, *desk)
 		var running sync.WaitGroup
 		t.Cleanup(running.Wait)
 		running.Go(func() { lanes.Run(t.Context()) })
-		<-in
-		d.exit, d.board = <-out, <-board.Events
+		d.entry, d.exit, d.board = <-in, <-out, <-board.Events
 		test(t, d)
 	})
 }

@@ -41,6 +41,8 @@ func (b *Booth) viewRights(car lane.Car, f frame) (view rightsView) {
 	}
 	if car.Booking.Standing != "" {
 		view.Bay, view.Booking = f.bayWords(car.Booking), f.bookingWords(car)
+	} else if twin := car.Twin; twin.Plate != "" {
+		view.Bay, view.Booking = f.bayWords(twin.Booking), phrase{f.say("booking_of_twin", "Plate", string(twin.Plate)), wait}
 	}
 	if car.Pass == "" {
 		view.Twin = b.passTwin(car, f)

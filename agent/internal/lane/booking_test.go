@@ -70,11 +70,13 @@ func TestBookingsAtAFullLot(t *testing.T) {
 		"during a fire":              `book:A1 fire A+ read:A1 3s`,
 		"its pass's space is in use": `book:B2 pass:A1+B2 parked:A1 A+ read:B2 => entered pulse`,
 		"hard anti-passback":         `book:A1 pass:A1 parked:A1 A+ read:A1 => entered pulse`,
-		"a look-alike enters under its own plate, and is told no bay": `
+		"a look-alike enters under its own plate": `
 			book:KLM481 A+ read:KLM4B1//0.5 => entered pulse
 			booking =
+			twin = KLM481
 			read:KLM481//0.9 => corrected
-			booking = good`,
+			booking = good
+			twin =`,
 		"but not once the booked car is in": `book:KLM481 parked:KLM481 A+ read:KLM4B1 3s`,
 		"named by staff": `
 			book:KLM481 A+ read:ZTE907 name:KLM481 => entered pulse

@@ -32,7 +32,7 @@ func (s *step) enter() {
 		s.lift(verdict.HeldOpen, s.beginStay(latest))
 	case s.refuses(latest):
 		return
-	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit && !s.hasRoom():
+	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit && !s.Car.hasRoom():
 		s.Car.Verdict = verdict.Full
 		return
 	default:

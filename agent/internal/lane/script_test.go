@@ -26,7 +26,7 @@ import (
 //	through             the car on A drives over B and away
 //	other.EVENT         an event in the lane that shares the arm
 //
-// A line may instead check "stays PLATE = ...", "books PLATE = ...", "shows", "owes", "pass", "booking" or "troubles".
+// A line may instead check "stays PLATE = ...", "books PLATE = ...", "shows", "owes", "pass", "booking", "twin" or "troubles".
 type scenarios map[string]string
 
 // run plays each script in a new lane, after a first line that they share.
@@ -193,6 +193,8 @@ func (y *yard) inspect(subject []string) (got []string) {
 		got = append(got, string(y.Car.Pass))
 	case "booking":
 		got = append(got, string(y.Car.Booking.Standing))
+	case "twin":
+		got = append(got, string(y.Car.Twin.Plate))
 	case "troubles":
 		for field, stands := range reflect.ValueOf(y.Troubles).Fields() {
 			if stands.Bool() {

@@ -119,6 +119,8 @@ type Car struct {
 	Pass     verdict.Standing
 	DaysLeft int
 	Booking  verdict.Booking
+	// Twin is set at an entry, for a car with no good booking of its own.
+	Twin BookedTwin
 
 	arrived, lastSeen time.Duration
 	// queued says that the arming loop is held by the car ahead, which was let through.

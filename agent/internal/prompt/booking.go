@@ -16,6 +16,8 @@ func withBooking(p Prompt, s lane.State, zone *time.Location, w words) Prompt {
 	clock := func(t time.Time) string { return t.In(zone).Format("15:04") }
 	entry := s.Direction == config.Entry
 	switch {
+	case b.Standing == "" && car.Pass == "" && car.Twin.Plate != "" && car.Verdict.Opens():
+		p.Note = fmt.Sprintf(w.bayIfBooked, car.Twin.Booking.Bay)
 	case b.Standing == "", entry && !car.Verdict.Opens() && car.Verdict != verdict.Full:
 	case entry && b.Standing == verdict.PassGood:
 		if p.Note = shortened(b.Zone); p.Signal == Go {

@@ -49,6 +49,16 @@ func TestWhatABookedCarIsTold(t *testing.T) {
 	}
 }
 
+func TestACarThatLooksLikeABookedOneIsToldThatBayButNotThatPlate(t *testing.T) {
+	car := lane.Car{Verdict: verdict.Admitted, Twin: lane.BookedTwin{Plate: "KLM481", Booking: verdict.Booking{Standing: verdict.PassGood, Bay: "B7"}}}
+	state := lane.State{Direction: config.Entry, Shown: lane.Shown{Car: car}}
+	for language, want := range map[config.Language]string{config.English: "If booked: bay B7", config.Chinese: "如已预约 车位 B7"} {
+		if got := prompt.For(state, false, prompt.Lot{Language: language}).Speech(); !strings.HasSuffix(got, want) || strings.Contains(got, "KLM481") {
+			t.Errorf("got %q, want it to end in %q", got, want)
+		}
+	}
+}
+
 func TestALongZoneNameIsCutToFitTheDisplay(t *testing.T) {
 	for zone, want := range map[string]string{
 		"Stadium side, upper deck":  "Stadium side, upper deck",

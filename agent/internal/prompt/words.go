@@ -11,7 +11,7 @@ type words struct {
 	code, keepCode, blocked, passback       string
 	pass, passPartly                        string
 	passDaysLeft, passLastDay               string
-	bay, bayFrom, booked                    string
+	bay, bayFrom, bayIfBooked, booked       string
 	bookingFrom, bookingEnded               string
 	bookingCancelled                        string
 	passFails                               map[verdict.Standing]string
@@ -24,7 +24,7 @@ var english = words{
 	unread: "Plate not read", noEntry: "Entry not found", pressButton: "Press the button",
 	code: "Code %s", keepCode: "Note your code", blocked: "Not admitted", passback: "Already inside",
 	pass: "Pass holder", passPartly: "Pass covers part", passDaysLeft: "Pass: %d days left", passLastDay: "Pass: last day",
-	bay: "Bay %s", bayFrom: "Bay %s from %s", booked: "Booked bay",
+	bay: "Bay %s", bayFrom: "Bay %s from %s", bayIfBooked: "If booked: bay %s", booked: "Booked bay",
 	bookingFrom: "Booked from %s", bookingEnded: "Booking ended %s", bookingCancelled: "Booking cancelled",
 	passFails: map[verdict.Standing]string{
 		verdict.PassInUse: "Pass space in use", verdict.PassOffHours: "Outside pass hours",
@@ -39,7 +39,7 @@ var chinese = words{
 	unread: "未识别车牌", noEntry: "无入场记录", pressButton: "请按按钮",
 	code: "停车码 %s", keepCode: "请记住停车码", blocked: "不予放行", passback: "车辆已在场内",
 	pass: "固定车", passPartly: "部分时段需缴费", passDaysLeft: "有效期剩余 %d 天", passLastDay: "有效期最后一天",
-	bay: "车位 %s", bayFrom: "车位 %s %s 起可用", booked: "预约车",
+	bay: "车位 %s", bayFrom: "车位 %s %s 起可用", bayIfBooked: "如已预约 车位 %s", booked: "预约车",
 	bookingFrom: "预约 %s 起生效", bookingEnded: "预约 %s 已结束", bookingCancelled: "预约已取消",
 	passFails: map[verdict.Standing]string{
 		verdict.PassInUse: "固定车位已占用", verdict.PassOffHours: "不在有效时段",
