@@ -30,17 +30,27 @@ type market struct {
 	made      []bays.Booking
 	sent      map[string]money.Amount
 	confirmed map[uuid.UUID]bays.Booking
-	seen      map[string]int
+	cancelled []uuid.UUID
+	reached   *sync.Map
 }
 
 func TestNoBayIsSoldTwiceAndTheMoneyAddsUp(t *testing.T) {
 	t.Parallel()
+	// Who wins a race is not seeded, so only the runs together are sure to reach every outcome.
+	var reached sync.Map
+	t.Cleanup(func() {
+		for _, outcome := range []string{"held", "taken", "paid", "bays_gone", "booking_cancelled"} {
+			if _, found := reached.Load(outcome); !found {
+				t.Errorf("nothing came to %q", outcome)
+			}
+		}
+	})
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			onEach(t, func(t *testing.T, s *shop) {
+			onEach(t, func(_ *testing.T, s *shop) {
 				m := &market{
 					shop: s, other: s.replica(), dice: rand.New(rand.NewPCG(seed, 8)), slots: []uuid.UUID{s.slot.ID},
-					sent: map[string]money.Amount{}, confirmed: map[uuid.UUID]bays.Booking{}, seen: map[string]int{},
+					sent: map[string]money.Amount{}, confirmed: map[uuid.UUID]bays.Booking{}, reached: &reached,
 				}
 				for range 60 {
 					m.crowd()
@@ -49,11 +59,6 @@ func TestNoBayIsSoldTwiceAndTheMoneyAddsUp(t *testing.T) {
 				}
 				m.checkBays()
 				m.checkMoney()
-				for _, outcome := range []string{"held", "taken", "paid", "bays_gone"} {
-					if m.seen[outcome] == 0 {
-						t.Errorf("nothing came to %q: %v", outcome, m.seen)
-					}
-				}
 			})
 		})
 	}
@@ -61,10 +66,12 @@ func TestNoBayIsSoldTwiceAndTheMoneyAddsUp(t *testing.T) {
 
 func pick[T any](dice *rand.Rand, from []T) T { return from[dice.IntN(len(from))] }
 
+func (m *market) recent() []bays.Booking { return m.made[max(len(m.made)-12, 0):] }
+
 // crowd has several buyers act at once. The seed fixes what they try, and not who wins.
 func (m *market) crowd() {
 	var buyers sync.WaitGroup
-	made := slices.Clone(m.made[max(len(m.made)-12, 0):])
+	made := slices.Clone(m.recent())
 	for range 6 {
 		dice, at := rand.New(rand.NewPCG(m.dice.Uint64(), 0)), pick(m.dice, []*shop{m.shop, m.other})
 		buyers.Go(func() {
@@ -84,21 +91,31 @@ func (m *market) crowd() {
 }
 
 func (m *market) tryToHold(at *shop, dice *rand.Rand) {
-	var names []string
-	for _, n := range dice.Perm(8)[:1+dice.IntN(2)] {
-		names = append(names, fmt.Sprintf("%c%d", 'A'+n/4, 1+n%4))
+	slot, err := at.Slot(m.t.Context(), pick(dice, m.slots[max(len(m.slots)-3, 0):]))
+	if err != nil {
+		m.t.Error(err)
+		return
 	}
-	b, err := at.Hold(m.t.Context(), sales.Request{Slot: pick(dice, m.slots[max(len(m.slots)-2, 0):]), Picks: picks(names...), Client: fmt.Sprint(dice.IntN(3))})
+	// Most buyers want bays that the slot sells, whether or not those are free.
+	drawn, careless := slices.Collect(slot.Layout.Bays()), dice.IntN(8) == 0
+	var names []string
+	for _, n := range dice.Perm(len(drawn)) {
+		if careless || slot.Sells(drawn[n]) {
+			names = append(names, drawn[n].Name)
+		}
+	}
+	names = names[:min(len(names), 1+dice.IntN(2))]
+	b, err := at.Hold(m.t.Context(), sales.Request{Slot: slot.ID, Picks: picks(names...), Client: fmt.Sprint(dice.IntN(3))})
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch reason := bays.ReasonOf(err); {
 	case err == nil:
 		m.made = append(m.made, b)
-		m.seen["held"]++
+		m.reached.Store("held", true)
 	case reason == "":
 		m.t.Error(err)
 	default:
-		m.seen[string(reason)]++
+		m.reached.Store(string(reason), true)
 	}
 }
 
@@ -115,10 +132,10 @@ func (m *market) pay(at *shop, b bays.Booking, dice *rand.Rand) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.sent[n.ID] = n.Amount
-	m.seen[string(receipt.Exception)]++
+	m.reached.Store(string(receipt.Exception), true)
 	if receipt.Honoured {
 		m.confirmed[b.ID] = b
-		m.seen["paid"]++
+		m.reached.Store("paid", true)
 	}
 }
 
@@ -130,7 +147,8 @@ func (m *market) operate() {
 		m.pass(holdFor / 2)
 	case 4, 5:
 		if len(m.made) > 0 {
-			id := pick(dice, m.made).ID
+			id := pick(dice, m.recent()).ID
+			m.cancelled = append(m.cancelled, id)
 			_, err = m.CancelBooking(t.Context(), id)
 			delete(m.confirmed, id)
 		}
@@ -138,6 +156,7 @@ func (m *market) operate() {
 		layout := bays.Grid(2, 3+dice.IntN(2))
 		layout.Rows[dice.IntN(2)].Cells[dice.IntN(3)].Kind = bays.Large
 		m.draw(layout)
+		m.checkUndisturbed()
 	case 7, 8:
 		terms, start := match, match.Start.Add(time.Duration(dice.IntN(4))*2*time.Hour)
 		terms.Start, terms.End, terms.Prices = start, start.Add(4*time.Hour), bays.Prices{pick(dice, []bays.Kind{bays.Standard, bays.Large}): 700}
@@ -171,11 +190,24 @@ func (m *market) operate() {
 
 func (m *market) checkBays() {
 	for _, a := range m.confirmed {
+		if slices.Contains(m.cancelled, a.ID) {
+			m.t.Fatalf("a payment was honoured for a booking that had been cancelled: %+v", a)
+		}
 		for _, b := range m.confirmed {
 			shared := slices.ContainsFunc(a.Names(), func(name string) bool { return slices.Contains(b.Names(), name) })
 			if a.ID != b.ID && shared && a.Start.Before(b.End) && b.Start.Before(a.End) {
 				m.t.Fatalf("two buyers were told that they have one bay:\n%+v\n%+v", a, b)
 			}
+		}
+	}
+}
+
+func (m *market) checkUndisturbed() {
+	for _, b := range m.confirmed {
+		slot := got(m.Slot(m.t.Context(), b.Slot))(m.t)
+		for _, sold := range b.Bays {
+			drawn, _ := slot.Layout.Bay(sold.Bay)
+			want(m.t, "the kind of the sold bay "+sold.Bay, drawn.Kind, sold.Kind)
 		}
 	}
 }
