@@ -99,7 +99,7 @@ func TestTwoBuyersRaceForABayAndTheWinnerEntersAnOfflineGate(t *testing.T) {
 	loser.seeBay("B3", "sold")
 	first.wantQuietConsole()
 
-	g.awaitSpaces(0, 1)
+	g.awaitFull(1)
 	g.cut()
 	g.drive("in", plates[1-won], "full")
 	winner.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(g.URL+"/display/in"))

@@ -59,11 +59,11 @@ func (s *site) buyBay(sale rig.Sale, bay, plate string) (booking string) {
 	return booking
 }
 
-func (g *gate) awaitSpaces(free, booked int) {
+func (g *gate) awaitFull(booked int) {
 	g.t.Helper()
 	eventually(g.t, func() error {
 		status := g.status()
-		return same("free spaces and booked bays", []int{*status.Free, status.Booked}, []int{free, booked})
+		return same("free spaces and booked bays", []int{*status.Free, status.Booked}, []int{0, booked})
 	})
 }
 
@@ -81,7 +81,7 @@ func TestABookedCarEntersAFullOfflineGateAndAnotherPaysForItsOverstay(t *testing
 	end := s.buyEndingSoon("Arena", "A1", "HWA265")
 	// The feed is in order, so a gate that keeps this bay has the earlier booking too.
 	s.buyBay(s.putOnSale("Arena", 20*time.Minute, 3*time.Hour), "B3", "KLM481")
-	g.awaitSpaces(0, 1)
+	g.awaitFull(1)
 	g.cut()
 	g.drive("in", "STRANGER7", "full")
 	g.enter("KLM481")
@@ -109,16 +109,16 @@ func TestANewGateHonoursBookingsAndTheirCancelling(t *testing.T) {
 	s.buyBay(sale, "A2", "HWA265")
 	cancelled := s.buyBay(sale, "A3", "ZTE907")
 	g := s.startGate("north")
-	g.awaitSpaces(0, 3)
+	g.awaitFull(3)
 
 	g.enter("KLM481", "ZTE907")
-	g.awaitSpaces(0, 1)
+	g.awaitFull(1)
 	s.setRight(http.MethodPost, "/bookings/"+cancelled+"/cancel", "")
 	eventually(t, func() error { return same("due once it is cancelled", int(g.stays("ZTE907")[0].Due), fee) })
 	g.awaitSynced()
 	page := call(t, rig.Client{URL: s.URL}, http.MethodGet, "/pay/central/stay/"+g.stays("KLM481")[0].ID.String(), "")
 	must(t, contains("the pay page", page.want(http.StatusOK).body, "Covered by your booking"))
 	g.drive("out", "KLM481", "pass")
-	g.awaitSpaces(0, 2)
+	g.awaitFull(2)
 	s.awaitAgreement([]visit{{Plate: "KLM481", Exit: "pass"}, {Plate: "ZTE907", Due: fee}}, g)
 }
