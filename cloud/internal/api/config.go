@@ -23,7 +23,9 @@ func (a *API) configRoutes() {
 	put.MaxBodyBytes, preview.MaxBodyBytes = config.MaxFileSize+1, config.MaxFileSize+1
 	allow(a, access.Manager, put, a.putConfig)
 	allow(a, access.Manager, routine(preview), a.previewConfig)
-	allow(a, access.Manager, operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force, or an earlier one"), a.getConfig)
+	get := operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force, or an earlier one")
+	get.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/toml": {}}}}
+	allow(a, access.Manager, get, a.getConfig)
 	allow(a, access.Viewer, operation("list-lot-versions", "GET /lots/{lot}/config/versions", "List a lot's versions, and which gate runs which"), a.listVersions)
 	allow(a, access.Manager, operation("get-lot-version", "GET /lots/{lot}/config/versions/{version}", "Get a version, and what it changed"), a.getVersion)
 	allow(a, access.Manager, operation("roll-back-lot-config", "POST /lots/{lot}/config/rollback", "Put an earlier text in force under a new version"), a.rollBack)
