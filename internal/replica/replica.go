@@ -143,10 +143,10 @@ func (p *Peer) receiveFacts(ctx context.Context, batch wire.Facts) (Outcome, err
 }
 
 func (p *Peer) receiveUrgent(ctx context.Context, urgent wire.Urgent) (Outcome, error) {
-	if err := p.store.Accept(ctx, urgent.Records, nil); err != nil || urgent.Ticket == 0 {
+	if err := p.store.Accept(ctx, urgent.Records, nil); err != nil || urgent.Serial == 0 {
 		return Outcome{}, err
 	}
-	return Outcome{Send: []wire.Message{{Stored: &wire.Stored{Ticket: urgent.Ticket}}}}, nil
+	return Outcome{Send: []wire.Message{{Stored: &wire.Stored{Serial: urgent.Serial}}}}, nil
 }
 
 func (p *Peer) sayHave(ctx context.Context, out *Outcome, have wire.Have) (err error) {

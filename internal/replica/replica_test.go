@@ -82,8 +82,8 @@ func TestBatchesGrowWhileTheNeighbourKeepsUp(t *testing.T) {
 
 func TestUrgentFactsMoveNoPosition(t *testing.T) {
 	store := holding(0)
-	outcome := receive(t, replica.New(store), wire.Message{Urgent: &wire.Urgent{Ticket: 7, Records: []wire.Record{[]byte("1")}}})
-	if diff := cmp.Diff([]wire.Message{{Stored: &wire.Stored{Ticket: 7}}}, outcome.Send); diff != "" {
+	outcome := receive(t, replica.New(store), wire.Message{Urgent: &wire.Urgent{Serial: 7, Records: []wire.Record{[]byte("1")}}})
+	if diff := cmp.Diff([]wire.Message{{Stored: &wire.Stored{Serial: 7}}}, outcome.Send); diff != "" {
 		t.Error(diff)
 	}
 	if len(store.records) != 1 || store.received[0].N != 0 {
@@ -96,7 +96,7 @@ func TestNothingIsAcknowledgedBeforeItIsStored(t *testing.T) {
 	store.failure = errors.New("disk full")
 	records := []wire.Record{[]byte("1")}
 	for _, m := range []wire.Message{
-		{Urgent: &wire.Urgent{Ticket: 7, Records: records}},
+		{Urgent: &wire.Urgent{Serial: 7, Records: records}},
 		{Facts: &wire.Facts{To: wire.Position{N: 1}, Records: records}},
 	} {
 		if outcome, err := replica.New(store).Receive(t.Context(), m); !errors.Is(err, store.failure) || len(outcome.Send) > 0 {

@@ -65,14 +65,14 @@ type Facts struct {
 
 // Urgent carries facts ahead of the feed, and moves no position.
 type Urgent struct {
-	// Ticket, unless it is 0, asks for a [Stored] in return.
-	Ticket  uint64   `json:"ticket,omitempty"`
+	// Serial, unless it is 0, asks for a [Stored] in return.
+	Serial  uint64   `json:"serial,omitempty"`
 	Records []Record `json:"records"`
 }
 
 // Stored says that the facts of an [Urgent] are committed.
 type Stored struct {
-	Ticket uint64 `json:"ticket"`
+	Serial uint64 `json:"serial"`
 }
 
 // Encode returns the message as JSON. It fails only if a record is not JSON.

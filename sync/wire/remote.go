@@ -60,10 +60,10 @@ type Prepare struct {
 	Lane    string    `json:"lane"`
 }
 
-// Ready hands out the ticket that a [Command] needs. It is good for that command and lane alone, in this run of the gate.
+// Ready hands out the nonce that a [Command] needs. It is good for that command and lane alone, in this run of the gate.
 type Ready struct {
 	Command uuid.UUID `json:"command"`
-	Ticket  string    `json:"ticket"`
+	Nonce   string    `json:"nonce"`
 }
 
 // Action is what a command asks of a lane.
@@ -79,14 +79,14 @@ const (
 
 // Command is carried out at most once, and is answered with [Done] as often as it is repeated.
 type Command struct {
-	ID     uuid.UUID `json:"id"`
-	Ticket string    `json:"ticket"`
-	// WithinMS counts from when the gate made the ticket, so no two clocks need agree.
+	ID    uuid.UUID `json:"id"`
+	Nonce string    `json:"nonce"`
+	// WithinMS counts from when the gate made the nonce, so no two clocks need agree.
 	WithinMS int64  `json:"within_ms"`
 	Action   Action `json:"action"`
 	Author   string `json:"author"`
 	Reason   string `json:"reason,omitempty"`
-	// Turn is the one that the author saw. Without it, that of when the ticket was made holds.
+	// Turn is the one that the author saw. Without it, that of when the nonce was made holds.
 	Turn *uint64 `json:"turn,omitempty"`
 }
 
@@ -107,7 +107,7 @@ const (
 	Expired Outcome = "expired"
 	// Refused says that the gate has no such lane, or cannot do what was asked.
 	Refused Outcome = "refused"
-	// Unknown is the answer to a ticket that the gate does not know. An earlier run may have obeyed it.
+	// Unknown is the answer to a nonce that the gate does not know. An earlier run may have obeyed it.
 	Unknown Outcome = "unknown"
 )
 

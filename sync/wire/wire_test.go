@@ -17,8 +17,8 @@ func TestMessagesOnTheWire(t *testing.T) {
 	for text, message := range map[string]wire.Message{
 		`{"have":{"position":{"n":0},"ask":true}}`:                                      {Have: &wire.Have{Ask: true}},
 		`{"facts":{"answers":{"n":0},"to":` + at + `,"records":[{"z":"<&>","a":"京"}]}}`: {Facts: &wire.Facts{To: first, Records: records}},
-		`{"urgent":{"ticket":7,"records":[{"z":"<&>","a":"京"}]}}`:                       {Urgent: &wire.Urgent{Ticket: 7, Records: records}},
-		`{"stored":{"ticket":7}}`:                                                       {Stored: &wire.Stored{Ticket: 7}},
+		`{"urgent":{"serial":7,"records":[{"z":"<&>","a":"京"}]}}`:                       {Urgent: &wire.Urgent{Serial: 7, Records: records}},
+		`{"stored":{"serial":7}}`:                                                       {Stored: &wire.Stored{Serial: 7}},
 	} {
 		if encoded, err := message.Encode(); err != nil || strings.TrimSpace(string(encoded)) != text {
 			t.Errorf("encoded as %s, %v; want %s", encoded, err, text)

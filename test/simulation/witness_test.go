@@ -19,7 +19,7 @@ type witness struct {
 
 type receipt struct {
 	by *node
-	// of is a position or a ticket.
+	// of is a position or a serial.
 	of string
 }
 
@@ -35,10 +35,10 @@ type message struct {
 		Records []record
 	}
 	Urgent *struct {
-		Ticket  uint64
+		Serial  uint64
 		Records []record
 	}
-	Stored *struct{ Ticket uint64 }
+	Stored *struct{ Serial uint64 }
 }
 
 func messageIn(m link.Message) (decoded message) {
@@ -51,7 +51,7 @@ func (w *witness) received(n *node, raw link.Message) {
 	case m.Facts != nil && len(m.Facts.Records) > 0:
 		w.receipts[receipt{n, string(m.Facts.To)}] = m.Facts.Records
 	case m.Urgent != nil:
-		w.receipts[receipt{n, fmt.Sprint(m.Urgent.Ticket)}] = m.Urgent.Records
+		w.receipts[receipt{n, fmt.Sprint(m.Urgent.Serial)}] = m.Urgent.Records
 	}
 }
 
@@ -64,7 +64,7 @@ func (w *witness) vouchedBy(n *node, raw link.Message) (moment, []record) {
 	case m.Have != nil:
 		key.of = string(m.Have.Position)
 	case m.Stored != nil:
-		key.of = fmt.Sprint(m.Stored.Ticket)
+		key.of = fmt.Sprint(m.Stored.Serial)
 	}
 	facts := w.receipts[key]
 	delete(w.receipts, key)

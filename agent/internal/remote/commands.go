@@ -18,16 +18,16 @@ import (
 )
 
 const (
-	// maxLife is the longest that a ticket is good for, whatever its command says.
+	// maxLife is the longest that a nonce is good for, whatever its command says.
 	maxLife = 10 * time.Second
-	// remember is how long a ticket's outcome can be asked for again.
-	remember   = 10 * time.Minute
-	maxTickets = 1024
+	// remember is how long a nonce's outcome can be asked for again.
+	remember  = 10 * time.Minute
+	maxNonces = 1024
 )
 
-// ticket lets one command be obeyed once. It lives only in memory and is timed by the
+// nonce lets one command be obeyed once. It lives only in memory and is timed by the
 // monotonic clock, so neither a restart nor a wrong wall clock can make an old command good.
-type ticket struct {
+type nonce struct {
 	text, lane string
 	turn       uint64
 	made       time.Time
@@ -36,21 +36,21 @@ type ticket struct {
 }
 
 func (r *Remote) prepare(p wire.Prepare) wire.Message {
-	maps.DeleteFunc(r.tickets, func(_ uuid.UUID, t *ticket) bool { return time.Since(t.made) > remember })
-	t := r.tickets[p.Command]
+	maps.DeleteFunc(r.nonces, func(_ uuid.UUID, t *nonce) bool { return time.Since(t.made) > remember })
+	t := r.nonces[p.Command]
 	if t == nil {
 		lanes := r.lanes.Lanes()
 		i := slices.IndexFunc(lanes, func(s lane.State) bool { return s.ID == p.Lane })
 		switch {
 		case i < 0:
 			return refusal(p.Command, control.ErrNoLane.Error())
-		case len(r.tickets) >= maxTickets:
-			return refusal(p.Command, fmt.Sprintf("this gate has had %d commands in %v", maxTickets, remember))
+		case len(r.nonces) >= maxNonces:
+			return refusal(p.Command, fmt.Sprintf("this gate has had %d commands in %v", maxNonces, remember))
 		}
-		t = &ticket{text: rand.Text(), lane: p.Lane, turn: lanes[i].Turn, made: time.Now()}
-		r.tickets[p.Command] = t
+		t = &nonce{text: rand.Text(), lane: p.Lane, turn: lanes[i].Turn, made: time.Now()}
+		r.nonces[p.Command] = t
 	}
-	return wire.Message{Ready: &wire.Ready{Command: p.Command, Ticket: t.text}}
+	return wire.Message{Ready: &wire.Ready{Command: p.Command, Nonce: t.text}}
 }
 
 func refusal(command uuid.UUID, why string) wire.Message {
@@ -58,9 +58,9 @@ func refusal(command uuid.UUID, why string) wire.Message {
 }
 
 func (r *Remote) obey(ctx context.Context, c wire.Command) {
-	switch t := r.tickets[c.ID]; {
-	case t == nil || t.text != c.Ticket:
-		r.send(wire.Message{Done: &wire.Done{Command: c.ID, Outcome: wire.Unknown, Detail: "the gate does not know the command's ticket, and may have restarted"}})
+	switch t := r.nonces[c.ID]; {
+	case t == nil || t.text != c.Nonce:
+		r.send(wire.Message{Done: &wire.Done{Command: c.ID, Outcome: wire.Unknown, Detail: "the gate does not know the command's nonce, and may have restarted"}})
 	case !t.used:
 		t.used = true
 		r.working.Go(func() {
@@ -75,7 +75,7 @@ func (r *Remote) obey(ctx context.Context, c wire.Command) {
 	}
 }
 
-func (r *Remote) carryOut(ctx context.Context, c wire.Command, t *ticket) (outcome wire.Outcome, detail string) {
+func (r *Remote) carryOut(ctx context.Context, c wire.Command, t *nonce) (outcome wire.Outcome, detail string) {
 	// The deadline also holds while the command waits for a busy lane.
 	ctx, cancel := context.WithDeadline(ctx, t.made.Add(upTo(c.WithinMS, maxLife)))
 	defer cancel()

@@ -36,13 +36,13 @@ type Remote struct {
 	// These belong to Run's goroutine.
 	watchedUntil time.Time
 	reported     []wire.LiveLane
-	tickets      map[uuid.UUID]*ticket
+	nonces       map[uuid.UUID]*nonce
 	working      sync.WaitGroup
 }
 
 // New takes a send that never blocks, and is safe for concurrent use.
 func New(lanes *control.Control, send func(wire.Message)) *Remote {
-	return &Remote{lanes: lanes, send: send, firstTurn: 1 + rand.Uint64N(maxFirstTurn), tickets: map[uuid.UUID]*ticket{}}
+	return &Remote{lanes: lanes, send: send, firstTurn: 1 + rand.Uint64N(maxFirstTurn), nonces: map[uuid.UUID]*nonce{}}
 }
 
 // Run answers requests until ctx ends.

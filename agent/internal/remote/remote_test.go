@@ -79,8 +79,8 @@ func (g *gate) arrive(plate string, picture []byte) {
 
 func (g *gate) prepare() wire.Command {
 	id := ids.New()
-	ticket := g.ask(wire.Message{Prepare: &wire.Prepare{Command: id, Lane: "out"}}).Ready.Ticket
-	return wire.Command{ID: id, Ticket: ticket, WithinMS: 5000, Action: wire.Open, Author: "ann", Reason: "lost ticket"}
+	nonce := g.ask(wire.Message{Prepare: &wire.Prepare{Command: id, Lane: "out"}}).Ready.Nonce
+	return wire.Command{ID: id, Nonce: nonce, WithinMS: 5000, Action: wire.Open, Author: "ann", Reason: "lost ticket"}
 }
 
 func (g *gate) expect(c wire.Command, outcome wire.Outcome, pulses int32) {
@@ -113,7 +113,7 @@ func TestACommandIsRecordedAndThenRunsOnce(t *testing.T) {
 		g.arrive("B2", nil)
 		g.expect(c, wire.Opened, 1)
 
-		c.Ticket, c.Turn = g.ask(wire.Message{Prepare: &wire.Prepare{Command: c.ID, Lane: "out"}}).Ready.Ticket, new(g.exitLane().Turn)
+		c.Nonce, c.Turn = g.ask(wire.Message{Prepare: &wire.Prepare{Command: c.ID, Lane: "out"}}).Ready.Nonce, new(g.exitLane().Turn)
 		g.expect(c, wire.Opened, 1)
 		g.restart()
 		g.expect(c, wire.Unknown, 1)
@@ -130,7 +130,7 @@ func TestACommandThatIsNoLongerMeantMovesNothing(t *testing.T) {
 		"asking for a long life":   {func(_ *gate, c *wire.Command) { c.WithinMS = 1 << 62; time.Sleep(11 * time.Second) }, wire.Expired},
 		"the next car":             {func(g *gate, _ *wire.Command) { g.arrive("XYZ789", nil) }, wire.Stale},
 		"a restart":                {func(g *gate, _ *wire.Command) { g.restart() }, wire.Unknown},
-		"another's ticket":         {func(g *gate, c *wire.Command) { c.Ticket = g.prepare().Ticket }, wire.Unknown},
+		"another's nonce":          {func(g *gate, c *wire.Command) { c.Nonce = g.prepare().Nonce }, wire.Unknown},
 		"no author":                {func(_ *gate, c *wire.Command) { c.Author = "" }, wire.Refused},
 		"no reason":                {func(_ *gate, c *wire.Command) { c.Reason = " " }, wire.Refused},
 		"a later version's action": {func(_ *gate, c *wire.Command) { c.Action = "close" }, wire.Refused},

@@ -192,13 +192,13 @@ func TestAFlagShowsButIsNotAcknowledgedWhileTheDiskIsFull(t *testing.T) {
 	connected(t, true, func(t *testing.T, b *broker) {
 		car := gatetest.NewVisit("A1")
 		b.Journal.Keep(car.Entered(time.Now()))
-		flag := wire.Message{Urgent: &wire.Urgent{Ticket: 7, Records: []wire.Record{car.Paid(time.Now(), 500).Record()}}}
+		flag := wire.Message{Urgent: &wire.Urgent{Serial: 7, Records: []wire.Record{car.Paid(time.Now(), 500).Record()}}}
 		b.Spoil(func() error { return syscall.ENOSPC })
 		if answers := b.say(flag); len(answers) > 0 || b.Journal.Latest("A1").Paid != 500 {
 			t.Errorf("answered %+v, with the stay as %+v", answers, b.Journal.Latest("A1"))
 		}
 		b.Spoil(nil)
-		if answers := b.say(flag); len(answers) != 1 || answers[0].Stored.Ticket != 7 || b.Store.Tally().Head.N != 3 {
+		if answers := b.say(flag); len(answers) != 1 || answers[0].Stored.Serial != 7 || b.Store.Tally().Head.N != 3 {
 			t.Errorf("answered %+v, with %d facts stored", answers, b.Store.Tally().Head.N)
 		}
 	})

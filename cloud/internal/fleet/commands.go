@@ -36,7 +36,7 @@ func (f *Fleet) Command(ctx context.Context, c ledger.RemoteCommand, turn *uint6
 	return f.Ledger.Command(ctx, c.Lot, c.ID)
 }
 
-// carryOut asks for a ticket first. Until the command itself has been sent, it is certain that nothing moved.
+// carryOut asks for a nonce first. Until the command itself has been sent, it is certain that nothing moved.
 func (s *session) carryOut(c ledger.RemoteCommand, turn *uint64, began time.Time) wire.Done {
 	if !s.online() {
 		return wire.Done{Command: c.ID, Outcome: ledger.Offline}
@@ -56,8 +56,8 @@ func (s *session) carryOut(c ledger.RemoteCommand, turn *uint64, began time.Time
 		return wire.Done{Command: c.ID, Outcome: wire.Expired}
 	}
 
-	// The ticket was made before now, so the time left, counted from then, ends before the command expires.
-	command := wire.Command{ID: c.ID, Ticket: m.Ready.Ticket, WithinMS: left.Milliseconds(), Action: c.Action, Author: c.Author, Reason: c.Reason, Turn: turn}
+	// The nonce was made before now, so the time left, counted from then, ends before the command expires.
+	command := wire.Command{ID: c.ID, Nonce: m.Ready.Nonce, WithinMS: left.Milliseconds(), Action: c.Action, Author: c.Author, Reason: c.Reason, Turn: turn}
 	awaited, cancel := context.WithDeadline(s.alive, began.Add(ledger.CommandWait))
 	defer cancel()
 	if m, err = s.ask(awaited, wire.Message{Command: &command}, repeatCommandEvery, answers, func(m wire.Message) bool { return m.Done != nil }); err != nil {

@@ -133,16 +133,16 @@ func (f flag) submit() {
 
 // call returns once the gate says that it has committed the records.
 func (s *session) call(ctx context.Context, records []wire.Record) error {
-	ticket, answer := s.tickets.Add(1), wake.NewBell()
+	serial, answer := s.serials.Add(1), wake.NewBell()
 	s.callsMu.Lock()
-	s.calls[ticket] = answer
+	s.calls[serial] = answer
 	s.callsMu.Unlock()
 	defer func() {
 		s.callsMu.Lock()
 		defer s.callsMu.Unlock()
-		delete(s.calls, ticket)
+		delete(s.calls, serial)
 	}()
-	if err := s.send(wire.Message{Urgent: &wire.Urgent{Ticket: ticket, Records: records}}); err != nil {
+	if err := s.send(wire.Message{Urgent: &wire.Urgent{Serial: serial, Records: records}}); err != nil {
 		return err
 	}
 	select {
@@ -153,10 +153,10 @@ func (s *session) call(ctx context.Context, records []wire.Record) error {
 	}
 }
 
-func (s *session) answered(ticket uint64) {
+func (s *session) answered(serial uint64) {
 	s.callsMu.Lock()
 	defer s.callsMu.Unlock()
-	if answer := s.calls[ticket]; answer != nil {
+	if answer := s.calls[serial]; answer != nil {
 		answer.Ring()
 	}
 }

@@ -19,7 +19,7 @@ func TestOnlyABookingForTheComingHourGoesAheadOfTheFeed(t *testing.T) {
 		s.play(func(m wire.Message) {
 			if m.Urgent != nil {
 				hurried <- must(fact.Decode(m.Urgent.Records[0])).Personal.Plate
-				s.say(north, wire.Message{Stored: &wire.Stored{Ticket: m.Urgent.Ticket}})
+				s.say(north, wire.Message{Stored: &wire.Stored{Serial: m.Urgent.Serial}})
 			}
 		})
 		s.say(north, wire.Message{Have: &wire.Have{}})

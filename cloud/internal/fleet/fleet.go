@@ -49,7 +49,7 @@ type Fleet struct {
 	end         context.CancelFunc
 	flagSeconds prometheus.Histogram
 	sessions    sync.WaitGroup
-	tickets     atomic.Uint64
+	serials     atomic.Uint64
 	flags       chan flag
 	sets        chan revision.Proposal
 	// keptBytes is the size of the pictures in all galleries.
@@ -70,7 +70,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	}
 	f.alive, f.end = context.WithCancel(context.Background())
 	// An answer meant for an earlier run, or for another replica, must not pass for one to this. JSON is exact up to 2^53.
-	f.tickets.Store(rand.Uint64N(1 << 52))
+	f.serials.Store(rand.Uint64N(1 << 52))
 	f.measure()
 	f.hearOthers()
 	if _, err := f.reload(ctx); err != nil {
@@ -87,7 +87,7 @@ func (f *Fleet) Run(ctx context.Context) {
 	f.sessions.Go(func() { f.takeSets(ctx) })
 	clientID := "boomgate-cloud"
 	if f.cluster.Shared() {
-		clientID += ":" + strconv.FormatUint(f.tickets.Load(), 36)
+		clientID += ":" + strconv.FormatUint(f.serials.Load(), 36)
 		f.sessions.Go(func() { f.keepUp(ctx) })
 	}
 	f.Link.Run(ctx, link.Session{

@@ -21,12 +21,12 @@ func opening(gate ledger.Gate) ledger.RemoteCommand {
 
 func isCommand(m wire.Message) bool { return m.Command != nil }
 
-// handOutTickets has a gate answer what north is asked: with a ticket after a delay, and then as obey says.
-func (s *site) handOutTickets(by ledger.Gate, delay time.Duration, obey func(wire.Command)) {
+// handOutNonces has a gate answer what north is asked: with a nonce after a delay, and then as obey says.
+func (s *site) handOutNonces(by ledger.Gate, delay time.Duration, obey func(wire.Command)) {
 	s.play(func(m wire.Message) {
 		if m.Prepare != nil {
 			time.Sleep(delay)
-			s.say(by, wire.Message{Ready: &wire.Ready{Command: m.Prepare.Command, Ticket: "t"}})
+			s.say(by, wire.Message{Ready: &wire.Ready{Command: m.Prepare.Command, Nonce: "t"}})
 		} else if m.Command != nil {
 			obey(*m.Command)
 		}
@@ -41,7 +41,7 @@ func (s *site) outcome(c ledger.RemoteCommand) wire.Outcome {
 func TestACommandIsStoredFirstAndSentOnceForManyTaps(t *testing.T) {
 	run(t, func(t *testing.T, s *site) {
 		c := opening(north)
-		s.handOutTickets(north, 800*time.Millisecond, func(sent wire.Command) {
+		s.handOutNonces(north, 800*time.Millisecond, func(sent wire.Command) {
 			if stored, err := s.ledger.Command(t.Context(), c.Lot, c.ID); err != nil || stored.Outcome != ledger.Pending || sent.WithinMS != 4200 {
 				t.Errorf("%+v was sent while the ledger had %+v, %v", sent, stored, err)
 			}
@@ -70,12 +70,12 @@ func TestACommandIsStoredFirstAndSentOnceForManyTaps(t *testing.T) {
 	})
 }
 
-func TestACommandWithNoTicketInTimeIsNeverSent(t *testing.T) {
+func TestACommandWithNoNonceInTimeIsNeverSent(t *testing.T) {
 	run(t, func(t *testing.T, s *site) {
 		want(t, "at a gate that is away", must(s.Command(t.Context(), opening(south), nil)).Outcome, ledger.Offline)
-		s.handOutTickets(south, 0, func(wire.Command) {})
-		want(t, "with another gate's ticket", must(s.Command(t.Context(), opening(north), nil)).Outcome, wire.Expired)
-		s.handOutTickets(north, 6*time.Second, func(wire.Command) {})
+		s.handOutNonces(south, 0, func(wire.Command) {})
+		want(t, "with another gate's nonce", must(s.Command(t.Context(), opening(north), nil)).Outcome, wire.Expired)
+		s.handOutNonces(north, 6*time.Second, func(wire.Command) {})
 		want(t, "over a stalled link", must(s.Command(t.Context(), opening(north), nil)).Outcome, wire.Expired)
 		time.Sleep(time.Minute)
 		want(t, "commands sent", s.count(isCommand), 0)
@@ -86,7 +86,7 @@ func TestALostAnswerIsUnknownUntilItsOwnGateSaysMore(t *testing.T) {
 	run(t, func(t *testing.T, s *site) {
 		c := opening(north)
 		opened := wire.Message{Done: &wire.Done{Command: c.ID, Outcome: wire.Opened}}
-		s.handOutTickets(north, 0, func(wire.Command) { s.say(south, opened) })
+		s.handOutNonces(north, 0, func(wire.Command) { s.say(south, opened) })
 		want(t, "with only another gate's answer", must(s.Command(t.Context(), c, nil)).Outcome, wire.Unknown)
 
 		deliver := func(gate ledger.Gate) {

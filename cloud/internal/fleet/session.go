@@ -80,7 +80,7 @@ func (s *session) receive(payload []byte) {
 	s.heard()
 	switch {
 	case m.Stored != nil:
-		s.answered(m.Stored.Ticket)
+		s.answered(m.Stored.Serial)
 	case m.Live != nil:
 		s.watch.hear(m.Live.Lanes)
 		s.changed()

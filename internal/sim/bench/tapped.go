@@ -108,8 +108,8 @@ func (g *tappedGate) paidOnce(ctx context.Context) (n int, err error) {
 type tap struct {
 	link.Link
 	stored func(stay uuid.UUID)
-	// tickets maps a ticket to its stay.
-	tickets sync.Map
+	// serials maps a serial to its stay.
+	serials sync.Map
 }
 
 func (t *tap) Run(ctx context.Context, session link.Session) {
@@ -117,7 +117,7 @@ func (t *tap) Run(ctx context.Context, session link.Session) {
 	session.Receive = func(m link.Message) {
 		if decoded, _ := wire.Decode(m.Payload); decoded.Urgent != nil {
 			paid, _ := fact.Decode(decoded.Urgent.Records[0])
-			t.tickets.Store(decoded.Urgent.Ticket, paid.Stay)
+			t.serials.Store(decoded.Urgent.Serial, paid.Stay)
 		}
 		receive(m)
 	}
@@ -126,7 +126,7 @@ func (t *tap) Run(ctx context.Context, session link.Session) {
 
 func (t *tap) Send(m link.Message) {
 	if decoded, _ := wire.Decode(m.Payload); decoded.Stored != nil {
-		if stay, sent := t.tickets.Load(decoded.Stored.Ticket); sent {
+		if stay, sent := t.serials.Load(decoded.Stored.Serial); sent {
 			t.stored(stay.(uuid.UUID))
 		}
 	}

@@ -38,7 +38,7 @@ func (h *History) Plant(ctx context.Context, gateFile string) error {
 	}
 	session := <-pipe.session
 	for records := range slices.Chunk(h.records, plantAtOnce) {
-		payload, _ := wire.Message{Urgent: &wire.Urgent{Ticket: 1, Records: records}}.Encode() // The records were encoded here.
+		payload, _ := wire.Message{Urgent: &wire.Urgent{Serial: 1, Records: records}}.Encode() // The records were encoded here.
 		session.Receive(link.Message{Topic: wire.Down.Topic(settings.ID), Payload: payload})
 		select {
 		case <-pipe.stored:
