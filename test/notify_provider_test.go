@@ -46,7 +46,7 @@ func TestProvidersReportsMustBeSignedAndAboutItsOwnLot(t *testing.T) {
 	m := startMall(t, "")
 	must(t, m.SetUp(t.Context(), rig.Lot{}))
 	rival := decode[struct{ Secret signing.Secret }](t, call(t, m.Client, http.MethodPut, "/api/v1/providers/rival", fmt.Sprintf(`{"url":%q}`, m.url)).want(http.StatusOK).body).Secret
-	const entered = `{"type":"entered","lot":"acme-mall","visit":"v1","plate":"ab-123","at":"2026-03-01T08:00:00Z"}`
+	const entered = `{"type":"entered","lot":"acme-mall","provider_stay":"v1","plate":"ab-123","at":"2026-03-01T08:00:00Z"}`
 	post := func(id string, secret signing.Secret, edits ...string) answer {
 		request, err := secret.Post(t.Context(), m.URL+"/api/v1/providers/"+id+"/events", uuid.NewString(), []byte(strings.NewReplacer(edits...).Replace(entered)))
 		must(t, err)
@@ -56,7 +56,7 @@ func TestProvidersReportsMustBeSignedAndAboutItsOwnLot(t *testing.T) {
 	post("nobody", rival).wantProblem(http.StatusUnauthorized, "signature")
 	post("rival", rival).wantProblem(http.StatusUnprocessableEntity, "not a lot of provider")
 	for _, edit := range [][3]string{
-		{"acme-mall", "central", "not a lot of provider"}, {"entered", "paid", "type"}, {"v1", "", "visit"},
+		{"acme-mall", "central", "not a lot of provider"}, {"entered", "paid", "type"}, {"v1", "", "provider_stay"},
 		{"ab-123", "--", "plate"}, {`"at"`, `"when"`, "time"}, {"}", "", "JSON"},
 	} {
 		post("acme", m.fake.Secret, edit[0], edit[1]).wantProblem(http.StatusUnprocessableEntity, edit[2])

@@ -108,7 +108,7 @@ type ProviderNotice struct {
 	Order      string         `json:"order"`
 	TheirOrder string         `json:"provider_order"`
 	Lot        string         `json:"lot"`
-	Visit      string         `json:"visit"`
+	Visit      string         `json:"provider_stay"`
 	Amount     money.Amount   `json:"amount"`
 	Currency   money.Currency `json:"currency"`
 	PaidAt     time.Time      `json:"paid_at"`

@@ -52,7 +52,7 @@ func (p *Providers) Close() { p.transport.CloseIdleConnections() }
 // question is the body of every call. The quote leaves out what follows Plate.
 type question struct {
 	Lot       string         `json:"lot"`
-	Visit     string         `json:"visit"`
+	Visit     string         `json:"provider_stay"`
 	Plate     plate.Plate    `json:"plate"`
 	Order     string         `json:"order,omitempty"`
 	Amount    money.Amount   `json:"amount,omitempty"`

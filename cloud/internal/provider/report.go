@@ -24,7 +24,7 @@ var ErrBadReport = errors.New("the event is refused")
 type Report struct {
 	Type  fact.Kind `json:"type" enum:"entered,waiting,exited"`
 	Lot   string    `json:"lot"`
-	Visit string    `json:"visit" doc:"The provider's id for the stay, unique within the lot"`
+	Visit string    `json:"provider_stay" doc:"The provider's id for the stay, unique within the lot"`
 	Plate string    `json:"plate"`
 	At    time.Time `json:"at"`
 	Lane  string    `json:"lane,omitempty"`
@@ -58,7 +58,7 @@ func (p *Providers) Take(ctx context.Context, provider string, body []byte) (uui
 
 // fact derives its ids from the report, so that a repeat is the same fact.
 func (r Report) fact(lot *policy.Policy) (fact.Fact, error) {
-	if err := orders.CheckName("visit", r.Visit); err != nil {
+	if err := orders.CheckName("provider_stay", r.Visit); err != nil {
 		return fact.Fact{}, err
 	}
 	if r.Lane != "" {

@@ -72,7 +72,7 @@ type Entered struct {
 	Imported bool `json:"imported,omitempty"`
 	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.
 	Provider string `json:"provider,omitempty"`
-	Visit    string `json:"visit,omitempty"`
+	Visit    string `json:"provider_stay,omitempty"`
 }
 
 // Waiting says that a car stands at an exit and owes money. It freezes the fee.

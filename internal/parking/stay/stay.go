@@ -38,7 +38,7 @@ type Stay struct {
 	Replaces   uuid.UUID     `json:"replaces,omitzero"`
 	Flat       *money.Amount `json:"flat,omitempty"`
 	Provider   string        `json:"provider,omitempty"`
-	Visit      string        `json:"visit,omitempty"`
+	Visit      string        `json:"provider_stay,omitempty"`
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Order is the entry's too, and Retimed says how far the times here differ from those first recorded.
 	Order   time.Time `json:"order,omitzero"`

@@ -139,7 +139,7 @@ func (p *Provider) Report(ctx context.Context, event Event, plate string) (uuid.
 	cloud := p.cloud
 	p.mu.Unlock()
 	body, err := json.Marshal(map[string]string{
-		"type": string(event), "lot": p.Lot, "visit": plate, "plate": plate, "at": time.Now().Format(time.RFC3339Nano),
+		"type": string(event), "lot": p.Lot, "provider_stay": plate, "plate": plate, "at": time.Now().Format(time.RFC3339Nano),
 	})
 	if err != nil {
 		return uuid.Nil, err

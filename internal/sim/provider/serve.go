@@ -18,7 +18,7 @@ const maxRequest = 64 << 10
 // request holds the fields of all the cloud's calls.
 type request struct {
 	ID            string       `json:"id"`
-	Visit         string       `json:"visit"`
+	Visit         string       `json:"provider_stay"`
 	Order         string       `json:"order"`
 	ProviderOrder string       `json:"provider_order"`
 	Amount        money.Amount `json:"amount"`
