@@ -41,13 +41,13 @@ func (c *cloud) paymentSystem(ctx context.Context) (checkout.System, error) {
 		c.alarms.Raise(alarm.Alarm{Code: alarm.TestCheckout, Severity: alarm.Warning, Text: text})
 	}
 	switch settings := c.Cloud.Checkout; settings.Driver {
-	case config.StripeCheckout:
+	case config.CheckoutStripe:
 		system, err := stripe.New(settings)
 		if err == nil && !system.Live() {
 			warn("Stripe's key is a test key: stays are marked paid, and no money is taken.")
 		}
 		return system, err
-	case config.PlatformCheckout:
+	case config.CheckoutPlatform:
 		return platform.New(settings)
 	default:
 		if err := c.checkHarmless(ctx); err != nil {
@@ -60,7 +60,7 @@ func (c *cloud) paymentSystem(ctx context.Context) (checkout.System, error) {
 
 // checkHarmless keeps the test checkout from other computers, and from a ledger that is in real use.
 func (c *cloud) checkHarmless(ctx context.Context) error {
-	if settings := c.Cloud.Checkout; settings.Driver != config.TestCheckout || !settings.TakesNoMoney {
+	if settings := c.Cloud.Checkout; settings.Driver != config.CheckoutTest || !settings.TakesNoMoney {
 		return errors.New(`it needs both driver = "test" and takes_no_money = true`)
 	}
 	for _, address := range []string{c.Cloud.Listen, c.Cloud.PayPage.Listen} {
@@ -68,7 +68,7 @@ func (c *cloud) checkHarmless(ctx context.Context) error {
 			return fmt.Errorf("it runs only on loopback addresses, and %s is not one", address)
 		}
 	}
-	other, err := c.api.Ledger.OtherDriver(ctx, string(config.TestCheckout))
+	other, err := c.api.Ledger.OtherDriver(ctx, string(config.CheckoutTest))
 	switch {
 	case err != nil:
 		return fmt.Errorf("it does not run on a ledger that cannot be read: %w", err)

@@ -32,10 +32,10 @@ type CheckoutDriver string
 
 // The drivers.
 const (
-	StripeCheckout   CheckoutDriver = "stripe"
-	PlatformCheckout CheckoutDriver = "platform"
-	// TestCheckout marks an order paid at the press of a button.
-	TestCheckout CheckoutDriver = "test"
+	CheckoutStripe   CheckoutDriver = "stripe"
+	CheckoutPlatform CheckoutDriver = "platform"
+	// CheckoutTest marks an order paid at the press of a button.
+	CheckoutTest CheckoutDriver = "test"
 )
 
 // slowMethods take days to say whether they have paid, which no car can wait for.
@@ -49,21 +49,21 @@ var methodPattern = regexp.MustCompile(`^[a-z0-9_]{1,64}$`)
 func (c *Checkout) check(r *report, at key) {
 	var takes []string
 	switch c.Driver {
-	case StripeCheckout:
+	case CheckoutStripe:
 		takes = []string{"url", "secret_file", "webhook_secret_file", "methods", "minimum"}
 		c.checkStripe(r, at)
-	case PlatformCheckout:
+	case CheckoutPlatform:
 		takes = []string{"url", "secret_file", "minimum"}
 		checkPaymentURL(r, at.dot("url"), c.URL)
 		r.requiredPath(at.dot("secret_file"), &c.SecretFile)
-	case TestCheckout:
+	case CheckoutTest:
 		takes = []string{"takes_no_money", "minimum"}
 		if !c.TakesNoMoney {
 			r.add(at.dot("takes_no_money"), "must be true with the test driver, which lets anyone mark a stay paid for nothing")
 		}
 	default:
 		if c.Driver != "" || c.URL+c.SecretFile+c.WebhookSecretFile != "" || c.TakesNoMoney || len(c.Methods)+len(c.Minimum) > 0 {
-			oneOf(r, at.dot("driver"), c.Driver, StripeCheckout, PlatformCheckout, TestCheckout)
+			oneOf(r, at.dot("driver"), c.Driver, CheckoutStripe, CheckoutPlatform, CheckoutTest)
 		}
 		return
 	}

@@ -72,10 +72,10 @@ type OfflinePolicy string
 
 // The offline policies.
 const (
-	// Release opens after Lot.ReleaseAfter and records a debt.
-	Release OfflinePolicy = "release"
-	// Hold waits for staff.
-	Hold OfflinePolicy = "hold"
+	// OfflineRelease opens after Lot.ReleaseAfter and records a debt.
+	OfflineRelease OfflinePolicy = "release"
+	// OfflineHold waits for staff.
+	OfflineHold OfflinePolicy = "hold"
 )
 
 // Language is a language that drivers can be addressed in.
@@ -103,11 +103,11 @@ func ParseLot(name string, data []byte) (*Lot, error) {
 
 func (l *Lot) setDefaults() {
 	l.LeaveWithin = 15 * time.Minute
-	l.WhenOffline = Release
+	l.WhenOffline = OfflineRelease
 	l.ReleaseAfter = 20 * time.Second
 	l.StaleAfter = 14 * 24 * time.Hour
 	l.Language = English
-	l.Passback = SoftPassback
+	l.Passback = PassbackSoft
 	l.setRemedyDefaults()
 	l.Bays.setDefaults()
 }
@@ -127,7 +127,7 @@ func (l *Lot) check(r *report) {
 		r.add("time_zone", `%.70q is not an IANA time zone, such as "Asia/Shanghai"`, l.TimeZone)
 	}
 	between(r, "leave_within", l.LeaveWithin, time.Second, 24*time.Hour)
-	oneOf(r, "when_offline", l.WhenOffline, Release, Hold)
+	oneOf(r, "when_offline", l.WhenOffline, OfflineRelease, OfflineHold)
 	between(r, "release_after", l.ReleaseAfter, 0, 5*time.Minute)
 	l.checkOptionalPrice(r, "release_up_to", l.ReleaseUpTo)
 	l.checkOptionalPrice(r, "flat_fee", l.FlatFee)

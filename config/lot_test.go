@@ -25,7 +25,7 @@ steps = [{ every = "1h", price = "5.00" }]
 func TestALotFileAndItsDefaults(t *testing.T) {
 	want := &config.Lot{
 		ID: "central", Name: "central", Version: 1, Currency: "CNY", TimeZone: "Asia/Shanghai",
-		LeaveWithin: 15 * time.Minute, WhenOffline: config.Release, ReleaseAfter: 20 * time.Second,
+		LeaveWithin: 15 * time.Minute, WhenOffline: config.OfflineRelease, ReleaseAfter: 20 * time.Second,
 		Remedies:   config.Remedies{WhenNoEntry: "staff", WhenUnreadable: "staff", WhenAmbiguous: "staff", WhenFull: "refuse"},
 		Unattended: config.Remedies{WhenNoEntry: "release", WhenUnreadable: "release", WhenAmbiguous: "release", WhenFull: "refuse"},
 		Attended:   []config.Hours{"00:00-24:00"}, StaffWait: 5 * time.Minute, StaleAfter: 14 * 24 * time.Hour, Language: "en", Passback: "soft",

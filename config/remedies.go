@@ -12,43 +12,43 @@ type Remedy string
 
 // The remedies. Each key of [Remedies] says which it takes.
 const (
-	// CallStaff keeps the car waiting for a person.
-	CallStaff Remedy = "staff"
-	// ChargeFlatFee asks for Lot.FlatFee.
-	ChargeFlatFee Remedy = "flat_fee"
-	// LetGo opens without charge.
-	LetGo Remedy = "release"
-	// TakeCheapest takes the car for whichever of the likeliest owes least.
-	TakeCheapest Remedy = "cheapest"
-	// Refuse keeps a car out until there is a space, and Admit lets it in all the same.
-	Refuse Remedy = "refuse"
-	Admit  Remedy = "admit"
+	// RemedyStaff keeps the car waiting for a person.
+	RemedyStaff Remedy = "staff"
+	// RemedyFlatFee asks for Lot.FlatFee.
+	RemedyFlatFee Remedy = "flat_fee"
+	// RemedyRelease opens without charge.
+	RemedyRelease Remedy = "release"
+	// RemedyCheapest takes the car for whichever of the likeliest owes least.
+	RemedyCheapest Remedy = "cheapest"
+	// RemedyRefuse keeps a car out until there is a space, and RemedyAdmit lets it in all the same.
+	RemedyRefuse Remedy = "refuse"
+	RemedyAdmit  Remedy = "admit"
 )
 
 // Remedies says what happens to each kind of car that cannot simply be let through.
 type Remedies struct {
-	// WhenNoEntry and WhenUnreadable are CallStaff, ChargeFlatFee or LetGo. At an
+	// WhenNoEntry and WhenUnreadable are RemedyStaff, RemedyFlatFee or RemedyRelease. At an
 	// entry, either of the last two admits an unreadable car under a stay code.
 	WhenNoEntry    Remedy `toml:"when_no_entry"`
 	WhenUnreadable Remedy `toml:"when_unreadable"`
-	// WhenAmbiguous is one of those, or TakeCheapest.
+	// WhenAmbiguous is one of those, or RemedyCheapest.
 	WhenAmbiguous Remedy `toml:"when_ambiguous"`
-	// WhenFull is Refuse or Admit.
+	// WhenFull is RemedyRefuse or RemedyAdmit.
 	WhenFull Remedy `toml:"when_full"`
 }
 
 const maxListed = 100
 
 func (l *Lot) setRemedyDefaults() {
-	l.Remedies = Remedies{WhenNoEntry: CallStaff, WhenUnreadable: CallStaff, WhenAmbiguous: CallStaff, WhenFull: Refuse}
+	l.Remedies = Remedies{WhenNoEntry: RemedyStaff, WhenUnreadable: RemedyStaff, WhenAmbiguous: RemedyStaff, WhenFull: RemedyRefuse}
 	l.Attended = []Hours{"00:00-24:00"}
 	l.StaffWait = 5 * time.Minute
 }
 
 // unattended keeps a remedy that needs nobody, and lets go where staff would be needed.
 func unattended(given, attended Remedy) Remedy {
-	if attended == CallStaff {
-		attended = LetGo
+	if attended == RemedyStaff {
+		attended = RemedyRelease
 	}
 	return cmp.Or(given, attended)
 }
@@ -90,12 +90,12 @@ func (l *Lot) checkRemedySet(r *report, at key, set Remedies) {
 		if r.has(at.dot(name)) {
 			oneOf(r, at.dot(name), remedy, choices...)
 		}
-		if remedy == ChargeFlatFee && !r.has("flat_fee") {
+		if remedy == RemedyFlatFee && !r.has("flat_fee") {
 			r.add("flat_fee", "is required, since %s is %q", at.dot(name), remedy)
 		}
 	}
-	check("when_no_entry", set.WhenNoEntry, CallStaff, ChargeFlatFee, LetGo)
-	check("when_unreadable", set.WhenUnreadable, CallStaff, ChargeFlatFee, LetGo)
-	check("when_ambiguous", set.WhenAmbiguous, CallStaff, TakeCheapest, ChargeFlatFee, LetGo)
-	check("when_full", set.WhenFull, Refuse, Admit)
+	check("when_no_entry", set.WhenNoEntry, RemedyStaff, RemedyFlatFee, RemedyRelease)
+	check("when_unreadable", set.WhenUnreadable, RemedyStaff, RemedyFlatFee, RemedyRelease)
+	check("when_ambiguous", set.WhenAmbiguous, RemedyStaff, RemedyCheapest, RemedyFlatFee, RemedyRelease)
+	check("when_full", set.WhenFull, RemedyRefuse, RemedyAdmit)
 }

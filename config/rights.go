@@ -12,10 +12,10 @@ type Passback string
 
 // The kinds of anti-passback.
 const (
-	// SoftPassback admits it, and ends its old stay as a missed exit.
-	SoftPassback Passback = "soft"
-	// HardPassback keeps it waiting for staff, or for the pass to be reset.
-	HardPassback Passback = "hard"
+	// PassbackSoft admits it, and ends its old stay as a missed exit.
+	PassbackSoft Passback = "soft"
+	// PassbackHard keeps it waiting for staff, or for the pass to be reset.
+	PassbackHard Passback = "hard"
 )
 
 // Validation is a discount that a shop may give its customers. It has one of Time, Percent and Amount.
@@ -37,8 +37,8 @@ type QuotaPeriod string
 
 // The periods.
 const (
-	Daily   QuotaPeriod = "day"
-	Monthly QuotaPeriod = "month"
+	QuotaDaily   QuotaPeriod = "day"
+	QuotaMonthly QuotaPeriod = "month"
 )
 
 // MaxValidation is the most time that one validation may give.
@@ -46,10 +46,10 @@ const MaxValidation = maxPeriod
 
 const maxValidations, maxReceiptLines, maxPayURL = 200, 8, 200
 
-func (v *Validation) setDefaults() { v.Per = Monthly }
+func (v *Validation) setDefaults() { v.Per = QuotaMonthly }
 
 func (l *Lot) checkRights(r *report) {
-	oneOf(r, "passback", l.Passback, SoftPassback, HardPassback)
+	oneOf(r, "passback", l.Passback, PassbackSoft, PassbackHard)
 	if len(l.Validations) > maxValidations {
 		r.add("validation", "is over the limit of %d items", maxValidations)
 	}
@@ -66,7 +66,7 @@ func (l *Lot) checkRights(r *report) {
 		}
 		checkName(r, at.dot("name"), v.Name)
 		between(r, at.dot("quota"), v.Quota, 0, 1_000_000)
-		oneOf(r, at.dot("per"), v.Per, Daily, Monthly)
+		oneOf(r, at.dot("per"), v.Per, QuotaDaily, QuotaMonthly)
 		l.checkDiscount(r, at, *v)
 	}
 }

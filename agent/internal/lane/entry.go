@@ -32,7 +32,7 @@ func (s *step) enter() {
 		s.lift(verdict.HeldOpen, s.beginStay(latest))
 	case s.refuses(latest):
 		return
-	case s.Full && !inside(latest) && s.remedies().WhenFull != config.Admit && !s.Car.hasRoom():
+	case s.Full && !inside(latest) && s.remedies().WhenFull != config.RemedyAdmit && !s.Car.hasRoom():
 		s.Car.Verdict = verdict.Full
 		return
 	default:
@@ -45,7 +45,7 @@ func (s *step) enter() {
 func (s *step) lookAtEntry() {
 	switch s.Car.Verdict {
 	case verdict.Unread:
-		if s.unreadableRemedy() != config.CallStaff {
+		if s.unreadableRemedy() != config.RemedyStaff {
 			s.enter()
 		}
 	case verdict.Full, verdict.Closed, verdict.Blocked, verdict.Passback:

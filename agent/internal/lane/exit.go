@@ -138,7 +138,7 @@ func (s *step) judge(found *stay.Stay) {
 		s.leave(found, fact.ReasonPass, verdict.Pass, "")
 	case s.Fire && atArm && !car.doubtful:
 		s.leave(found, fact.ReasonFire, verdict.Evacuated, "")
-	case s.Holding && atArm && !car.doubtful && (car.Plate != "" || s.unreadableRemedy() != config.CallStaff):
+	case s.Holding && atArm && !car.doubtful && (car.Plate != "" || s.unreadableRemedy() != config.RemedyStaff):
 		s.by = s.Hold.By
 		s.leave(found, fact.ReasonHeld, verdict.HeldOpen, "")
 	case s.mayRelease() && min(s.OfflineFor, s.Uptime-car.arrived) >= s.Policy.Release.After:
@@ -171,12 +171,12 @@ func (s *step) remedy(found *stay.Stay) {
 	default:
 	}
 	switch {
-	case remedy == config.LetGo, remedy == config.ChargeFlatFee && found != nil:
+	case remedy == config.RemedyRelease, remedy == config.RemedyFlatFee && found != nil:
 		s.leave(found, reason, verdict.LetGo, "")
-	case remedy == config.TakeCheapest:
+	case remedy == config.RemedyCheapest:
 		s.takeCheapest()
 	// Offline, it may have entered by another gate and paid, so it is released instead.
-	case remedy == config.ChargeFlatFee && !s.mayRelease():
+	case remedy == config.RemedyFlatFee && !s.mayRelease():
 		s.chargeFlatFee()
 	}
 }

@@ -47,7 +47,7 @@ func (s *step) refuses(latest *stay.Stay) bool {
 // passesBack spares a stale stay, which is taken everywhere else for a missed exit, and a car that has paid for a bay.
 func (s *step) passesBack(latest *stay.Stay) bool {
 	holds := s.Car.Pass == verdict.PassGood || s.Car.Pass == verdict.PassInUse
-	return s.Policy.Passback == config.HardPassback && holds && !s.Car.booked() && inside(latest) && !latest.Began().Before(s.Policy.FreshSince(s.Now))
+	return s.Policy.Passback == config.PassbackHard && holds && !s.Car.booked() && inside(latest) && !latest.Began().Before(s.Policy.FreshSince(s.Now))
 }
 
 func (c Car) refused() bool { return c.Verdict == verdict.Blocked || c.Verdict == verdict.Passback }

@@ -135,12 +135,12 @@ func (s *step) remedies() config.Remedies {
 func (s *step) unreadableRemedy() config.Remedy {
 	present := s.Arming == Occupied || s.Arming == NoLoop && s.Uptime-s.Car.lastSeen < 2*readWithin
 	if !present || s.Car.doubtful || s.Uptime-s.Car.arrived < readWithin {
-		return config.CallStaff
+		return config.RemedyStaff
 	}
 	if s.Holding {
-		return config.LetGo
+		return config.RemedyRelease
 	}
-	return cmp.Or(s.remedies().WhenUnreadable, config.CallStaff)
+	return cmp.Or(s.remedies().WhenUnreadable, config.RemedyStaff)
 }
 
 // newCode returns a stay code that no car inside has.

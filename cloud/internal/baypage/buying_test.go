@@ -176,7 +176,7 @@ func (brokenBank) Open(context.Context, orders.Checkout) (orders.Session, error)
 
 func TestAHoldOutlastsACheckoutThatIsDown(t *testing.T) {
 	v := newVenue(t)
-	v.setCheckout(config.PlatformCheckout, brokenBank{})
+	v.setCheckout(config.CheckoutPlatform, brokenBank{})
 	v.driver().hold("B1").press("pay").want(http.StatusServiceUnavailable, "your hold stands", "Pay 20.00 CNY")
 }
 

@@ -69,7 +69,7 @@ func newVenue(t *testing.T) *venue {
 		_, err = books.Publish(t.Context(), ledger.Edit{File: lot})
 		v.must(err)
 	}
-	v.setCheckout(config.TestCheckout, checkout.Pretend{})
+	v.setCheckout(config.CheckoutTest, checkout.Pretend{})
 
 	layout := bays.Grid(3, 10)
 	for c, kind := range []bays.Kind{bays.Charging, bays.Accessible, bays.Large} {

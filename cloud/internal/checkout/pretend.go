@@ -12,7 +12,7 @@ import (
 // Pretend is the System of the test checkout. Its page is the pay page's own, and calls PayTest.
 type Pretend struct{}
 
-func (Pretend) Source() string { return string(config.TestCheckout) }
+func (Pretend) Source() string { return string(config.CheckoutTest) }
 
 func (Pretend) Open(_ context.Context, c orders.Checkout) (orders.Session, error) {
 	return orders.Session{URL: "/pay/test/" + c.Order.ID}, nil
@@ -35,7 +35,7 @@ func (Pretend) Statement(context.Context, time.Time, time.Time) ([]orders.Moveme
 }
 
 // IsTest reports whether this is the checkout that takes no money.
-func (s *Service) IsTest() bool { return s.Settings.Driver == config.TestCheckout }
+func (s *Service) IsTest() bool { return s.Settings.Driver == config.CheckoutTest }
 
 // PayTest pays an order at the test checkout. Doing so again changes nothing.
 func (s *Service) PayTest(ctx context.Context, orderID string) error {

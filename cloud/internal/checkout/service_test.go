@@ -106,7 +106,7 @@ func TestBeginRefusesWhatCannotBePaid(t *testing.T) {
 		fails(s.Begin(t.Context(), order, trip))(t, checkout.ErrAmount)
 		fails(0, s.PayTest(t.Context(), order.ID))(t, checkout.ErrNotTest)
 
-		s.bank.System, s.bank.settings = checkout.Pretend{}, config.Checkout{Driver: config.TestCheckout}
+		s.bank.System, s.bank.settings = checkout.Pretend{}, config.Checkout{Driver: config.CheckoutTest}
 		s.restart()
 		fails(s.Begin(t.Context(), order, trip))(t, checkout.ErrOver)
 		next := got(s.Ledger.OrderFor(t.Context(), first.Stay))(t)
@@ -225,7 +225,7 @@ func TestARefundThatTheBankSendsBackIsReturned(t *testing.T) {
 
 func TestTheTestCheckoutPaysOnceAndRefunds(t *testing.T) {
 	t.Parallel()
-	s := newShop(t, bank{System: checkout.Pretend{}, Till: till.New("", ""), settings: config.Checkout{Driver: config.TestCheckout}})
+	s := newShop(t, bank{System: checkout.Pretend{}, Till: till.New("", ""), settings: config.Checkout{Driver: config.CheckoutTest}})
 	order, _ := s.begin()
 	for range 2 {
 		must(t, s.PayTest(t.Context(), order.ID))

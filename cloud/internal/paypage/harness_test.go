@@ -67,7 +67,7 @@ func newPlace(t *testing.T) *place {
 		Ledger: books, Settings: config.PayPage{RequestsPerMinute: 600, SearchesPerMinute: 100}, Log: slog.New(slog.DiscardHandler), Clock: clock,
 	}
 	p.setLot(usualKeys + hourly)
-	p.setCheckout(config.TestCheckout, checkout.Pretend{})
+	p.setCheckout(config.CheckoutTest, checkout.Pretend{})
 	return p
 }
 
@@ -119,7 +119,7 @@ type bank struct {
 func (b bank) Open(_ context.Context, c orders.Checkout) (orders.Session, error) { return b.open(c) }
 
 func (p *place) setFailingBank(err error) {
-	p.setCheckout(config.PlatformCheckout, bank{open: func(orders.Checkout) (orders.Session, error) { return orders.Session{}, err }})
+	p.setCheckout(config.CheckoutPlatform, bank{open: func(orders.Checkout) (orders.Session, error) { return orders.Session{}, err }})
 }
 
 func (p *place) pass(d time.Duration) { p.now = p.now.Add(d) }

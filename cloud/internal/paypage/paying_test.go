@@ -17,7 +17,7 @@ import (
 func TestManyTapsOpenOneCheckoutThatLeadsBackToTheLotsOwnAddress(t *testing.T) {
 	p := newPlace(t)
 	var opened []orders.Checkout
-	p.setCheckout(config.PlatformCheckout, bank{open: func(c orders.Checkout) (orders.Session, error) {
+	p.setCheckout(config.CheckoutPlatform, bank{open: func(c orders.Checkout) (orders.Session, error) {
 		opened = append(opened, c)
 		return orders.Session{ID: "s", URL: "https://bank.example/" + c.Order.ID}, nil
 	}})

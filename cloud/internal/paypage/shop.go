@@ -120,7 +120,7 @@ func (v *visit) gives(offer policy.Offer) string {
 
 func (v *visit) quota(offer policy.Offer, used int) string {
 	counts := []string{"Used", strconv.Itoa(used), "Left", strconv.Itoa(max(offer.Quota-used, 0)), "Quota", strconv.Itoa(offer.Quota)}
-	switch daily := offer.Per == config.Daily; {
+	switch daily := offer.Per == config.QuotaDaily; {
 	case offer.Quota == 0 && daily:
 		return v.Say("given_today", counts...)
 	case offer.Quota == 0:

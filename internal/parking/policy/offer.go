@@ -45,7 +45,7 @@ func (p *Policy) Offer(id string) (Offer, bool) {
 // Since is when the quota that holds at now began.
 func (o Offer) Since(now time.Time) time.Time {
 	year, month, day := now.In(o.zone).Date()
-	if o.Per == config.Monthly {
+	if o.Per == config.QuotaMonthly {
 		day = 1
 	}
 	return tariff.DayStart(year, month, day, o.zone)

@@ -25,7 +25,7 @@ func TestRemediesGoByTheLotsOwnClock(t *testing.T) {
 		month  time.Month
 		waited time.Duration
 		want   config.Remedy
-	}{{time.March, 0, config.LetGo}, {time.June, 0, config.CallStaff}, {time.June, 5 * time.Minute, config.LetGo}} {
+	}{{time.March, 0, config.RemedyRelease}, {time.June, 0, config.RemedyStaff}, {time.June, 5 * time.Minute, config.RemedyRelease}} {
 		if got := p.RemediesFor(time.Date(2026, test.month, 2, 6, 30, 0, 0, time.UTC), test.waited).WhenNoEntry; got != test.want {
 			t.Errorf("in %v, after %v: %s", test.month, test.waited, got)
 		}

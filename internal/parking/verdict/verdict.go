@@ -89,7 +89,7 @@ type Release struct {
 
 // ReleaseOf reads a lot's offline policy.
 func ReleaseOf(lot *config.Lot) (Release, error) {
-	release := Release{Allowed: lot.WhenOffline == config.Release, After: lot.ReleaseAfter, UpTo: money.Max}
+	release := Release{Allowed: lot.WhenOffline == config.OfflineRelease, After: lot.ReleaseAfter, UpTo: money.Max}
 	if lot.ReleaseUpTo == "" {
 		return release, nil
 	}

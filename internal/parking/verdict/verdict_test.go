@@ -44,15 +44,15 @@ func TestWhoIsReleased(t *testing.T) {
 		due     money.Amount
 		want    bool
 	}{
-		{config.Release, "", verdict.Unpaid, money.Max, true},
-		{config.Release, "5", verdict.Unpaid, 500, true},
-		{config.Release, "5", verdict.Unpaid, 501, false},
-		{config.Release, "0", verdict.Unpaid, 1, false},
-		{config.Release, "", verdict.NoEntry, 0, true},
-		{config.Release, "", verdict.Unpriced, 0, true},
-		{config.Release, "", verdict.Unread, 0, false},
-		{config.Hold, "", verdict.Unpaid, 1, false},
-		{config.Hold, "", verdict.NoEntry, 0, false},
+		{config.OfflineRelease, "", verdict.Unpaid, money.Max, true},
+		{config.OfflineRelease, "5", verdict.Unpaid, 500, true},
+		{config.OfflineRelease, "5", verdict.Unpaid, 501, false},
+		{config.OfflineRelease, "0", verdict.Unpaid, 1, false},
+		{config.OfflineRelease, "", verdict.NoEntry, 0, true},
+		{config.OfflineRelease, "", verdict.Unpriced, 0, true},
+		{config.OfflineRelease, "", verdict.Unread, 0, false},
+		{config.OfflineHold, "", verdict.Unpaid, 1, false},
+		{config.OfflineHold, "", verdict.NoEntry, 0, false},
 	} {
 		release, err := verdict.ReleaseOf(&config.Lot{Currency: "CNY", WhenOffline: test.when, ReleaseUpTo: test.upTo})
 		if err != nil || release.Covers(test.verdict, test.due) != test.want {

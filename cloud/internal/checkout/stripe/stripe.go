@@ -72,7 +72,7 @@ func readSecret(path string, prefixes ...string) (string, error) {
 	return "", fmt.Errorf("%s must hold one word, which starts with %s", path, strings.Join(prefixes, " or "))
 }
 
-func (*Stripe) Source() string { return string(config.StripeCheckout) }
+func (*Stripe) Source() string { return string(config.CheckoutStripe) }
 
 // Live reports whether the key is one that moves real money.
 func (s *Stripe) Live() bool { return strings.HasPrefix(s.key[len("sk_"):], "live_") }
