@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/boomgate/boomgate/internal/bounds"
+)
 
 // Bays is the policy for selling a lot's bays ahead.
 type Bays struct {
@@ -15,9 +19,6 @@ type Bays struct {
 	// EarlyEntry is how long before a slot's start its bookings are good at the gate.
 	EarlyEntry time.Duration `toml:"early_entry"`
 }
-
-// MaxEarlyEntry is the most that Bays.EarlyEntry may be.
-const MaxEarlyEntry = 24 * time.Hour
 
 const maxBaysPerBooking, maxBaysPerClient = 50, 100_000
 
@@ -38,5 +39,5 @@ func (l *Lot) checkBays(r *report) {
 	}
 	between(r, at.dot("hold_for"), b.HoldFor, time.Second, 24*time.Hour)
 	between(r, at.dot("close_before"), b.CloseBefore, 0, maxPeriod)
-	between(r, at.dot("early_entry"), b.EarlyEntry, 0, MaxEarlyEntry)
+	between(r, at.dot("early_entry"), b.EarlyEntry, 0, bounds.MaxEarlyEntry)
 }

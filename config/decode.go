@@ -14,10 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/boomgate/boomgate/internal/bom"
+	"github.com/boomgate/boomgate/internal/bounds"
 )
-
-// MaxFileSize is the most bytes that any of the three files may have.
-const MaxFileSize = 256 << 10
 
 // file is the top-level struct of one of the three files.
 type file interface {
@@ -33,8 +31,8 @@ type defaulter interface {
 // wrong value, so the struct is filled from its generic tree here instead, and
 // one run names every fault.
 func parse(name string, data []byte, into file) error {
-	if len(data) > MaxFileSize {
-		return Faults{{File: name, Problem: fmt.Sprintf("the file is over the limit of %d KiB", MaxFileSize>>10)}}
+	if len(data) > bounds.MaxFileSize {
+		return Faults{{File: name, Problem: fmt.Sprintf("the file is over the limit of %d KiB", bounds.MaxFileSize>>10)}}
 	}
 	var tree map[string]any
 	text, err := bom.ToUTF8(data)

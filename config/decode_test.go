@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 func expectSameHoweverSaved[T any](t *testing.T, name string, parse func(string, []byte) (*T, error)) {
@@ -61,7 +62,7 @@ func TestAHopelessFileGetsAShortAnswer(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"empty":          "",
-		"too large":      plainLot + strings.Repeat("\n", config.MaxFileSize),
+		"too large":      plainLot + strings.Repeat("\n", bounds.MaxFileSize),
 		"many keys":      manyKeys.String(),
 		"a long key":     long + " = 1",
 		"that key twice": long + " = 1\n" + long + " = 1",

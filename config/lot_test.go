@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 const plainLot = `lot = "central"
@@ -89,7 +90,7 @@ func TestPrices(t *testing.T) {
 		want     int64
 	}{
 		{"5", "CNY", 500}, {"5.5", "CNY", 550}, {" 0.29 ", "USD", 29}, {"0", "EUR", 0}, {"100.00", "JPY", 100},
-		{"1.250", "KWD", 1250}, {"10000000", "EUR", config.MaxPrice},
+		{"1.250", "KWD", 1250}, {"10000000", "EUR", bounds.MaxPrice},
 		{"10000000.01", "EUR", refused}, {"5.001", "CNY", refused}, {"100.5", "JPY", refused}, {"1.000", "JPY", refused},
 		{"1.500", "EUR", refused}, {"5,00", "EUR", refused}, {"¥5", "CNY", refused}, {"1e3", "CNY", refused}, {"5", "", refused},
 	} {

@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/bojanz/currency"
+
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 // Price is an amount as people write it, in major units: "5.00".
 type Price string
-
-// MaxPrice is in minor units. It keeps a century of one-second steps inside an int64.
-const MaxPrice = 1_000_000_000
 
 var pricePattern = regexp.MustCompile(`^(\d{1,12})(?:\.(\d{1,12}))?$`)
 
@@ -33,8 +32,8 @@ func (p Price) Minor(currencyCode string) (int64, error) {
 		return 0, fmt.Errorf("%q has too many decimals: %s has %d, and thousands take no separator", p, currencyCode, places)
 	}
 	minor, err := strconv.ParseInt(whole+fraction+strings.Repeat("0", places-len(fraction)), 10, 64)
-	if err != nil || minor > MaxPrice {
-		return 0, fmt.Errorf("%q is over the limit of %d minor units", p, MaxPrice)
+	if err != nil || minor > bounds.MaxPrice {
+		return 0, fmt.Errorf("%q is over the limit of %d minor units", p, bounds.MaxPrice)
 	}
 	return minor, nil
 }

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 // Passback says what happens to a pass's car that comes to an entry while it is on record as inside.
@@ -41,9 +43,6 @@ const (
 	QuotaMonthly QuotaPeriod = "month"
 )
 
-// MaxValidation is the most time that one validation may give.
-const MaxValidation = maxPeriod
-
 const maxValidations, maxReceiptLines, maxPayURL = 200, 8, 200
 
 func (v *Validation) setDefaults() { v.Per = QuotaMonthly }
@@ -75,7 +74,7 @@ func (l *Lot) checkDiscount(r *report, at key, v Validation) {
 	kinds := 0
 	if r.has(at.dot("time")) {
 		kinds++
-		between(r, at.dot("time"), v.Time, time.Second, MaxValidation)
+		between(r, at.dot("time"), v.Time, time.Second, bounds.MaxValidation)
 	}
 	if r.has(at.dot("percent")) {
 		kinds++

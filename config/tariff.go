@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 // Tariff prices the stays of one class of vehicle.
@@ -102,9 +104,6 @@ type Tax struct {
 // Date is a calendar day, written "2026-10-01".
 type Date string
 
-// MaxShares bounds how finely a tariff's steps may, between them, divide a minor unit.
-const MaxShares = 86_400
-
 const (
 	maxTariffs, maxSteps, maxBands, maxCaps = 32, 100, 32, 8
 	maxHolidays                             = 1000
@@ -114,18 +113,6 @@ const (
 
 func (t *Tariff) setDefaults() { t.Name = "standard" }
 func (t *Tax) setDefaults()    { t.Name = "tax" }
-
-// Shares returns into how many parts a minor unit must be cut for these steps to charge whole ones, if it is now cut into some.
-func Shares(parts int64, every, by time.Duration) int64 {
-	if by <= 0 || every < by {
-		return parts
-	}
-	a, b := parts, int64(every/by)
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return min(parts/a*int64(every/by), MaxShares+1)
-}
 
 func (l *Lot) checkTariffs(r *report) {
 	if len(l.Tariffs) == 0 || len(l.Tariffs) > maxTariffs {
@@ -237,8 +224,8 @@ func (l *Lot) checkSteps(r *report, at key, steps []Step, shares *int64) {
 		if r.has(at.dot("by")) {
 			if unit = step.By; step.By < time.Second || step.Every%step.By != 0 {
 				r.add(at.dot("by"), "%v does not divide %v into whole parts of a second or more", step.By, step.Every)
-			} else if *shares = Shares(*shares, step.Every, step.By); *shares > MaxShares {
-				r.add(at.dot("by"), "with the other steps, cuts prices into more than %d parts", MaxShares)
+			} else if *shares = bounds.Shares(*shares, step.Every, step.By); *shares > bounds.MaxShares {
+				r.add(at.dot("by"), "with the other steps, cuts prices into more than %d parts", bounds.MaxShares)
 			}
 		}
 		switch last := i == len(steps)-1; {

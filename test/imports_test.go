@@ -33,8 +33,8 @@ var (
 		under("config"),
 	}
 	// leaves import nothing of this module, so any layer may use them.
-	leaves = under("internal/bom")
-	pure   = under("config", "internal/bom", "internal/parking", "internal/replica", "sync/wire", "agent/internal/lane")
+	leaves = under("internal/bom", "internal/bounds")
+	pure   = under("config", "internal/bom", "internal/bounds", "internal/parking", "internal/replica", "sync/wire", "agent/internal/lane")
 	ofIO   = regexp.MustCompile(`^(os|net|net/http|io/fs|io/ioutil|syscall|log|log/slog|math/rand|math/rand/v2|crypto/rand)$|^(os|database|golang.org/x/sys)/`)
 	clock  = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)|uuid\.New(V6|V7|UUID|Random|String)?|context\.With(Timeout|Deadline).*)$`)
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 )
 
 // Load parses the file at path. It reads no more than the parser needs to refuse an oversize one.
@@ -15,7 +15,7 @@ func Load[T any](path string, parse func(name string, data []byte) (*T, error)) 
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, config.MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, bounds.MaxFileSize+1))
 	if err != nil {
 		return nil, err
 	}

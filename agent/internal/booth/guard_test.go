@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/gatetest"
 	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/pin"
 )
 
 // everyRoute reads the routes from the package's source, so that a new one cannot be left out.
@@ -132,7 +133,7 @@ func TestWrongPINsAreLimitedAndTheNetworkCannotLockTheBoothOut(t *testing.T) {
 
 func TestASessionEndsWithItsPersonAndTakesItsStreamWithIt(t *testing.T) {
 	atDesk(t, "", deskStaff, func(t *testing.T, d *desk) {
-		otherPIN := gatetest.Must(staff.HashPIN("135790"))
+		otherPIN := gatetest.Must(pin.Hash("135790"))
 		for name, end := range map[string]func(*caller){
 			"removed":    func(*caller) { d.push(strings.Replace(deskStaff, "Sam", "Sue", 1)) },
 			"demoted":    func(*caller) { d.push(strings.Replace(deskStaff, "supervisor", "attendant", 1)) },

@@ -12,7 +12,7 @@ import (
 	"github.com/boomgate/boomgate/agent/internal/journal"
 	"github.com/boomgate/boomgate/agent/internal/staff"
 	"github.com/boomgate/boomgate/agent/internal/store"
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/duty"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/money"
@@ -80,7 +80,7 @@ func (d *Desk) Open(ctx context.Context, float money.Amount) (duty.Heading, erro
 	if currency == "" {
 		return duty.Heading{}, ErrNoLotFile
 	}
-	if float < 0 || float > config.MaxPrice {
+	if float < 0 || float > bounds.MaxPrice {
 		return duty.Heading{}, ErrAmount
 	}
 	open, err := d.Current()
@@ -104,7 +104,7 @@ func (d *Desk) Close(ctx context.Context, id uuid.UUID, counted money.Amount) (d
 	case err != nil:
 	case !p.IsShift():
 		err = ErrUnknown
-	case counted < 0 || counted > config.MaxPrice:
+	case counted < 0 || counted > bounds.MaxPrice:
 		err = ErrAmount
 	case p.Open():
 		err = d.write(ctx, fact.ShiftClosed{Shift: id, Counted: counted})

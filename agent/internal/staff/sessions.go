@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/pin"
 )
 
 const (
@@ -56,7 +57,7 @@ func NewSessions(roster func() []config.Staff) *Sessions {
 }
 
 // SignIn returns a new session's token.
-func (s *Sessions) SignIn(ctx context.Context, name, pin string, from Origin) (string, error) {
+func (s *Sessions) SignIn(ctx context.Context, name, typed string, from Origin) (string, error) {
 	queues := []*semaphore.Weighted{s.hashing}
 	if from.Remote {
 		queues = []*semaphore.Weighted{s.remote, s.hashing}
@@ -75,7 +76,7 @@ func (s *Sessions) SignIn(ctx context.Context, name, pin string, from Origin) (s
 	roster := s.roster()
 	i := slices.IndexFunc(roster, func(p config.Staff) bool { return config.StaffKey(p.Name) == key })
 	// An unknown name takes as long as a known one.
-	if len(roster) == 0 || !pinMatches(roster[max(i, 0)].PINHash, pin) || i < 0 {
+	if len(roster) == 0 || !pin.Matches(roster[max(i, 0)].PINHash, typed) || i < 0 {
 		s.guesses.count(tallies)
 		return "", ErrWrong
 	}

@@ -33,18 +33,6 @@ func TestSessionsLastAShiftAndAreFew(t *testing.T) {
 	})
 }
 
-func TestOnlyAGoodPINIsHashedAndNeverAlikeTwice(t *testing.T) {
-	for _, bad := range []string{"", "12345", "1234567890123", "12345a", "123 456"} {
-		if _, err := staff.HashPIN(bad); err == nil {
-			t.Errorf("%q was taken", bad)
-		}
-	}
-	first, second := gatetest.Must(staff.HashPIN("２４６８１０\r\n")), gatetest.Must(staff.HashPIN("246810"))
-	if first == second || bcrypt.CompareHashAndPassword([]byte(first), []byte("246810")) != nil {
-		t.Errorf("the hashes are %s and %s", first, second)
-	}
-}
-
 func TestALotFileNamesEachFaultOfItsStaffButNoPIN(t *testing.T) {
 	_, err := config.ParseLot("lot.toml", []byte(gatetest.LotFile(1, "5.00", strings.ReplaceAll(`staff = [
 		{ name = "Ann Li", pin_hash = "HASH" }, { name = "ann  LI", pin_hash = "HASH" }, { name = "installer:root", pin_hash = "HASH" },

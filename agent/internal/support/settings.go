@@ -14,8 +14,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/bom"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/configfile"
 	"github.com/boomgate/boomgate/internal/secret"
 )
@@ -48,7 +48,7 @@ func readSettings[File any](path string, mask *masker) *settings {
 	tree, err := configfile.Load(path, func(_ string, data []byte) (*map[string]any, error) {
 		var tree map[string]any
 		text, err := bom.ToUTF8(data)
-		if err != nil || len(data) > config.MaxFileSize || toml.Unmarshal(text, &tree) != nil {
+		if err != nil || len(data) > bounds.MaxFileSize || toml.Unmarshal(text, &tree) != nil {
 			return nil, errors.New("it is not valid TOML, so its secrets cannot be told from the rest")
 		}
 		return &tree, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/access"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/internal/revision"
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/internal/parking/pricelist"
 )
@@ -20,7 +20,7 @@ import (
 func (a *API) configRoutes() {
 	put := operation("put-lot-config", "PUT /lots/{lot}/config", "Store a lot file and send it to the lot's gates")
 	preview := operation("preview-lot-config", "POST /lots/{lot}/config/preview", "Check a lot file, and say what it would change")
-	put.MaxBodyBytes, preview.MaxBodyBytes = config.MaxFileSize+1, config.MaxFileSize+1
+	put.MaxBodyBytes, preview.MaxBodyBytes = bounds.MaxFileSize+1, bounds.MaxFileSize+1
 	allow(a, access.Manager, put, a.putConfig)
 	allow(a, access.Manager, routine(preview), a.previewConfig)
 	get := operation("get-lot-config", "GET /lots/{lot}/config", "Get the lot file in force, or an earlier one")

@@ -6,9 +6,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate/agent"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/cli"
+	"github.com/boomgate/boomgate/internal/pin"
 )
 
 func staffCommand() *cobra.Command {
@@ -18,12 +18,12 @@ func staffCommand() *cobra.Command {
 	name := cli.RequiredFlag(command, "name", "the name that they sign in with")
 	role := command.Flags().String("role", string(config.Attendant), "attendant or supervisor")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		pin, err := cli.NewSecret(command, "PIN")
+		typed, err := cli.NewSecret(command, "PIN")
 		if err != nil {
 			return err
 		}
 		person := config.Staff{Name: *name, Role: config.StaffRole(*role)}
-		if person.PINHash, err = agent.HashPIN(pin); err != nil {
+		if person.PINHash, err = pin.Hash(typed); err != nil {
 			return err
 		}
 		if err := person.Check(); err != nil {

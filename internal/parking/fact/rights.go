@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
@@ -100,7 +101,7 @@ func (b Blocked) check(Header) error {
 }
 
 func (v Validated) check(h Header) error {
-	if config.CheckID(v.Offer) != nil || v.Time < 0 || v.Time > config.MaxValidation || v.Percent < 0 || v.Percent > tariff.Whole {
+	if config.CheckID(v.Offer) != nil || v.Time < 0 || v.Time > bounds.MaxValidation || v.Percent < 0 || v.Percent > tariff.Whole {
 		return errors.New("its offer is malformed")
 	}
 	return checkAmounts(h, v.Amount)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/instant"
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
@@ -42,7 +42,7 @@ func (t BayTerms) Check() error {
 	if t.Booking == uuid.Nil || t.Name == "" {
 		return errors.New("it names no booking, or no bay")
 	}
-	if t.empty() || t.From.Before(Dawn) || t.Until.After(Forever) || t.Early < 0 || t.Early > config.MaxEarlyEntry {
+	if t.empty() || t.From.Before(Dawn) || t.Until.After(Forever) || t.Early < 0 || t.Early > bounds.MaxEarlyEntry {
 		return errors.New("its times are out of range")
 	}
 	return nil

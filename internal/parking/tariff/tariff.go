@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/money"
 )
 
@@ -117,7 +118,7 @@ func (t *Tariff) check() error {
 		return errors.New("it does not price every stay")
 	}
 	sound := t.Free >= 0 && soundPrices(t.Fee, t.RoundTo) && soundSteps(t.Steps) && t.Restart.sound() &&
-		t.Times >= 0 && (t.Tax == nil || t.Tax.Percent >= 0) && t.shares() <= config.MaxShares &&
+		t.Times >= 0 && (t.Tax == nil || t.Tax.Percent >= 0) && t.shares() <= bounds.MaxShares &&
 		slices.Contains([]config.Rounding{"", config.RoundDown, config.RoundUp}, t.Rounding)
 	for _, band := range t.Bands {
 		sound = sound && soundSteps(band.Steps) && soundPrices(band.Fee) && (band.Cap == nil || soundPrices(*band.Cap))
@@ -138,7 +139,7 @@ func (t *Tariff) check() error {
 func (p Period) sound() bool { return p.Length == 0 || p.Length >= time.Hour }
 
 func soundPrices(prices ...money.Amount) bool {
-	return !slices.ContainsFunc(prices, func(p money.Amount) bool { return p < 0 || p > config.MaxPrice })
+	return !slices.ContainsFunc(prices, func(p money.Amount) bool { return p < 0 || p > bounds.MaxPrice })
 }
 
 func soundSteps(steps []Step) bool {
@@ -162,7 +163,7 @@ func (t *Tariff) shares() int64 {
 	parts := int64(1)
 	cut := func(steps []Step) {
 		for _, step := range steps {
-			parts = config.Shares(parts, step.Every, step.By)
+			parts = bounds.Shares(parts, step.Every, step.By)
 		}
 	}
 	cut(t.Steps)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/bounds"
 	"github.com/boomgate/boomgate/internal/parking/money"
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
@@ -49,8 +49,8 @@ func TestAChangeOfTheClocksCostsNothing(t *testing.T) {
 }
 
 func TestTheDearestStayDoesNotOverflow(t *testing.T) {
-	dearest := tariff.Tariff{Steps: []tariff.Step{{Every: time.Second, Price: config.MaxPrice}}}
-	if got := dearest.Price(time.Time{}, noon).Amount; got != 100*365*24*3600*config.MaxPrice {
+	dearest := tariff.Tariff{Steps: []tariff.Step{{Every: time.Second, Price: bounds.MaxPrice}}}
+	if got := dearest.Price(time.Time{}, noon).Amount; got != 100*365*24*3600*bounds.MaxPrice {
 		t.Errorf("got %d", got)
 	}
 }

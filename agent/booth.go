@@ -10,9 +10,6 @@ import (
 	"github.com/boomgate/boomgate/internal/web"
 )
 
-// HashPIN returns the pin_hash by which a lot file lets a person sign in with a PIN.
-func HashPIN(pin string) (string, error) { return staff.HashPIN(pin) }
-
 func (g *gate) listenForBooth() (listener net.Listener, err error) {
 	if listener = g.Listener; listener == nil {
 		if listener, err = web.Listen(g.Gate.Listen); err != nil {
