@@ -181,7 +181,7 @@ func (s *step) recordFor(stayID uuid.UUID, body fact.Body, personal fact.Persona
 		id = s.NewID()
 	} else if last := s.Latest(personal.Plate); last != nil && last.ID != stayID && last.Began().After(s.Now) {
 		// A clock that was ahead would otherwise hide this stay behind the last.
-		entered.Order = last.Began().Add(time.Nanosecond)
+		entered.SortsAt = last.Began().Add(time.Nanosecond)
 		body = entered
 	}
 	personal.By = s.by

@@ -64,8 +64,8 @@ type Entered struct {
 	Flat *money.Amount `json:"flat,omitempty"`
 	// Since is set for a stay that was begun at an exit, where staff said when the car had come in.
 	Since time.Time `json:"since,omitzero"`
-	// Order is set where the plate's last stay began later than this one, by some clock. It puts this one after it.
-	Order time.Time `json:"order,omitzero"`
+	// SortsAt is set where the plate's last stay began later than this one, by some clock. It puts this one after it.
+	SortsAt time.Time `json:"sorts_at,omitzero"`
 	// StaleAfter is the lot's at the time. It is recorded so that gate and cloud price a shared pass alike.
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
@@ -288,7 +288,7 @@ func (e Entered) check(h Header) error {
 	if e.Flat != nil && (*e.Flat < 0 || *e.Flat > money.Max) {
 		return errors.New("its flat fee is out of range")
 	}
-	return errors.Join(checkOptional(e.Since), checkOptional(e.Order), needStay(h))
+	return errors.Join(checkOptional(e.Since), checkOptional(e.SortsAt), needStay(h))
 }
 
 func (t Tariff) check(Header) error {

@@ -70,7 +70,7 @@ func (f *folder) apply(next fact.Fact) {
 			}
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
 			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
-			f.StaleAfter, f.Order = body.StaleAfter, body.Order.UTC()
+			f.StaleAfter, f.SortsAt = body.StaleAfter, body.SortsAt.UTC()
 		}
 	case fact.Waiting:
 		f.WaitingSince = next.At

@@ -40,8 +40,8 @@ type Stay struct {
 	Provider   string        `json:"provider,omitempty"`
 	Visit      string        `json:"provider_stay,omitempty"`
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
-	// Order is the entry's too, and Retimed says how far the times here differ from those first recorded.
-	Order   time.Time `json:"order,omitzero"`
+	// SortsAt is the entry's too, and Retimed says how far the times here differ from those first recorded.
+	SortsAt time.Time `json:"sorts_at,omitzero"`
 	Retimed Retiming  `json:"retimed,omitzero"`
 	// WaitingSince is when the car was first read at an exit where it had to wait.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
@@ -128,8 +128,8 @@ func (s Stay) State() State {
 // Began is the instant by which stays are ordered: the entry or, with none, the exit.
 func (s Stay) Began() time.Time {
 	switch {
-	case s.Entry != nil && s.Order.After(s.Entry.At):
-		return s.Order
+	case s.Entry != nil && s.SortsAt.After(s.Entry.At):
+		return s.SortsAt
 	case s.Entry != nil:
 		return s.Entry.At
 	case s.Exit != nil:
