@@ -24,7 +24,7 @@ BUILD_FLAGS := -trimpath -ldflags='-s -w -X github.com/boomgate/boomgate/interna
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build demo test test-services soak deps lint bench install deb manual test-vm vm deps-vm
+.PHONY: build demo test test-services soak fixtures deps lint bench install deb manual test-vm vm deps-vm
 
 build:
 	$(GO) build $(BUILD_FLAGS) -o bin/ ./cmd/...
@@ -46,6 +46,17 @@ SEED ?= 1
 SEEDS ?= 1000
 soak:
 	$(GO) test -count=1 -vet=off -timeout 0 -v ./test/simulation -seed $(SEED) -seeds $(SEEDS)
+
+# Keeps what a release stores and promises. See docs/contributing.md.
+FIXTURES = test/releases/testdata/$(RELEASE)
+fixtures:
+	@echo '$(RELEASE)' | grep -Eqx 'v[0-9]+\.[0-9]+\.[0-9]+' || { echo 'name the release: make fixtures RELEASE=v1.2.0' >&2; exit 1; }
+	@git rev-parse HEAD >/dev/null && [ -z "$$(git tag -l $(RELEASE))" ] || { echo '$(RELEASE) may be out already, and its fixtures are never rewritten' >&2; exit 1; }
+	@before=$$(mktemp -d) && trap 'rm -rf "$$before"' EXIT && mkdir -p $(FIXTURES) && mv $(FIXTURES) "$$before/kept" && mkdir $(FIXTURES) && \
+	if ! BOOMGATE_RELEASE=$(RELEASE) $(GO) test -count=1 -vet=off -run '^TestReleased' $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestReleased' .))); then \
+		rm -rf $(FIXTURES) && mv "$$before/kept" $(FIXTURES); echo '$(FIXTURES) is as it was' >&2; exit 1; \
+	fi
+	@if [ -d $(FIXTURES)/unsampled ]; then cat $(FIXTURES)/unsampled/* && rm -r $(FIXTURES)/unsampled; fi
 
 # The packages on Debian under QEMU, and the ARM programs under qemu-user. See docs/packages.md.
 test-vm: deb vm
