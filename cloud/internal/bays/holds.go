@@ -19,6 +19,9 @@ type Hold struct {
 	SeenFree bool
 }
 
+// Limited reports whether the client's other holds count against this one.
+func (h Hold) Limited() bool { return h.Client != "" && h.Most != 0 }
+
 // Holds is where holds are kept. A hold frees itself when it runs out.
 type Holds interface {
 	// Take holds all of the bays or none. It refuses with Taken or TooManyHolds. Taking a hold again changes nothing.

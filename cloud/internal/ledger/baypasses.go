@@ -17,7 +17,11 @@ import (
 // setBayPasses makes a booking's passes at the gates those that are wanted: it grants what is new, and withdraws the rest.
 // With none wanted, that cancels the booking. Of each it needs Slot, Zone, Name, Span and Plate. Asking again writes nothing.
 func (t *tx) setBayPasses(lot *heldLot, booking uuid.UUID, sale *fact.Sale, wanted ...pass.Bay) error {
-	had, err := bayPassesWhere(t.ctx, t, `lot = $1 AND booking = $2`, lot.ID, booking.String())
+	var had pass.Bays
+	passed, err := t.memos.bays.passed.get(t, factKey(lot.ID, booking))
+	if passed {
+		had, err = bayPassesWhere(t.ctx, t, `lot = $1 AND booking = $2`, lot.ID, booking.String())
+	}
 	if err != nil {
 		return err
 	}
@@ -64,6 +68,7 @@ func (t *tx) saveBayPass(lot *heldLot, b pass.Bay) error {
 		return err
 	}
 	t.memos.rights.forget()
+	t.memos.bays.passed.set(factKey(lot.ID, b.Booking), true)
 	err = t.exec(`INSERT INTO bay_passes VALUES ($1, $2, $3, $4, $5, $6)`, lot.ID, int64(lot.head.N), b.Booking.String(), string(b.Plate), nanos(b.Until), terms)
 	if err != nil {
 		return err

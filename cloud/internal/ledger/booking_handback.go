@@ -65,8 +65,8 @@ func (t *tx) takeBackSale(lot *heldLot, sold bays.Booking, checkout string) erro
 	if err != nil {
 		return err
 	}
-	if _, err := t.storeBooking(sold); err != nil {
-		return err
+	if known.ID == uuid.Nil {
+		t.storeBooking(sold)
 	}
 	notice, err := t.takeBackBookingsPayment(lot, sold, checkout)
 	if err != nil {

@@ -19,10 +19,11 @@ import (
 
 // payBooking takes a notice that would pay a booking's order. The lot is locked.
 func (t *tx) payBooking(n orders.Notice, order orders.Order) (Receipt, error) {
-	b, err := bookingByID(t.ctx, t, order.Booking, t.now())
-	if err != nil {
-		return Receipt{}, err
+	stored, err := t.memos.bays.bookings.get(t, idKey(order.Booking))
+	if stored == nil {
+		return Receipt{}, orNotFound(err, string(ABooking), order.Booking.String())
 	}
+	b := stored.At(t.now())
 	exception, err := t.judgeBooking(b)
 	if err != nil {
 		return Receipt{}, err
@@ -55,12 +56,11 @@ func (t *tx) payBooking(n orders.Notice, order orders.Order) (Receipt, error) {
 
 // judgeBooking says why a payment cannot have a booking's bays, if it cannot.
 func (t *tx) judgeBooking(b bays.Booking) (orders.Exception, error) {
+	slot, err := t.bareSlot(b.Slot)
 	// Only a lapsed hold is judged by the layout.
-	among := selectBareSlots
-	if b.State == bays.Lapsed {
-		among = selectSlots
+	if err == nil && b.State == bays.Lapsed {
+		slot, err = slotByID(t.ctx, t, selectSlots, b.Slot)
 	}
-	slot, err := slotByID(t.ctx, t, among, b.Slot)
 	switch {
 	case err != nil:
 		return "", err
@@ -70,7 +70,7 @@ func (t *tx) judgeBooking(b bays.Booking) (orders.Exception, error) {
 		return orders.BaysGone, nil
 	}
 	// Even a hold that stands is checked: another process's clock may have seen it lapse.
-	if lost, err := takenFrom(t.ctx, t, b, t.now()); err != nil || len(lost) > 0 {
+	if lost, err := t.takenFrom(b); err != nil || len(lost) > 0 {
 		return orders.BaysGone, err
 	}
 	return "", nil

@@ -11,26 +11,36 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/plate"
 )
 
+// selectBookings gives a row for each bay of the bookings that a table, named b, has.
+func selectBookings(from string) string {
+	return `SELECT b.id, s.lot, b.slot, s.name, s.zone, s.zone_name, b.starts, b.ends, b.state,
+		b.made_at, b.held_until, b.order_id, b.amount, s.currency, b.tax, b.confirmed_at, b.cancelled_at, b.cancelled_by,
+		COALESCE(n.id, ''), COALESCE(n.amount, 0), COALESCE(n.refunding, 0), COALESCE(n.refunded, 0), y.label, y.number, y.kind, y.price, y.plate
+		FROM ` + from + ` JOIN slots s ON s.id = b.slot JOIN booked_bays y ON y.booking = b.id LEFT JOIN notices n ON n.key = b.notice`
+}
+
+// scanBookedBay gives a booking with just one of its bays.
+func scanBookedBay(rows *sql.Rows) (b bays.Booking, err error) {
+	var bay bays.Booked
+	err = rows.Scan(&b.ID, &b.Lot, &b.Slot, &b.SlotName, &b.Zone, &b.ZoneName, instant{&b.Start}, instant{&b.End}, &b.State,
+		instant{&b.MadeAt}, instant{&b.HeldUntil}, &b.Order, &b.Amount, &b.Currency, &b.Tax, instant{&b.ConfirmedAt}, instant{&b.CancelledAt}, &b.CancelledBy,
+		&b.Payment, &b.Paid, &b.Refunding, &b.Refunded, &bay.Row, &bay.Number, &bay.Kind, &bay.Price, &bay.Plate)
+	bay.Bay = bays.NameOf(bay.Row, bay.Number)
+	b.Bays = []bays.Booked{bay}
+	return b, err
+}
+
 // queryBookings takes a query for rows of the bookings table, and returns them the latest first.
 func queryBookings(ctx context.Context, from source, now time.Time, which string, args ...any) ([]bays.Booking, error) {
 	all := []bays.Booking{}
-	_, err := queryAll(ctx, from, func(rows *sql.Rows) (_ struct{}, err error) {
-		var b bays.Booking
-		var bay bays.Booked
-		err = rows.Scan(&b.ID, &b.Lot, &b.Slot, &b.SlotName, &b.Zone, &b.ZoneName, instant{&b.Start}, instant{&b.End}, &b.State,
-			instant{&b.MadeAt}, instant{&b.HeldUntil}, &b.Order, &b.Amount, &b.Currency, &b.Tax, instant{&b.ConfirmedAt}, instant{&b.CancelledAt}, &b.CancelledBy,
-			&b.Payment, &b.Paid, &b.Refunding, &b.Refunded, &bay.Row, &bay.Number, &bay.Kind, &bay.Price, &bay.Plate)
-		if len(all) == 0 || all[len(all)-1].ID != b.ID {
+	rows, err := queryAll(ctx, from, scanBookedBay, selectBookings(`(`+which+`) b`)+` ORDER BY b.id DESC, y.n`, args...)
+	for _, b := range rows {
+		if last := len(all) - 1; last >= 0 && all[last].ID == b.ID {
+			all[last].Bays = append(all[last].Bays, b.Bays...)
+		} else {
 			all = append(all, b.At(now))
 		}
-		bay.Bay = bays.NameOf(bay.Row, bay.Number)
-		all[len(all)-1].Bays = append(all[len(all)-1].Bays, bay)
-		return struct{}{}, err
-	}, `SELECT b.id, s.lot, b.slot, s.name, s.zone, s.zone_name, b.starts, b.ends, b.state,
-		b.made_at, b.held_until, b.order_id, b.amount, s.currency, b.tax, b.confirmed_at, b.cancelled_at, b.cancelled_by,
-		COALESCE(n.id, ''), COALESCE(n.amount, 0), COALESCE(n.refunding, 0), COALESCE(n.refunded, 0), y.label, y.number, y.kind, y.price, y.plate
-		FROM (`+which+`) b JOIN slots s ON s.id = b.slot JOIN booked_bays y ON y.booking = b.id LEFT JOIN notices n ON n.key = b.notice
-		ORDER BY b.id DESC, y.n`, args...)
+	}
 	return all, err
 }
 
@@ -88,20 +98,18 @@ func (l *Ledger) Bookings(ctx context.Context, q BookingQuery, page Page) ([]bay
 	return queryBookings(ctx, l.db, now, which+` ORDER BY id DESC LIMIT $3`, args...)
 }
 
-// storeBooking stores a booking as held, with its order. It reports whether it was new.
-func (t *tx) storeBooking(b bays.Booking) (bool, error) {
-	fresh, err := t.change(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '', NULL) ON CONFLICT DO NOTHING`,
+// storeBooking stores a new booking as held, with its order.
+func (t *tx) storeBooking(b bays.Booking) {
+	delete(t.memos.bays.bookings.known, idKey(b.ID))
+	delete(t.memos.orders.known, key{id: b.Order})
+	t.queue(`INSERT INTO bookings VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8, 0, '', 0, 0, '', NULL)`,
 		b.ID.String(), b.Slot.String(), nanos(b.Start), nanos(b.End), nanos(b.MadeAt), nanos(b.HeldUntil), b.Order, int64(b.Amount))
-	if !fresh {
-		return false, err
-	}
 	for n, bay := range b.Bays {
 		t.queue(`INSERT INTO booked_bays VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 			b.ID.String(), int64(n), bay.Row, int64(bay.Number), string(bay.Kind), int64(bay.Price), string(bay.Plate))
 	}
 	if b.Order != "" {
-		err = t.exec(`INSERT INTO orders (id, lot, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, booking)
+		t.queue(`INSERT INTO orders (id, lot, amount, currency, paid_before, created_at, expires_at, paid_by, provider, their_order, n, booking)
 			VALUES ($1, $2, $3, $4, 0, $5, $6, '', '', '', 0, $7)`, b.Order, b.Lot, int64(b.Amount), string(b.Currency), nanos(b.MadeAt), nanos(b.HeldUntil), b.ID.String())
 	}
-	return err == nil, err
 }

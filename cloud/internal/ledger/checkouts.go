@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/google/uuid"
+
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 )
 
@@ -40,28 +42,44 @@ func (l *Ledger) OtherDriver(ctx context.Context, driver string) (string, error)
 
 // BeginCheckout returns an order's checkout, and stores one if there is none. The first trip stands, so that a call
 // that is made again is the same call.
-func (l *Ledger) BeginCheckout(ctx context.Context, orderID, driver string, trip orders.Trip) (orders.Checkout, error) {
-	return writeFor(ctx, l, func(t *tx) (orders.Checkout, error) {
-		if order, err := orderByID(t.ctx, t, orderID); order == nil {
-			return orders.Checkout{}, orNotFound(err, "order", orderID)
+func (l *Ledger) BeginCheckout(ctx context.Context, orderID, driver string, trip orders.Trip) (c orders.Checkout, err error) {
+	err = l.submit(ctx, &write{batch: &batch{checkout: orderID}, work: func(t *tx) (err error) {
+		c, err = t.beginCheckout(orderID, driver, trip)
+		return err
+	}})
+	return c, err
+}
+
+func (t *tx) beginCheckout(orderID, driver string, trip orders.Trip) (orders.Checkout, error) {
+	order, err := t.memos.orders.get(t, key{id: orderID})
+	if order == nil {
+		return orders.Checkout{}, orNotFound(err, "order", orderID)
+	}
+	begun, err := t.memos.begun.get(t, key{id: orderID})
+	if err != nil {
+		return orders.Checkout{}, err
+	}
+	if !begun {
+		trip.Language, trip.Title = label(trip.Language), label(trip.Title)
+		fresh := orders.Checkout{Order: *order, Trip: trip, Driver: driver, BegunAt: t.now().UTC(), Stage: orders.Open}
+		t.memos.begun.set(key{id: orderID}, true)
+		t.queue(`INSERT INTO checkouts VALUES ($1, $2, $3, $4, $5, $6, '', '', 'open')`, orderID, driver, trip.ReturnURL, trip.Language, trip.Title, nanos(fresh.BegunAt))
+		// The rest of a checkout comes from its stay.
+		if order.Stay == uuid.Nil {
+			return fresh, nil
 		}
-		err := t.exec(`INSERT INTO checkouts VALUES ($1, $2, $3, $4, $5, $6, '', '', 'open') ON CONFLICT DO NOTHING`,
-			orderID, driver, trip.ReturnURL, label(trip.Language), label(trip.Title), nanos(t.now()))
-		if err != nil {
-			return orders.Checkout{}, err
-		}
-		c, err := queryOne(t.ctx, t, scanCheckout, selectCheckouts+` WHERE c.order_id = $1`, orderID)
-		if c == nil {
-			return orders.Checkout{}, orNotFound(err, "order", orderID)
-		}
-		return *c, nil
-	})
+	}
+	c, err := queryOne(t.ctx, t, scanCheckout, selectCheckouts+` WHERE c.order_id = $1`, orderID)
+	if c == nil {
+		return orders.Checkout{}, orNotFound(err, "order", orderID)
+	}
+	return *c, nil
 }
 
 func (l *Ledger) SaveSession(ctx context.Context, orderID string, session orders.Session) error {
-	return l.write(ctx, func(t *tx) error {
+	return l.submit(ctx, &write{batch: &batch{}, work: func(t *tx) error {
 		return t.exec(`UPDATE checkouts SET session = $2, url = $3 WHERE order_id = $1`, orderID, session.ID, session.URL)
-	})
+	}})
 }
 
 // EndCheckout moves a checkout on from open. Its order runs out with it, so that the driver who asks again gets one that can be paid.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
+	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/cloud/internal/rights"
 	"github.com/boomgate/boomgate/internal/parking/pass"
 	"github.com/boomgate/boomgate/internal/parking/policy"
@@ -83,6 +85,33 @@ func (l *Ledger) WriteTogether(writes ...Write) (outcomes []error) {
 	return outcomes
 }
 
+// Step is a hold or, without one, a notice.
+type Step struct {
+	Hold   *bays.Hold
+	Notice orders.Notice
+}
+
+// InOneRound takes steps that share their memos, and returns each one's refusal or exception.
+func (l *Ledger) InOneRound(ctx context.Context, steps ...Step) ([]string, error) {
+	outcomes, round := make([]string, len(steps)), make([]*write, len(steps))
+	for i, step := range steps {
+		if step.Hold != nil {
+			round[i] = &write{batch: &batch{hold: step.Hold}, work: func(t *tx) error {
+				err := t.take(*step.Hold)
+				outcomes[i] = string(bays.ReasonOf(err))
+				return refused(err)
+			}}
+			continue
+		}
+		round[i] = &write{batch: &batch{notices: []orders.Notice{step.Notice}}, work: func(t *tx) error {
+			receipt, err := t.settle(step.Notice)
+			outcomes[i] = string(receipt.Exception)
+			return err
+		}}
+	}
+	return outcomes, l.write(ctx, func(t *tx) error { return t.run(round) })
+}
+
 func (l *Ledger) Counters(ctx context.Context) ([]string, error) {
 	return queryAll(ctx, l.db, column[string], `SELECT name FROM counters WHERE name <> 'deliveries' ORDER BY name`)
 }
@@ -94,6 +123,7 @@ func MemoQueries() (queries []string) {
 	m := t.memos
 	for _, query := range []string{
 		m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, lotsOfOrders,
+		m.begun.query, m.bays.slots.query, m.bays.bookings.query, m.bays.claims.query, m.bays.held.query, m.bays.passed.query,
 	} {
 		queries = append(queries, wantedInSQLite+query)
 	}

@@ -25,7 +25,7 @@ func (h Holds) Take(ctx context.Context, hold bays.Hold) error {
 			return err
 		}
 	}
-	return h.ledger.write(ctx, func(t *tx) error { return refused(t.take(hold)) })
+	return h.ledger.submit(ctx, &write{batch: &batch{hold: &hold}, work: func(t *tx) error { return refused(t.take(hold)) }})
 }
 
 func (t *tx) take(hold bays.Hold) error {
@@ -33,21 +33,22 @@ func (t *tx) take(hold bays.Hold) error {
 	if err != nil {
 		return err
 	}
-	revision, err := queryOne(t.ctx, t, column[int64], `SELECT revision FROM slots WHERE id = $1`, hold.Slot.String())
+	slot, err := t.bareSlot(hold.Slot)
 	switch {
-	case revision == nil:
-		return orNotFound(err, string(ASlot), hold.Slot.String())
-	case *revision != hold.Revision:
+	case err != nil:
+		return err
+	case slot.Revision != hold.Revision:
 		return bays.Refuse(bays.Changed, "the slot has just been changed; look at it again")
 	case !t.now().Before(hold.Start.Add(-lot.Bays.CloseBefore)):
 		return bays.Refuse(bays.SalesClosed, "the slot's sales have just closed")
 	}
-	if err := checkHold(t.ctx, t, hold, t.now()); err != nil {
+	if err := t.checkHold(hold); err != nil {
 		return err
 	}
-	if fresh, err := t.storeBooking(hold.Booking); !fresh {
+	if stored, err := t.memos.bays.bookings.get(t, idKey(hold.ID)); err != nil || stored != nil {
 		return err
 	}
+	t.storeBooking(hold.Booking)
 	if hold.Amount == 0 {
 		return t.confirm(lot, hold.Booking, "", "")
 	}
@@ -56,7 +57,24 @@ func (t *tx) take(hold bays.Hold) error {
 			ON CONFLICT (slot, bay) DO UPDATE SET booking = excluded.booking, client = excluded.client, until = excluded.until`,
 			hold.Slot.String(), name, hold.ID.String(), hold.Client, nanos(hold.HeldUntil))
 	}
+	t.memos.bays.noteHold(hold)
 	return nil
+}
+
+// checkHold is the function of that name, answered from the memos where it can be.
+func (t *tx) checkHold(hold bays.Hold) error {
+	if lost, err := t.takenFrom(hold.Booking); err != nil {
+		return err
+	} else if len(lost) > 0 {
+		return bays.RefuseTaken(lost)
+	}
+	if !hold.Limited() {
+		return nil
+	}
+	if atMost, err := t.memos.bays.held.get(t, inSlot(hold.Slot, hold.Client)); err != nil || atMost+len(hold.Bays) <= hold.Most {
+		return err
+	}
+	return checkClient(t.ctx, t, hold, t.now())
 }
 
 func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) error {
@@ -65,9 +83,13 @@ func checkHold(ctx context.Context, from source, hold bays.Hold, now time.Time) 
 	} else if len(lost) > 0 {
 		return bays.RefuseTaken(lost)
 	}
-	if hold.Client == "" || hold.Most == 0 {
+	if !hold.Limited() {
 		return nil
 	}
+	return checkClient(ctx, from, hold, now)
+}
+
+func checkClient(ctx context.Context, from source, hold bays.Hold, now time.Time) error {
 	others, err := queryOne(ctx, from, column[int], `SELECT count(*) FROM holds WHERE slot = $1 AND client = $2 AND until > $3 AND booking <> $4`,
 		hold.Slot.String(), hold.Client, nanos(now), hold.ID.String())
 	if err == nil && *others+len(hold.Bays) > hold.Most {
@@ -121,6 +143,7 @@ func (t *tx) abandon(b bays.Booking) error {
 
 func (t *tx) endHold(b bays.Booking) error {
 	t.changes.Bookings = append(t.changes.Bookings, b)
+	t.memos.bays.drop(b)
 	return t.exec(`DELETE FROM holds WHERE booking = $1`, b.ID.String())
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-// memos are what a transaction knows of the rows that facts and notices ask about. What a memo lacks is read, so
+// memos are what a transaction knows of the rows that facts, notices and holds ask about. What a memo lacks is read, so
 // forgetting is always safe. They last for one round of writes, and code that changes such a row sets or forgets it.
 type memos struct {
 	// facts says whether a lot's feed has a fact.
@@ -26,6 +26,9 @@ type memos struct {
 	orders  memo[*orders.Order]
 	// notices says whether any has an id.
 	notices memo[bool]
+	// begun says whether an order has a checkout.
+	begun memo[bool]
+	bays  bayMemos
 }
 
 // forget empties the memos.
@@ -40,6 +43,8 @@ func (t *tx) forget() {
 		tariffs: memo[*tariff.Tariff]{query: `SELECT t.hash, t.rules FROM wanted w CROSS JOIN tariffs t WHERE t.hash = w.id`, scan: scanTariff},
 		orders:  memo[*orders.Order]{query: selectOrders + ` WHERE id IN (SELECT id FROM wanted)`, scan: scanPayableOrder},
 		notices: memoOfColumn[bool](`SELECT w.lot, w.id, TRUE FROM wanted w CROSS JOIN notices n WHERE n.id = w.id`),
+		begun:   memoOfColumn[bool](`SELECT w.lot, w.id, TRUE FROM wanted w CROSS JOIN checkouts c WHERE c.order_id = w.id`),
+		bays:    newBayMemos(),
 	}
 }
 

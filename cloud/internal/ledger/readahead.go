@@ -6,16 +6,22 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
 	"github.com/boomgate/boomgate/internal/parking/fact"
 )
 
-// batch is what a write brings: a gate's facts, or notices.
+// batch is what a write brings: a gate's facts, notices, a hold or a checkout. An empty one asks nothing.
 type batch struct {
 	from    Gate
 	facts   []fact.Fact
 	notices []orders.Notice
+	hold    *bays.Hold
+	// checkout is the id of an order.
+	checkout string
 }
+
+func (b *batch) size() int { return max(len(b.facts)+len(b.notices), 1) }
 
 // readAhead fills the memos with what some batches will ask, in a few queries however many facts, notices and lots they have.
 // It only saves time: a key that it leaves out is read when it is asked for.
@@ -33,8 +39,15 @@ func (t *tx) readAhead(batches []*batch) error {
 			m.orders.expect(key{id: n.Order})
 			m.notices.expect(key{id: n.ID})
 		}
+		if b.hold != nil {
+			m.bays.expectHold(b.hold)
+		}
+		if b.checkout != "" {
+			m.orders.expect(key{id: b.checkout})
+			m.begun.expect(key{id: b.checkout})
+		}
 	}
-	if err := errors.Join(m.facts.read(t), m.orders.read(t), m.notices.read(t)); err != nil {
+	if err := errors.Join(m.facts.read(t), m.orders.read(t), m.notices.read(t), m.begun.read(t)); err != nil {
 		return err
 	}
 
@@ -47,14 +60,20 @@ func (t *tx) readAhead(batches []*batch) error {
 		}
 	}
 	var paying []orders.Order
-	for _, order := range m.orders.known {
-		if order != nil && order.Stay != uuid.Nil {
-			paying = append(paying, *order)
-			m.stays.expect(stayKey(order.Stay))
-			m.erased.expect(factKey(order.Lot, order.Stay))
+	for _, b := range batches {
+		for _, n := range b.notices {
+			switch order := m.orders.known[key{id: n.Order}]; {
+			case order == nil:
+			case order.Booking != uuid.Nil:
+				m.bays.bookings.expect(idKey(order.Booking))
+			case order.Stay != uuid.Nil:
+				paying = append(paying, *order)
+				m.stays.expect(stayKey(order.Stay))
+				m.erased.expect(factKey(order.Lot, order.Stay))
+			}
 		}
 	}
-	if err := m.stays.read(t); err != nil {
+	if err := errors.Join(m.stays.read(t), m.bays.readAhead(t)); err != nil {
 		return err
 	}
 
@@ -73,6 +92,9 @@ func (t *tx) lockFor(batches []*batch) error {
 	for _, b := range batches {
 		if b.from.Lot != "" && t.lots[b.from.Lot] == nil {
 			lots = append(lots, key{id: b.from.Lot})
+		}
+		if b.hold != nil && t.lots[b.hold.Lot] == nil {
+			lots = append(lots, key{id: b.hold.Lot})
 		}
 		for _, n := range b.notices {
 			paid = append(paid, key{id: n.Order})

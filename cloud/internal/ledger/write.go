@@ -17,7 +17,7 @@ const (
 	// maxGroup and groupTime bound a transaction, so that a notice never waits long behind backlogs.
 	maxGroup  = 512
 	groupTime = 25 * time.Millisecond
-	// roundSize is how many facts and notices of different writes are worth reading ahead for at once.
+	// roundSize is how many facts, notices, holds and checkouts are worth reading ahead for at once.
 	roundSize = 512
 	// txTimeout keeps a database that has gone silent from hanging the writer for good.
 	txTimeout = 30 * time.Second
@@ -202,7 +202,7 @@ func (g *group) next() *write {
 func (g *group) round() []*write {
 	from, size := g.started, 0
 	for w := g.next(); w != nil && w.batch != nil && size < roundSize; w = g.next() {
-		g.started, size = g.started+1, size+len(w.batch.facts)+len(w.batch.notices)
+		g.started, size = g.started+1, size+w.batch.size()
 	}
 	g.started = max(g.started, from+1)
 	return g.writes[from:g.started]
@@ -223,6 +223,10 @@ func (t *tx) run(round []*write) error {
 	for _, w := range round {
 		t.dirty = false
 		w.err = w.work(t)
+		if w.batch != nil && len(w.batch.facts) > 0 {
+			// A gate's facts can restore a sale, or erase a booking's plate.
+			t.memos.bays = newBayMemos()
+		}
 		// A refusal spares the rest of the group, unless there is something of its own to roll back.
 		if _, refused := errors.AsType[refusal](w.err); w.err != nil && (!refused || t.dirty) {
 			return w.err
