@@ -28,7 +28,8 @@ func (l *recentLots) find(v *phone.Visit) error {
 	}
 	err := v.FindLot()
 	if err == nil {
-		l.byID.Store(v.Lot.ID, recentLot{v.Lot, v.Now})
+		// Dated from the request, a slow answer would be too old at once, and the whole crowd would slow the database further.
+		l.byID.Store(v.Lot.ID, recentLot{v.Lot, v.Clock()})
 	}
 	return err
 }

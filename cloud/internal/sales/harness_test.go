@@ -120,6 +120,8 @@ type shop struct {
 	registry *prometheus.Registry
 	lot      *policy.Policy
 	slot     bays.Slot
+	// lag passes each time that the ledger reads the clock.
+	lag time.Duration
 }
 
 func newShop(t *testing.T, on backEnd) *shop {
@@ -134,7 +136,7 @@ func newShop(t *testing.T, on backEnd) *shop {
 }
 
 func (s *shop) open() {
-	s.database.Now, s.registry = s.now, prometheus.NewRegistry()
+	s.database.Now, s.registry = s.ledgersNow, prometheus.NewRegistry()
 	options := sales.Options{
 		Ledger: got(ledger.Open(s.t.Context(), s.database))(s.t), Refunder: refunder, Now: s.now, Metrics: s.registry, Log: slog.New(slog.DiscardHandler),
 	}
@@ -174,6 +176,11 @@ func (s *shop) replica() *shop {
 
 func (s *shop) now() time.Time       { return opening.Add(time.Duration(s.elapsed.Load())) }
 func (s *shop) pass(d time.Duration) { s.elapsed.Add(int64(d)) }
+
+func (s *shop) ledgersNow() time.Time {
+	s.pass(s.lag)
+	return s.now()
+}
 
 // publish gives the lot a new file, with some more lines.
 func (s *shop) publish(more string) {

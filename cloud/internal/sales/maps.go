@@ -103,7 +103,8 @@ func (s *Service) Map(ctx context.Context, slot uuid.UUID) (*bays.Map, error) {
 		is = was
 	}
 	m.latest = is
-	m.readAt = now
+	// Its age runs from the end of the reading. After a slow one, each caller in the queue would otherwise read it again.
+	m.readAt = s.Now()
 	return is, nil
 }
 
