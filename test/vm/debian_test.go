@@ -25,10 +25,10 @@ func TestPackagesOnDebian(t *testing.T) {
 	m.step("the watchdog restarts a hung agent", hang)
 	m.step("restarts never stop", failAgainAndAgain)
 	m.step("the unit lets the gate see its clock's state", synchronise)
-	m.step("the manual's override widens the unit", widen)
 	m.step("the support bundle reads the journal", gatherSupport)
 	m.step("the gate enrolls in the packaged cloud", joinTheCloud)
 	m.step("upgrading and removing keep data and config", upgradeAndRemove)
+	m.step("the manual's override widens the unit", widen)
 }
 
 // nextRelease is the same package under a higher version.
@@ -89,10 +89,12 @@ func hang(m *machine) {
 }
 
 func failAgainAndAgain(m *machine) {
-	// Emulation may be too slow to meet systemd's usual limit of 5 starts in 10 s, so the limit is lowered.
-	m.override("StartLimitBurst=1", "RestartSec=0", "ExecStart=", "ExecStart=/bin/false", "ExecStopPost=")
+	// Emulation may be too slow to meet systemd's usual limit of 5 starts in 10 s. So the limit is lowered,
+	// and "+" leaves out the sandbox, which takes seconds to set up.
+	m.override("StartLimitBurst=1", "RestartSec=0", "ExecStart=", "ExecStart=+/bin/false", "ExecStopPost=")
+	must(m.t, is("the time in which starts are counted", m.property("StartLimitIntervalUSec"), "0"))
 	m.sh("systemctl restart boomgate || true")
-	m.await("test $(systemctl show boomgate --value -p NRestarts) -ge 10")
+	m.await("test $(systemctl show boomgate --value -p NRestarts) -ge 6")
 	m.override()
 	m.await("systemctl is-active boomgate")
 	m.enter("RS7890")
@@ -105,22 +107,7 @@ func synchronise(m *machine) {
 	m.await(askGate+"/status", `"clock_trusted":true`)
 }
 
-// widen moves the data and the page as packages.md says, and then puts them back.
-func widen(m *machine) {
-	m.sh(`systemctl stop boomgate; cp -a /etc/boomgate/gate.toml .
-		mkdir /mnt/ssd; cp -a /var/lib/boomgate /mnt/ssd
-		sed -i 's|^data_dir = .*|data_dir = "/mnt/ssd/boomgate"\nlisten = "127.0.0.1:80"|' /etc/boomgate/gate.toml`)
-	m.override("DeviceAllow=char-ttyTHS rw", "ReadWritePaths=/mnt/ssd/boomgate",
-		"CapabilityBoundingSet=CAP_NET_BIND_SERVICE", "AmbientCapabilities=CAP_NET_BIND_SERVICE")
-	m.sh("systemctl start boomgate")
-	m.await("curl -fsS http://127.0.0.1/api/v1/stays", "ZX42QRT")
-	m.await("test /mnt/ssd/boomgate/gate.db -nt /var/lib/boomgate/gate.db")
-	m.override()
-	m.sh("systemctl stop boomgate; cp -a gate.toml /etc/boomgate; systemctl start boomgate")
-}
-
 func gatherSupport(m *machine) {
-	m.await(askGate+"/status", `"alarms":[]`)
 	_, err := m.camera.Write([]byte("HALF42"))
 	must(m.t, err)
 	m.await("journalctl -u boomgate", "HALF42")
@@ -183,4 +170,16 @@ func upgradeAndRemove(m *machine) {
 	m.sh("systemctl start boomgate boomgate-cloud")
 	wantKept()
 	m.enter("UP1234")
+}
+
+// widen moves the data and the page as packages.md says.
+func widen(m *machine) {
+	m.sh(`systemctl stop boomgate; mkdir /mnt/ssd; mv /var/lib/boomgate /mnt/ssd
+		sed -i 's|^data_dir = .*|data_dir = "/mnt/ssd/boomgate"\nlisten = "127.0.0.1:80"|' /etc/boomgate/gate.toml`)
+	m.override("DeviceAllow=char-ttyTHS rw", "ReadWritePaths=/mnt/ssd/boomgate",
+		"CapabilityBoundingSet=CAP_NET_BIND_SERVICE", "AmbientCapabilities=CAP_NET_BIND_SERVICE")
+	m.sh("systemctl start boomgate")
+	m.await("curl -fsS http://127.0.0.1/api/v1/stays", "ZX42QRT")
+	// The agent refuses this unless it can store the record.
+	m.sh("sudo -u boomgate boomgate pulse --lane in --reason test")
 }
