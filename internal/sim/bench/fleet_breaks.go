@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -75,15 +76,17 @@ func (b *fleetBench) findLeader(ctx context.Context) (leader, gates int, err err
 // timeRecovery counts from one time, and only facts that were written after another.
 func (b *fleetBench) timeRecovery(ctx context.Context, r *Recovery, writtenAfter, from time.Time) {
 	// Those that do not are counted below.
-	_ = b.awaitEach(ctx, 2*lostAfter, func(g *fleetGate) bool {
+	_ = b.awaitEach(ctx, lostAfter, func(g *fleetGate) bool {
 		_, ever := g.facts().caughtUp(writtenAfter)
 		return ever
 	})
 	for _, g := range b.gates {
-		at, ever := g.facts().caughtUp(writtenAfter)
+		log := g.facts()
+		r.Resumed = max(r.Resumed, round(cmp.Or(log.resumed(writtenAfter), time.Now()).Sub(from).Seconds()))
+		at, ever := log.caughtUp(writtenAfter)
 		if !ever {
 			at, r.Behind = time.Now(), r.Behind+1
 		}
-		r.Seconds = max(r.Seconds, round(at.Sub(from).Seconds()))
+		r.CaughtUp = max(r.CaughtUp, round(at.Sub(from).Seconds()))
 	}
 }

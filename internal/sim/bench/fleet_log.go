@@ -55,6 +55,14 @@ func (l factLog) times(now time.Time) (times samples) {
 	return times
 }
 
+// resumed returns when the first fact that was written after a break was confirmed, if it has been.
+func (l factLog) resumed(broke time.Time) (at time.Time) {
+	if first := slices.IndexFunc(l, func(f loggedFact) bool { return f.written.After(broke) }); first >= 0 {
+		at = l[first].confirmed
+	}
+	return at
+}
+
 // caughtUp returns the first time that the gate had nothing unconfirmed, once it had written a fact after a break.
 func (l factLog) caughtUp(broke time.Time) (at time.Time, ever bool) {
 	for i, f := range l {

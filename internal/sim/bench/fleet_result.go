@@ -72,19 +72,21 @@ func (c CPU) String() string {
 	return text
 }
 
-// Recovery is how long after a break each gate had, once, nothing left unconfirmed.
+// Recovery is how long the slowest gate took after a break.
 type Recovery struct {
 	// Gates are those that the break left with no cloud.
-	Gates   int     `json:"gates"`
-	Seconds float64 `json:"caught_up_s"`
-	// Behind counts the gates that never caught up. Seconds is then how long they were waited for.
+	Gates int `json:"gates"`
+	// Resumed is until a fact written since was confirmed, and CaughtUp until the gate had nothing left unconfirmed.
+	Resumed  float64 `json:"resumed_s"`
+	CaughtUp float64 `json:"caught_up_s"`
+	// Behind counts the gates that never caught up. Their time is how long they were waited for.
 	Behind int `json:"behind"`
 	// ReturnMS is the slowest fact while a replica came back and took its lots again.
 	ReturnMS float64 `json:"return_max_ms,omitempty"`
 }
 
 func (r Recovery) String() string {
-	text := fmt.Sprintf("%d gates, caught up in %.1f s, and %d never did", r.Gates, r.Seconds, r.Behind)
+	text := fmt.Sprintf("%d gates resumed in %.1f s and caught up in %.1f s, and %d never did", r.Gates, r.Resumed, r.CaughtUp, r.Behind)
 	if r.ReturnMS > 0 {
 		text += fmt.Sprintf("; as it came back, a fact took up to %.0f ms", r.ReturnMS)
 	}

@@ -38,8 +38,12 @@ func TestAGateHasCaughtUpOnlyWhenNothingWaits(t *testing.T) {
 	if at, ever := logOf(5, 0.1, 3.5, 3.5, 4.5, 4.5).caughtUp(second(0.5)); !ever || !at.Equal(second(4.5)) {
 		t.Errorf("caught up at %v (%v), want %v", at, ever, second(4.5))
 	}
-	if at, ever := logOf(5, 0.1, 2.5, 3.5, 4.5).caughtUp(second(0.5)); ever {
+	behind := logOf(5, 0.1, 2.5, 3.5, 4.5)
+	if at, ever := behind.caughtUp(second(0.5)); ever {
 		t.Errorf("a gate that stayed one fact behind caught up at %v", at)
+	}
+	if at := behind.resumed(second(0.5)); !at.Equal(second(2.5)) {
+		t.Errorf("it resumed at %v, want %v", at, second(2.5))
 	}
 }
 
