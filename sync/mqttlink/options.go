@@ -2,6 +2,7 @@ package mqttlink
 
 import (
 	"crypto/tls"
+	"log/slog"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
@@ -37,6 +38,7 @@ func clientOptions(access Access, session link.Session) *mqtt.ClientOptions {
 		SetPassword(access.Password).
 		SetProtocolVersion(4).
 		SetAutoReconnect(false).
+		SetLogger(slog.New(slog.DiscardHandler)). // Its default formats several lines for each message, and throws them away.
 		SetConnectTimeout(connectTimeout).
 		SetWriteTimeout(writeTimeout).
 		SetKeepAlive(keepAlive).
