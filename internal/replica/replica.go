@@ -130,9 +130,12 @@ func (p *Peer) nextBatch(ctx context.Context) (Outcome, error) {
 }
 
 func (p *Peer) receiveFacts(ctx context.Context, batch wire.Facts) (Outcome, error) {
+	if batch.To == batch.Answers {
+		return Outcome{}, nil
+	}
 	ours, err := p.store.Position(ctx)
 	// Silence on a stale batch merges the two exchanges that a repeated have starts.
-	if err != nil || batch.Answers != ours || batch.To == ours {
+	if err != nil || batch.Answers != ours {
 		return Outcome{}, err
 	}
 	if err := p.store.Accept(ctx, batch.Records, &batch.To); err != nil {

@@ -50,6 +50,7 @@ func (f *Fleet) spread(changes ledger.Changes) {
 				default:
 				}
 			}
+			s.feed.Note(landed)
 			s.grown.Ring()
 		}
 	}

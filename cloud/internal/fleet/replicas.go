@@ -27,7 +27,7 @@ func (f *Fleet) hearOthers() {
 	f.cluster.Hear(cluster.LotChanged, f.ring)
 	f.cluster.Hear(cluster.FeedGrown, func(lot string) {
 		for _, s := range f.sessionsOf(lot) {
-			s.grown.Ring()
+			s.grownElsewhere.Ring()
 		}
 	})
 }

@@ -25,13 +25,14 @@ type session struct {
 	*Fleet
 	gate ledger.Gate
 	stop context.CancelFunc
+	feed *ledger.LiveFeed
 	peer *replica.Peer
 
 	inbox   chan wire.Message
 	waiting chan uuid.UUID
 	late    chan wire.Done
 	// These ask the goroutine for one thing each.
-	greet, grown, sendConfig, reviewStatus, saveStatus wake.Bell
+	greet, grown, grownElsewhere, sendConfig, reviewStatus, saveStatus wake.Bell
 
 	// present holds from each word of the gate's until it goes, or silence fires.
 	present atomic.Bool
@@ -54,11 +55,12 @@ type session struct {
 }
 
 func newSession(f *Fleet, gate ledger.Gate, stop context.CancelFunc) *session {
+	feed := f.Ledger.LiveFeed(gate)
 	s := &session{
-		Fleet: f, gate: gate, stop: stop, peer: replica.New(f.Ledger.Feed(gate)),
+		Fleet: f, gate: gate, stop: stop, feed: feed, peer: replica.New(feed),
 		inbox: make(chan wire.Message, inboxSize), waiting: make(chan uuid.UUID, inboxSize), calls: map[uint64]wake.Bell{},
 		greet: wake.NewBell(), grown: wake.NewBell(), sendConfig: wake.NewBell(), reviewStatus: wake.NewBell(), saveStatus: wake.NewBell(),
-		late: make(chan wire.Done, inboxSize), gallery: gallery{pictures: map[wire.Picture]*transfer{}},
+		grownElsewhere: wake.NewBell(), late: make(chan wire.Done, inboxSize), gallery: gallery{pictures: map[wire.Picture]*transfer{}},
 	}
 	s.heardAt.Store(&time.Time{})
 	s.silence = time.AfterFunc(silentAfter, s.fellSilent)
@@ -125,10 +127,18 @@ func (s *session) next(ctx context.Context) func(context.Context) error {
 		if m.AskKey != nil {
 			return func(ctx context.Context) error { return s.sendKey(ctx, *m.AskKey) }
 		}
+		if m.Have != nil && m.Have.Ask {
+			// A greeting repairs any loss, so it is answered from the ledger itself.
+			s.feed.Forget()
+		}
 		return func(ctx context.Context) error { return s.follow(s.peer.Receive(ctx, m)) }
 	case <-s.grown:
-		return func(ctx context.Context) error { return s.follow(s.peer.Grown(ctx)) }
+		return s.sendGrowth
+	case <-s.grownElsewhere:
+		s.feed.Forget()
+		return s.sendGrowth
 	case <-s.greet:
+		s.feed.Forget()
 		return func(ctx context.Context) error { return s.follow(s.peer.Greet(ctx)) }
 	case id := <-s.waiting:
 		return func(ctx context.Context) error { return s.resendFlags(ctx, id) }
@@ -144,6 +154,8 @@ func (s *session) next(ctx context.Context) func(context.Context) error {
 		return nil
 	}
 }
+
+func (s *session) sendGrowth(ctx context.Context) error { return s.follow(s.peer.Grown(ctx)) }
 
 func (s *session) follow(outcome replica.Outcome, err error) error {
 	if outcome.Restarted {

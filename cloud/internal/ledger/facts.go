@@ -32,14 +32,15 @@ func (t *tx) add(lot *heldLot, f fact.Fact, from string) error {
 			return err
 		}
 	}
-	lot.head = lot.head.Next(f.ID)
+	follows := lot.head
+	lot.head = follows.Next(f.ID)
 	t.memos.facts.set(factKey(lot.ID, f.ID), true)
 	err = t.exec(`INSERT INTO facts VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		lot.ID, int64(lot.head.N), lot.head.Hash[:], f.ID.String(), f.Stay.String(), from, []byte(f.Record()))
 	if err != nil {
 		return err
 	}
-	t.changes.Facts = append(t.changes.Facts, Landed{Fact: f, Feed: lot.ID, From: from})
+	t.changes.Facts = append(t.changes.Facts, Landed{Fact: f, Feed: lot.ID, From: from, follows: follows, place: lot.head})
 	switch body := f.Body.(type) {
 	case fact.Pass, fact.Blocked:
 		return t.saveRight(lot, f, from)

@@ -82,7 +82,18 @@ func (f Feed) Position(ctx context.Context) (wire.Position, error) {
 	return *position, nil
 }
 
-func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Position) error {
+func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Position) (err error) {
+	var from wire.Position
+	if to != nil {
+		if from, err = f.Position(ctx); err != nil {
+			return err
+		}
+	}
+	return f.accept(ctx, records, from, to)
+}
+
+// accept stores the records, but moves the position only from where they begin. So it never passes over what a database has lost.
+func (f Feed) accept(ctx context.Context, records []wire.Record, from wire.Position, to *wire.Position) error {
 	// Decoding comes first, since the writer is the one thing that every lot shares.
 	facts, unusable := make([]fact.Fact, 0, len(records)), []Aside(nil)
 	for _, record := range records {
@@ -107,7 +118,8 @@ func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Positi
 		if err != nil || to == nil {
 			return err
 		}
-		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2`, f.gate.ID, lot.ID, int64(to.N), to.Hash[:])
+		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2 AND position_hash = $5`,
+			f.gate.ID, lot.ID, int64(to.N), to.Hash[:], from.Hash[:])
 	}})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/books"
 	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/sync/wire"
 )
 
 const (
@@ -42,6 +43,8 @@ type Landed struct {
 	fact.Fact
 	// Feed is the lot, and From the gate that delivered it, which is empty for the cloud's own.
 	Feed, From string
+	// follows and place are the feed's positions before it and after it.
+	follows, place wire.Position
 	// History is its stay's facts so far, itself among them.
 	History []fact.Fact
 }
