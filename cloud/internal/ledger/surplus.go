@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -18,8 +19,8 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-// reviewSpan is how many of a lot's facts are read at once.
-const reviewSpan = 2000
+// reviewSpan is how many of a lot's facts are read at once, and spansAtOnce how many such spans share a commit.
+const reviewSpan, spansAtOnce = 2000, 64
 
 // reviewEvery keeps the part of the feeds that a list of exceptions must wait for short.
 const reviewEvery = 30 * time.Second
@@ -51,34 +52,58 @@ func (l *Ledger) ReviewPayments(ctx context.Context) error {
 		err = rows.Scan(&u.lot, &u.after, &u.head)
 		return u, err
 	}, `SELECT l.id, COALESCE(r.n, 0), l.feed_n FROM lots l LEFT JOIN reviewed r ON r.lot = l.id WHERE l.feed_n > COALESCE(r.n, 0)`)
+	var read []reviewed
 	for _, u := range lots {
 		for ; err == nil && u.after < u.head; u.after += reviewSpan {
-			err = l.reviewFeed(ctx, u.lot, u.after, min(u.after+reviewSpan, u.head))
+			next := reviewed{lot: u.lot, upTo: min(u.after+reviewSpan, u.head)}
+			if next.stale, err = l.staleStays(ctx, u.lot, u.after, next.upTo); err != nil {
+				break
+			}
+			// Nearly every span changes nothing, and a commit for each lot of a large fleet would take minutes.
+			if read = append(read, next); len(next.stale) > 0 || len(read) == spansAtOnce {
+				read, err = nil, l.saveReviews(ctx, read)
+			}
 		}
 	}
-	return err
+	return errors.Join(err, l.saveReviews(ctx, read))
 }
 
-func (l *Ledger) reviewFeed(ctx context.Context, lot string, after, upTo int64) error {
+// reviewed is a span of a lot's feed that has been read, with the stays whose surpluses are out of date.
+type reviewed struct {
+	lot   string
+	upTo  int64
+	stale []uuid.UUID
+}
+
+func (l *Ledger) staleStays(ctx context.Context, lot string, after, upTo int64) (stale []uuid.UUID, err error) {
 	paid, err := l.worthRestating(ctx, lot, after, upTo)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var stale []uuid.UUID
 	for _, id := range paid {
 		if changes, err := restate(ctx, l.hot, id); err != nil {
-			return err
+			return nil, err
 		} else if len(changes) > 0 {
 			stale = append(stale, id)
 		}
 	}
+	return stale, nil
+}
+
+func (l *Ledger) saveReviews(ctx context.Context, spans []reviewed) error {
+	if len(spans) == 0 {
+		return nil
+	}
 	return l.write(ctx, func(t *tx) error {
-		for _, id := range stale {
-			if err := t.review(id); err != nil {
-				return err
+		for _, span := range spans {
+			for _, id := range span.stale {
+				if err := t.review(id); err != nil {
+					return err
+				}
 			}
+			t.queue(`INSERT INTO reviewed VALUES ($1, $2) ON CONFLICT (lot) DO UPDATE SET n = excluded.n WHERE reviewed.n < excluded.n`, span.lot, span.upTo)
 		}
-		return t.exec(`INSERT INTO reviewed VALUES ($1, $2) ON CONFLICT (lot) DO UPDATE SET n = excluded.n WHERE reviewed.n < excluded.n`, lot, upTo)
+		return nil
 	})
 }
 
