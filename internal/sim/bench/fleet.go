@@ -250,11 +250,12 @@ func (b *fleetBench) audit(ctx context.Context, r *FleetResult) error {
 	_ = b.awaitEach(ctx, lostAfter, (*fleetGate).synced) // What has not come by then is counted below.
 	var mu sync.Mutex
 	return b.forEachGate(ctx, func(ctx context.Context, g *fleetGate) error {
-		stays, err := b.clouds.all[0].AllStays(ctx, g.id)
 		log := g.facts()
+		stays, err := b.clouds.all[0].AllStays(ctx, g.id)
 		mu.Lock()
 		defer mu.Unlock()
 		r.Written, r.Lost = r.Written+len(log), r.Lost+log.missingFrom(stays)
+		r.Unconfirmed += len(log) - log.confirmedBy(time.Now())
 		return err
 	})
 }

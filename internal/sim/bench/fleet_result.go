@@ -21,6 +21,8 @@ type FleetResult struct {
 	// Written counts the facts of the whole run, through its breaks, and Lost those of them that the cloud's API does not show.
 	Written int `json:"written"`
 	Lost    int `json:"lost"`
+	// Unconfirmed are those that still waited at their gates. It tells a cloud that is behind from one that dropped something.
+	Unconfirmed int `json:"unconfirmed"`
 	// The baselines, under the same load: a bare one-Put bbolt commit, and how late the benchmark was in writing a fact.
 	CommitP50 float64 `json:"commit_p50_ms"`
 	CommitP99 float64 `json:"commit_p99_ms"`
@@ -53,7 +55,7 @@ all reconnect: %v`, r.Gates, r.Seconds, r.Ledger, r.Broker, r.Replicas, r.PerS, 
 	if r.Killed != nil && r.Paused != nil {
 		lines = append(lines, "a replica is killed: "+r.Killed.String(), "a replica is paused: "+r.Paused.String())
 	}
-	return strings.Join(append(lines, fmt.Sprintf("%d of %d lost", r.Lost, r.Written)), "\n")
+	return strings.Join(append(lines, fmt.Sprintf("%d of %d lost, and %d still unconfirmed", r.Lost, r.Written, r.Unconfirmed)), "\n")
 }
 
 // CPU is each part's processor time, in milliseconds. The cloud's is that of all replicas, with any embedded broker.
