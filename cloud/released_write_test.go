@@ -175,7 +175,7 @@ func (w *writer) provider(l *ledger.Ledger) {
 	mall := released.Must(policy.ParseAny("lot.toml", []byte("lot = 'mall'\nversion = 1\ncurrency = 'CNY'\ntime_zone = 'UTC'\nprovider = 'acme'")))
 	released.Must(l.Publish(w.ctx, ledger.Edit{File: mall}))
 	header := fact.Header{ID: ids.New(), Lot: "mall", Stay: ids.New(), At: time.Now()}
-	released.Check(l.Report(w.ctx, released.Must(fact.New(header, fact.Entered{Currency: "CNY", Provider: "acme", Visit: "v7"}, fact.Personal{Plate: "MALL1"}))))
+	released.Check(l.Report(w.ctx, released.Must(fact.New(header, fact.Entered{Currency: "CNY", Provider: "acme", ProviderStay: "v7"}, fact.Personal{Plate: "MALL1"}))))
 	draft := released.Must(l.Draft(w.ctx, released.Must(l.Stay(w.ctx, header.Stay)), tariff.Quote{Amount: 700, Currency: "CNY"}))
 	order := released.Must(l.Activate(w.ctx, draft, "theirs-7"))
 	released.Must(l.Settle(w.ctx, orders.Notice{ID: "pay-7", Order: order.ID, Amount: 700, Currency: "CNY"}))

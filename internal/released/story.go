@@ -204,7 +204,7 @@ func (s *Story) mistakes(holder pass.Terms) {
 
 	flat, backdated, imported, elsewhere := s.entry(), s.entry(), s.entry(), s.entry()
 	flat.Flat, backdated.Since, imported.Imported = new(money.Amount(2000)), Written.Add(-26*time.Hour), true
-	elsewhere.Provider, elsewhere.Visit = "acme", "v1"
+	elsewhere.Provider, elsewhere.ProviderStay = "acme", "v1"
 	s.enterAs("FLAT1", flat)
 	s.enterAs("EARLY1", backdated)
 	s.enterAs("OLD1", imported)

@@ -104,12 +104,12 @@ func (f Filter) Wants(e Event) bool {
 // ProviderNotice tells a provider that its order was paid.
 type ProviderNotice struct {
 	// ID is the payment system's id for the payment.
-	ID         string         `json:"id"`
-	Order      string         `json:"order"`
-	TheirOrder string         `json:"provider_order"`
-	Lot        string         `json:"lot"`
-	Visit      string         `json:"provider_stay"`
-	Amount     money.Amount   `json:"amount"`
-	Currency   money.Currency `json:"currency"`
-	PaidAt     time.Time      `json:"paid_at"`
+	ID           string         `json:"id"`
+	Order        string         `json:"order"`
+	TheirOrder   string         `json:"provider_order"`
+	Lot          string         `json:"lot"`
+	ProviderStay string         `json:"provider_stay"`
+	Amount       money.Amount   `json:"amount"`
+	Currency     money.Currency `json:"currency"`
+	PaidAt       time.Time      `json:"paid_at"`
 }

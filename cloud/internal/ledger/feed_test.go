@@ -66,7 +66,7 @@ func TestAnUnusableFactIsSetAsideAndHoldsNothingUp(t *testing.T) {
 		"another lot":       b.fact(atMall, "AB123", fact.Exited{}).Record(),
 		"this cloud's seal": b.fact(inside, "AB123", online).Record(),
 		"seal":              got(fact.Key("another cloud's").Seal(b.fact(inside, "AB123", online)))(t).Record(),
-		"names a provider":  b.fact(ids.New(), "CD456", fact.Entered{Provider: "acme", Visit: "v1"}).Record(),
+		"names a provider":  b.fact(ids.New(), "CD456", fact.Entered{Provider: "acme", ProviderStay: "v1"}).Record(),
 	} {
 		good := b.entry("EF789")
 		to := wire.Position{}.Next(good.ID)

@@ -151,7 +151,7 @@ func (b *books) exceptions() (list []string) {
 func (b *books) parkAtMall() uuid.UUID {
 	got(b.PutDestination(b.t.Context(), ledger.Destination{Name: acme, URL: "https://acme.invalid"}))(b.t)
 	must(b.t, b.PutLot(b.t.Context(), b.lotFile("mall", 1, "provider = 'acme'")))
-	entry := b.factIn("mall", ids.New(), "AB123", fact.Entered{Currency: "CNY", Provider: "acme", Visit: "v1"})
+	entry := b.factIn("mall", ids.New(), "AB123", fact.Entered{Currency: "CNY", Provider: "acme", ProviderStay: "v1"})
 	must(b.t, b.Report(b.t.Context(), entry))
 	return entry.Stay
 }

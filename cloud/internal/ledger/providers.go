@@ -72,7 +72,7 @@ func (l *Ledger) Activate(ctx context.Context, draft orders.Order, theirOrder st
 
 func (t *tx) tellProvider(noticeKey uuid.UUID, n orders.Notice, order orders.Order, s stay.Stay) error {
 	payload, err := json.Marshal(events.ProviderNotice{
-		ID: n.ID, Order: order.ID, TheirOrder: order.TheirOrder, Lot: order.Lot, Visit: s.Visit,
+		ID: n.ID, Order: order.ID, TheirOrder: order.TheirOrder, Lot: order.Lot, ProviderStay: s.ProviderStay,
 		Amount: order.Amount, Currency: order.Currency, PaidAt: cmp.Or(n.PaidAt, t.now()).UTC(),
 	})
 	if err == nil {

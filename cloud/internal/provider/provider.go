@@ -51,13 +51,13 @@ func (p *Providers) Close() { p.transport.CloseIdleConnections() }
 
 // question is the body of every call. The quote leaves out what follows Plate.
 type question struct {
-	Lot       string         `json:"lot"`
-	Visit     string         `json:"provider_stay"`
-	Plate     plate.Plate    `json:"plate"`
-	Order     string         `json:"order,omitempty"`
-	Amount    money.Amount   `json:"amount,omitempty"`
-	Currency  money.Currency `json:"currency,omitempty"`
-	ExpiresAt time.Time      `json:"expires_at,omitzero"`
+	Lot          string         `json:"lot"`
+	ProviderStay string         `json:"provider_stay"`
+	Plate        plate.Plate    `json:"plate"`
+	Order        string         `json:"order,omitempty"`
+	Amount       money.Amount   `json:"amount,omitempty"`
+	Currency     money.Currency `json:"currency,omitempty"`
+	ExpiresAt    time.Time      `json:"expires_at,omitzero"`
 }
 
 // Quote asks whether the car is inside and what it owes.
@@ -134,7 +134,7 @@ func (p *Providers) ask(ctx context.Context, s ledger.Stay, route string, q ques
 	if err != nil {
 		return nil, err
 	}
-	q.Lot, q.Visit, q.Plate = s.Lot, s.Visit, s.Plate
+	q.Lot, q.ProviderStay, q.Plate = s.Lot, s.ProviderStay, s.Plate
 	body, bodyErr := json.Marshal(q)
 	address, addressErr := url.JoinPath(target.URL, route)
 	if err := errors.Join(bodyErr, addressErr); err != nil {

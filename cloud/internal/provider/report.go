@@ -22,12 +22,12 @@ var ErrBadReport = errors.New("the event is refused")
 
 // Report is a provider's word that a car did something.
 type Report struct {
-	Type  fact.Kind `json:"type" enum:"entered,waiting,exited"`
-	Lot   string    `json:"lot"`
-	Visit string    `json:"provider_stay" doc:"The provider's id for the stay, unique within the lot"`
-	Plate string    `json:"plate"`
-	At    time.Time `json:"at"`
-	Lane  string    `json:"lane,omitempty"`
+	Type         fact.Kind `json:"type" enum:"entered,waiting,exited"`
+	Lot          string    `json:"lot"`
+	ProviderStay string    `json:"provider_stay" doc:"The provider's id for the stay, unique within the lot"`
+	Plate        string    `json:"plate"`
+	At           time.Time `json:"at"`
+	Lane         string    `json:"lane,omitempty"`
 }
 
 // visits is the namespace of the ids that are derived from a provider's own. It must never change.
@@ -58,7 +58,7 @@ func (p *Providers) Take(ctx context.Context, provider string, body []byte) (uui
 
 // fact derives its ids from the report, so that a repeat is the same fact.
 func (r Report) fact(lot *policy.Policy) (fact.Fact, error) {
-	if err := orders.CheckName("provider_stay", r.Visit); err != nil {
+	if err := orders.CheckName("provider_stay", r.ProviderStay); err != nil {
 		return fact.Fact{}, err
 	}
 	if r.Lane != "" {
@@ -74,7 +74,7 @@ func (r Report) fact(lot *policy.Policy) (fact.Fact, error) {
 	name := string(r.Type)
 	switch r.Type {
 	case fact.KindEntered:
-		body = fact.Entered{Lane: r.Lane, Currency: lot.Money(), Provider: lot.Provider, Visit: r.Visit}
+		body = fact.Entered{Lane: r.Lane, Currency: lot.Money(), Provider: lot.Provider, ProviderStay: r.ProviderStay}
 	case fact.KindWaiting:
 		body, name = fact.Waiting{Lane: r.Lane}, name+r.At.UTC().Format(time.RFC3339Nano)
 	case fact.KindExited:
@@ -82,6 +82,6 @@ func (r Report) fact(lot *policy.Policy) (fact.Fact, error) {
 	default:
 		return fact.Fact{}, fmt.Errorf(`type: %.70q is not one of "entered", "waiting", "exited"`, r.Type)
 	}
-	stay := uuid.NewSHA1(visits, []byte(lot.Provider+"/"+lot.ID+"/"+r.Visit))
+	stay := uuid.NewSHA1(visits, []byte(lot.Provider+"/"+lot.ID+"/"+r.ProviderStay))
 	return fact.New(fact.Header{ID: uuid.NewSHA1(stay, []byte(name)), Lot: lot.ID, Stay: stay, At: r.At}, body, fact.Personal{Plate: id})
 }

@@ -30,9 +30,9 @@ type Entered struct {
 	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
 	// Imported is set for a car that was already inside when the lot went live. No arm moved for it.
 	Imported bool `json:"imported,omitempty"`
-	// Provider is set where another company's system runs the lot and prices the stay. Visit is its id for the stay.
-	Provider string `json:"provider,omitempty"`
-	Visit    string `json:"provider_stay,omitempty"`
+	// Provider is set where another company's system runs the lot and prices the stay. ProviderStay is its id for the stay.
+	Provider     string `json:"provider,omitempty"`
+	ProviderStay string `json:"provider_stay,omitempty"`
 }
 
 // Waiting says that a car stands at an exit and owes money. It freezes the fee.

@@ -69,7 +69,7 @@ func (f *folder) apply(next fact.Fact) {
 				f.Entry.At = body.Since.UTC()
 			}
 			f.Tariff, f.Currency = body.Tariff, cmp.Or(body.Currency, f.Currency)
-			f.Replaces, f.Flat, f.Provider, f.Visit = body.Replaces, body.Flat, body.Provider, body.Visit
+			f.Replaces, f.Flat, f.Provider, f.ProviderStay = body.Replaces, body.Flat, body.Provider, body.ProviderStay
 			f.StaleAfter, f.SortsAt = body.StaleAfter, body.SortsAt.UTC()
 		}
 	case fact.Waiting:

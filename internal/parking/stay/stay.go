@@ -35,11 +35,11 @@ type Stay struct {
 	// Backdated says that the entry's time is the word of staff.
 	Backdated bool `json:"backdated,omitempty"`
 	// These five are those of the entry.
-	Replaces   uuid.UUID     `json:"replaces,omitzero"`
-	Flat       *money.Amount `json:"flat,omitempty"`
-	Provider   string        `json:"provider,omitempty"`
-	Visit      string        `json:"provider_stay,omitempty"`
-	StaleAfter time.Duration `json:"stale_after_ns,omitzero"`
+	Replaces     uuid.UUID     `json:"replaces,omitzero"`
+	Flat         *money.Amount `json:"flat,omitempty"`
+	Provider     string        `json:"provider,omitempty"`
+	ProviderStay string        `json:"provider_stay,omitempty"`
+	StaleAfter   time.Duration `json:"stale_after_ns,omitzero"`
 	// SortsAt is the entry's too, and Retimed says how far the times here differ from those first recorded.
 	SortsAt time.Time `json:"sorts_at,omitzero"`
 	Retimed Retiming  `json:"retimed,omitzero"`

@@ -18,7 +18,7 @@ const maxRequest = 64 << 10
 // request holds the fields of all the cloud's calls.
 type request struct {
 	ID            string       `json:"id"`
-	Visit         string       `json:"provider_stay"`
+	ProviderStay  string       `json:"provider_stay"`
 	Order         string       `json:"order"`
 	ProviderOrder string       `json:"provider_order"`
 	Amount        money.Amount `json:"amount"`
@@ -83,7 +83,7 @@ func (p *Provider) signed(handle func(context.Context, request) reply) http.Hand
 func (p *Provider) quote(_ context.Context, call request) reply {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	v := p.visits[call.Visit]
+	v := p.visits[call.ProviderStay]
 	if v == nil || v.left {
 		return reply{http.StatusOK, `{"inside":false}`}
 	}
@@ -93,7 +93,7 @@ func (p *Provider) quote(_ context.Context, call request) reply {
 func (p *Provider) confirm(_ context.Context, call request) reply {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if v := p.visits[call.Visit]; v == nil || v.left || v.fee-v.paid != call.Amount {
+	if v := p.visits[call.ProviderStay]; v == nil || v.left || v.fee-v.paid != call.Amount {
 		return reply{http.StatusConflict, "that is not the fee"}
 	}
 	return done
@@ -104,7 +104,7 @@ func (p *Provider) order(_ context.Context, call request) reply {
 	defer p.mu.Unlock()
 	if p.orders[call.Order] == nil {
 		p.stats.Orders++
-		p.orders[call.Order] = &order{id: fmt.Sprintf("acme-%d", p.stats.Orders), visit: call.Visit, amount: call.Amount}
+		p.orders[call.Order] = &order{id: fmt.Sprintf("acme-%d", p.stats.Orders), visit: call.ProviderStay, amount: call.Amount}
 	}
 	if happens(p.behaviour.LoseReplies) {
 		return broken
