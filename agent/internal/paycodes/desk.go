@@ -95,7 +95,7 @@ func (d *Desk) Run(ctx context.Context) {
 	var retry <-chan time.Time
 	reread := time.NewTicker(rereadEvery)
 	defer reread.Stop()
-	for ctx.Err() == nil {
+	for {
 		select {
 		case <-d.changed:
 		case <-retry:
@@ -103,6 +103,9 @@ func (d *Desk) Run(ctx context.Context) {
 			d.checkHolder()
 			continue
 		case <-ctx.Done():
+			// The tickets have aged since the last change.
+			d.save()
+			return
 		}
 		if retry = nil; !d.save() {
 			retry = time.After(retryEvery)
