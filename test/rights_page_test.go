@@ -102,7 +102,7 @@ func TestBoothPageShowsRightsAndGivesValidationsOffline(t *testing.T) {
 	b.see("#lane-out", "Validated: Corner Café, Florist")
 
 	g.drive("out", "KLM4B1", "unpaid")
-	b.see("#lane-out", "A pass has the plate KLM481")
+	b.see("#lane-out", "A pass or booking has the plate KLM481")
 	b.checkLayout("twin")
 	b.press("#lane-out [data-act=identify]")
 	b.see("#lane-out", "KLM481", "Pass", "Arm opened", "Harbour Dental")
