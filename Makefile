@@ -5,7 +5,7 @@ LINT_VERSION := 2.12.2
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate
 LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_DIR)/bin/golangci-lint
-SERVICES := mosquitto mosquitto-clients postgresql redis-server chromium fonts-noto-cjk kcat systemd prometheus
+SERVICES := mosquitto mosquitto-clients postgresql redis-server chromium-headless-shell fonts-noto-cjk kcat systemd prometheus
 BENCHMARKS := lane pool backlog paid waiting passes console reserve fleet chaos catchup year
 
 NFPM_VERSION := 2.45.2
@@ -21,6 +21,9 @@ VERSION := $(shell { git describe --tags --match 'v[0-9]*' || echo "v0.0.0-$$(gi
 	sed -E 's/^v//; s/--g$$//; s/-([0-9]+)-g/+\1.g/; s/-/~/g')
 endif
 BUILD_FLAGS := -trimpath -ldflags='-s -w -X github.com/boomgate/boomgate/internal/version.stamped=$(VERSION)'
+
+# The packages that have a test with this build constraint.
+tested_with = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build $(1)' .)))
 
 export CGO_ENABLED ?= 0
 
@@ -39,7 +42,7 @@ test:
 
 # The packages that use a server or a browser, on real ones. Side by side they would fight over the disk.
 test-services:
-	$(GO) test -count=1 -vet=off -p 1 -tags services $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build services' .)))
+	$(GO) test -count=1 -vet=off -p 1 -tags services $(call tested_with,services)
 
 # The fault simulation, far beyond its quick set. See docs/reliability.md.
 SEED ?= 1
@@ -76,9 +79,11 @@ deps:
 deps-vm:
 	@$(call apt_install,$(VM_TOOLS))
 
+# The last line is for the files that the tag leaves out. Without it, helpers of the tagged tests look unused.
 lint: $(LINT)
 	$(GO) vet -tags services,vm ./...
-	$(LINT) run
+	$(LINT) run --build-tags services,vm
+	$(LINT) run --disable unused,unparam $(call tested_with,!services)
 
 # conda-forge's build saves minutes of compiling.
 $(LINT):

@@ -9,7 +9,8 @@ import (
 
 // StartChromium starts a headless browser with a new profile, and returns the context of its one tab.
 func StartChromium(ctx context.Context) (tab context.Context, stop func(), err error) {
-	program, err := Find("chromium", "/usr/lib/chromium")
+	// The shell renders as the whole browser does, and costs far less to start.
+	program, err := Find("chromium-headless-shell", "/usr/lib/chromium")
 	if err != nil {
 		return nil, nil, err
 	}
