@@ -32,7 +32,7 @@ func newAgenda() *agenda {
 	return &agenda{ran: map[string]time.Time{}, refreshed: map[string]time.Time{}}
 }
 
-// due picks from all the errands that there are: the urgent first, and then those that have waited longest.
+// due picks from all the errands that there are: the urgent first, and then those that have waited longest. Ties keep their order.
 func (a *agenda) due(all []errand, now time.Time) (due []errand) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -49,7 +49,7 @@ func (a *agenda) due(all []errand, now time.Time) (due []errand) {
 	a.ran = ran
 	maps.DeleteFunc(a.refreshed, func(_ string, at time.Time) bool { return now.Sub(at) >= refreshEvery })
 	rank := map[bool]int{true: 0, false: 1}
-	slices.SortFunc(due, func(x, y errand) int { return cmp.Or(rank[x.urgent]-rank[y.urgent], ran[x.id].Compare(ran[y.id])) })
+	slices.SortStableFunc(due, func(x, y errand) int { return cmp.Or(rank[x.urgent]-rank[y.urgent], ran[x.id].Compare(ran[y.id])) })
 	return due
 }
 

@@ -100,15 +100,16 @@ func (s *Service) errands(ctx context.Context) (all []errand, err error) {
 		return nil, err
 	}
 	now := s.Now()
-	for _, c := range checkouts {
-		all = append(all, errand{id: c.Order.ID, stay: c.Order.Stay, every: c.AskEvery(now), urgent: c.Awaited(now), run: s.follow})
-	}
+	// Refunds come first, or a new one would wait behind all the checkouts of a rush that have yet to be asked about.
 	for _, r := range refunds {
 		if r.State == orders.Pending && r.Driver == s.driver {
 			// A refund can stay pending for days.
 			every := min(max(now.Sub(r.RequestedAt)/10, time.Second), 15*time.Minute)
 			all = append(all, errand{id: r.ID, every: every, run: s.followRefund})
 		}
+	}
+	for _, c := range checkouts {
+		all = append(all, errand{id: c.Order.ID, stay: c.Order.Stay, every: c.AskEvery(now), urgent: c.Awaited(now), run: s.follow})
 	}
 	s.reviewAlarms(refunds, len(all) > 0, now)
 	return all, nil

@@ -179,6 +179,17 @@ func TestAFailedRefundRaisesAnAlarmAndCanBeMadeAgain(t *testing.T) {
 	})
 }
 
+func TestANewRefundDoesNotWaitBehindARushOfCheckouts(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, startPlatform(t))
+	_, payment := s.paid()
+	for range 20 {
+		s.begin()
+	}
+	r := got(s.Ledger.RequestRefund(t.Context(), orders.RefundRequest{Key: "k", Payment: payment}, s.Refunder()))(t)
+	want(t, "the first errand", got(s.FirstDue(t.Context()))(t), r.ID)
+}
+
 func TestRefundAlarmsOutlastTheCheckout(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, startPlatform(t))
