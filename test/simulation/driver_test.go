@@ -178,7 +178,11 @@ func (n *node) reaches(gate *node, while time.Duration) bool {
 	return byCloud || n.onLAN(while) && gate.onLAN(while)
 }
 
+// callStaff looks at the arm first, since a gate that has just restarted may be about to lift it.
 func (c *car) callStaff(l *lane, p *passage) {
+	if !c.stillShut(l, p) {
+		return
+	}
 	c.locked(func() {
 		p.staffAsked = true
 		c.note(c.plate, "calls staff")

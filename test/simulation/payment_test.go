@@ -30,8 +30,12 @@ func (p *payment) in(stored records) bool {
 
 // goodPayment is the car's last payment, while that gives it time to leave.
 func (c *car) goodPayment() *payment {
+	goodFor := leaveWithin - time.Second
+	if c.clockInDoubt() {
+		goodFor -= tolerance
+	}
 	for _, p := range slices.Backward(c.payments) {
-		if !p.stored.IsZero() && time.Since(p.stored) < leaveWithin-time.Second {
+		if !p.stored.IsZero() && time.Since(p.stored) < goodFor {
 			return p
 		}
 	}
