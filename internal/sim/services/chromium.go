@@ -17,6 +17,8 @@ func StartChromium(ctx context.Context) (tab context.Context, stop func(), err e
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		// The defaults already turn off sync and background networking.
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// Unlike a person's browser, the shell asks for no language.
+		chromedp.Flag("accept-lang", "en-US,en"),
 		// Chromium will not start as root with its sandbox on.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	)
