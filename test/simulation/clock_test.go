@@ -43,9 +43,9 @@ func (n *node) clockFault(d dice) {
 	n.setClock(0)
 }
 
-// clockInDoubt reports whether a gate that this car uses has had a wrong clock since it came.
+// clockInDoubt reports whether any gate's clock was wrong during the visit, since a jump at one can retime every stay of the lot.
 func (c *car) clockInDoubt() bool {
-	return slices.ContainsFunc(c.uses, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
+	return slices.ContainsFunc(c.gates, func(g *node) bool { return g.clock.ahead.Load() != 0 || !g.clock.rightAt.Before(c.arrived) })
 }
 
 // mostFor is the most that a stay may cost.
