@@ -148,7 +148,8 @@ func TestTheBlocklistKeepsCarsOutAndNoneIn(t *testing.T) {
 
 	g.drive("in", "OUT11", "blocked")
 	const reason = "owes &lt;b&gt;three&lt;/b&gt; stays"
-	g.awaitPage("/", "On the blocklist: "+reason, "Refused, on the blocklist: "+reason)
+	const listed = "On the blocklist: " + reason
+	g.awaitPage("/", listed, "Refused, on the blocklist: "+reason)
 	if display := get(t, g.Client, "/display/in"); !strings.Contains(display, "Not admitted") || strings.Contains(display, "three") {
 		t.Errorf("the driver is shown %s", display)
 	}
@@ -156,10 +157,9 @@ func TestTheBlocklistKeepsCarsOutAndNoneIn(t *testing.T) {
 	g.wantPulses(0, 1)
 
 	g.mend()
+	g.awaitPage("/", listed)
 	call(t, s.Client, http.MethodDelete, "/api/v1/lots/central/blocklist/OUT11", "").want(http.StatusNoContent)
-	eventually(t, func() error {
-		return same("listed", strings.Contains(get(t, g.Client, "/"), "On the blocklist</b>: "), false)
-	})
+	eventually(t, func() error { return same("listed", strings.Contains(get(t, g.Client, "/"), listed), false) })
 	g.enter("OUT11")
 	s.awaitAgreement([]visit{{Plate: "INSIDE22", Exit: "paid", Paid: fee}, {Plate: "OUT11", Due: fee}}, g)
 }
