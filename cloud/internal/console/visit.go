@@ -137,15 +137,15 @@ func (v *visit) updates(t *template.Template) func() (string, error) {
 		if ended != nil {
 			return "", ended
 		}
+		var html strings.Builder
 		err := v.admit()
+		if err == nil {
+			err = v.update(&html, t)
+		}
 		if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
 			ended = err
 			return reloadNow, nil
-		} else if err != nil {
-			return "", err
 		}
-		var html strings.Builder
-		err = v.update(&html, t)
 		return html.String(), err
 	}
 }

@@ -67,3 +67,23 @@ func TestAHeldLaneSaysUntilWhen(t *testing.T) {
 		t.Errorf("one lane should be held:\n%s", html)
 	}
 }
+
+func TestAStreamSaysThatItsSessionEndedInTheMidstOfAnUpdate(t *testing.T) {
+	inForce := map[string]string{"/session": `{"name":"mei","role":"viewer","all_lots":true}`, "/lots": `{"lots":[]}`}
+	api := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer, known := inForce[strings.TrimPrefix(r.URL.Path, apiRoot)]
+		if !known {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = io.WriteString(w, answer)
+	})
+	r := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/console/alerts", http.NoBody)
+	v := &visit{console: Console{API: api}, page: show("/alerts", "alerts", access.Viewer, alertsView), r: r, language: config.English}
+	next := v.updates(v.bind(mustParse("alerts")))
+	if html, err := next(); html != reloadNow || err != nil {
+		t.Errorf("the update is %q, with %v", html, err)
+	}
+	if html, err := next(); err == nil {
+		t.Errorf("the stream goes on with %q", html)
+	}
+}
