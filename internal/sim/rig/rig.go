@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -48,16 +50,34 @@ const firstPort, ports = 12000, 20000
 var (
 	portOffset = rand.Uint32N(ports)
 	portsTaken atomic.Uint32
+	// claims keeps their sockets from the garbage collector, which would close them.
+	claims sync.Map
 )
 
 // FixedAddress returns a free loopback address for a server that must come back on the same one after a restart.
 func FixedAddress() (address string, err error) {
 	for range 100 {
 		address = fmt.Sprintf("127.0.0.1:%d", firstPort+(portOffset+portsTaken.Add(1))%ports)
-		var listener net.Listener
-		if listener, err = net.Listen("tcp", address); err == nil {
-			return address, listener.Close()
+		if err = claim(address); err == nil {
+			return address, nil
 		}
 	}
 	return "", err
+}
+
+// claim holds the UDP port of the same number for good, so that no other process is given the address while its server is down.
+func claim(address string) error {
+	held, err := net.ListenPacket("udp", address)
+	if err != nil {
+		return err
+	}
+	claims.Store(address, held)
+	// A child that was forked meanwhile would keep the listener open until its program had started.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
 }
