@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/drivers"
@@ -15,14 +16,15 @@ import (
 )
 
 type board struct {
-	settings config.Board
+	settings   config.Board
+	turnaround time.Duration
 	// open is nil while the port is closed.
 	open atomic.Pointer[session]
 }
 
 // New returns a board for settings that [config.ParseGate] has checked.
 func New(settings config.Board) drivers.Board {
-	return &board{settings: settings}
+	return &board{settings: settings, turnaround: turnaround}
 }
 
 func (b *board) Run(ctx context.Context, wiring drivers.Wiring, events drivers.BoardEvents) {
@@ -35,7 +37,7 @@ func (b *board) Run(ctx context.Context, wiring drivers.Wiring, events drivers.B
 		}
 		defer port.Close()
 		s := &session{
-			bus:    &bus{port: port, settings: b.settings},
+			bus:    &bus{port: port, settings: b.settings, turnaround: b.turnaround},
 			wiring: wiring,
 			loops:  newLoops(wiring.Inputs, events.Input),
 			health: health,

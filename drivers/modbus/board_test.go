@@ -35,9 +35,19 @@ func setUp(t testing.TB, faults hardware.Faults) (config.Board, *hardware.Board)
 	return config.Board{Driver: config.BoardModbus, Serial: line, Unit: 1}, device
 }
 
+// patience is for a board that always answers. It is simulated, so on a busy computer it is later than any real one.
+const patience = 20 * time.Second
+
+func driverFor(settings config.Board, faults hardware.Faults) drivers.Board {
+	if faults.Dead || faults.Mute || faults.MissPulses || faults.LosePulseReplies || faults.Ignore != nil {
+		return New(settings)
+	}
+	return &board{settings: settings, turnaround: patience}
+}
+
 func run(t testing.TB, faults hardware.Faults, wiring drivers.Wiring) (drivers.Board, *hardware.Board, *contract.Running) {
 	settings, device := setUp(t, faults)
-	driver := New(settings)
+	driver := driverFor(settings, faults)
 	return driver, device, contract.RunBoard(t, driver, wiring)
 }
 
@@ -50,7 +60,7 @@ func TestContract(t *testing.T) {
 			t.Parallel()
 			contract.Board(t, func(t *testing.T) (drivers.Board, contract.BoardDevice) {
 				settings, device := setUp(t, faults)
-				return New(settings), device
+				return driverFor(settings, faults), device
 			})
 		})
 	}
@@ -174,7 +184,7 @@ func TestWaitingPulsesGoAheadOfAPoll(t *testing.T) {
 	contract.Must(t, err)
 	defer port.Close()
 	const lanes = 20
-	s := &session{bus: &bus{port: port, settings: settings}, ends: map[int]time.Time{}, orders: make(chan order, lanes)}
+	s := &session{bus: &bus{port: port, settings: settings, turnaround: patience}, ends: map[int]time.Time{}, orders: make(chan order, lanes)}
 	for range lanes {
 		s.orders <- func() error { return s.pulse(arm, make(chan error, 1)) }
 	}

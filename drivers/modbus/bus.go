@@ -28,8 +28,9 @@ type portError struct {
 
 // bus exchanges one request and reply at a time.
 type bus struct {
-	port     *serialport.Port
-	settings config.Board
+	port       *serialport.Port
+	settings   config.Board
+	turnaround time.Duration
 	// echoes says that the adapter hears its own requests. The echo of a write is
 	// the same bytes as its reply, so this can be learnt only from a read.
 	echoes bool
@@ -45,7 +46,7 @@ func (b *bus) exchange(r request) (bits, error) {
 	if _, err := b.port.Write(sent); err != nil {
 		return nil, portError{error: err, unsent: true}
 	}
-	deadline := time.Now().Add(b.wireTime(requestSize+r.replySize()) + turnaround)
+	deadline := time.Now().Add(b.wireTime(requestSize+r.replySize()) + b.turnaround)
 	received := make([]byte, 0, maxReceived)
 	for len(received) < maxReceived {
 		n, err := b.port.Read(received[len(received):maxReceived], time.Until(deadline))
