@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,12 +40,15 @@ type booth struct {
 	stop      func()
 }
 
-func newBooth(t *testing.T) *booth {
+// atBooth runs in virtual time, which keeps a slow machine from looking like a stalled disk.
+func atBooth(t *testing.T, test func(*testing.T, *booth)) {
 	t.Parallel()
-	b := &booth{t: t, dir: t.TempDir(), now: clock.Reading{Wall: morning}}
-	b.start()
-	t.Cleanup(func() { b.stop() })
-	return b
+	synctest.Test(t, func(t *testing.T) {
+		b := &booth{t: t, dir: t.TempDir(), now: clock.Reading{Wall: morning}}
+		b.start()
+		t.Cleanup(func() { b.stop() })
+		test(t, b)
+	})
 }
 
 func (b *booth) start() {
@@ -123,89 +127,93 @@ func (b *booth) traces() (facts []fact.Fact, erasure fact.Fact) {
 }
 
 func TestAnErasureLeavesNoBytesThoughTheGateStopsHalfwayAndIsBusy(t *testing.T) {
-	b := newBooth(t)
-	facts, erasure := b.traces()
-	b.write(facts...)
-	head := b.Journal.Store.Tally().Head
-	b.write(erasure)
-	b.restart()
-	b.want("files with the plate before the wipe", b.filesHolding(forgotten), 2)
+	atBooth(t, func(t *testing.T, b *booth) {
+		facts, erasure := b.traces()
+		b.write(facts...)
+		head := b.Journal.Store.Tally().Head
+		b.write(erasure)
+		b.restart()
+		b.want("files with the plate before the wipe", b.filesHolding(forgotten), 2)
 
-	var traffic sync.WaitGroup
-	traffic.Go(func() {
-		for i := range 20 {
-			if !b.Journal.Keep(gatetest.NewVisit(plate.Plate(fmt.Sprint("NEW", i))).Entered(morning)) || b.Journal.Latest("OTHER1") == nil {
-				t.Error("a car was not recorded, or not found")
+		var traffic sync.WaitGroup
+		traffic.Go(func() {
+			for i := range 20 {
+				if !b.Journal.Keep(gatetest.NewVisit(plate.Plate(fmt.Sprint("NEW", i))).Entered(morning)) || b.Journal.Latest("OTHER1") == nil {
+					t.Error("a car was not recorded, or not found")
+				}
 			}
-		}
+		})
+		err := b.wipe(t.Context())
+		traffic.Wait()
+		gatetest.Check(t, err)
+		b.write(facts...)
+		b.restart()
+		stored := b.Journal.Store
+		b.want("files with the plate, and with another", []int{b.filesHolding(forgotten), b.filesHolding("ZK4821P0")}, []int{0, 2})
+		b.want("the old head is in the feed", gatetest.Must(stored.Holds(head)), true)
+		records, _, err := stored.After(wire.Position{}, 1<<24)
+		gatetest.Check(t, err)
+		answered := slices.ContainsFunc(records, func(r wire.Record) bool { return gatetest.Must(fact.Decode(r)).Body == fact.Wiped{Of: erasure.ID} })
+		b.want("the cloud is told", answered, true)
+		b.want("facts, cars inside, paid and erasures left",
+			[]int{len(records), stored.Tally().Inside, int(gatetest.Must(stored.Stay(facts[0].Stay)).Paid), len(gatetest.Must(stored.Unwiped(9)))}, []int{len(facts) + 22, 121, 500, 0})
 	})
-	err := b.wipe(t.Context())
-	traffic.Wait()
-	gatetest.Check(t, err)
-	b.write(facts...)
-	b.restart()
-	stored := b.Journal.Store
-	b.want("files with the plate, and with another", []int{b.filesHolding(forgotten), b.filesHolding("ZK4821P0")}, []int{0, 2})
-	b.want("the old head is in the feed", gatetest.Must(stored.Holds(head)), true)
-	records, _, err := stored.After(wire.Position{}, 1<<24)
-	gatetest.Check(t, err)
-	answered := slices.ContainsFunc(records, func(r wire.Record) bool { return gatetest.Must(fact.Decode(r)).Body == fact.Wiped{Of: erasure.ID} })
-	b.want("the cloud is told", answered, true)
-	b.want("facts, cars inside, paid and erasures left",
-		[]int{len(records), stored.Tally().Inside, int(gatetest.Must(stored.Stay(facts[0].Stay)).Paid), len(gatetest.Must(stored.Unwiped(9)))}, []int{len(facts) + 22, 121, 500, 0})
 }
 
 func TestFactsThatFollowTheirErasureAreNeverStoredWithThePlate(t *testing.T) {
-	b := newBooth(t)
-	facts, erasure := b.traces()
-	b.write(erasure)
-	gatetest.Check(t, b.wipe(t.Context()))
-	b.write(facts...)
-	b.want("files with the plate", b.filesHolding(forgotten), 0)
-	b.want("the other car is found", b.Journal.Latest("OTHER1") != nil, true)
+	atBooth(t, func(t *testing.T, b *booth) {
+		facts, erasure := b.traces()
+		b.write(erasure)
+		gatetest.Check(t, b.wipe(t.Context()))
+		b.write(facts...)
+		b.want("files with the plate", b.filesHolding(forgotten), 0)
+		b.want("the other car is found", b.Journal.Latest("OTHER1") != nil, true)
+	})
 }
 
 func TestALoneGateLetsGoByRunningTimeAlone(t *testing.T) {
-	b := newBooth(t)
-	left, inside, owing := gatetest.NewVisit(forgotten), gatetest.NewVisit("INSIDE1"), gatetest.NewVisit("OWING1")
-	for _, v := range []gatetest.Visit{gatetest.NewVisit("STRAY1"), left, inside, owing} {
-		b.photograph(v)
-	}
-	b.write(left.Entered(morning), inside.Entered(morning), owing.Entered(morning), left.Exited(morning), loose(fact.Refused{}, fact.Personal{Plate: forgotten}),
-		owing.Fact(morning, fact.Exited{Reason: fact.ReasonOffline, Charged: 500}))
-	days := func(n int, pictures int, plates string) {
-		t.Helper()
-		b.now.Uptime += time.Duration(n) * 24 * time.Hour
-		gatetest.Check(t, b.age(t.Context()))
-		var held []plate.Plate
-		for _, id := range []uuid.UUID{left.ID, inside.ID, owing.ID} {
-			held = append(held, gatetest.Must(b.Journal.Stay(id)).Plate)
+	atBooth(t, func(t *testing.T, b *booth) {
+		left, inside, owing := gatetest.NewVisit(forgotten), gatetest.NewVisit("INSIDE1"), gatetest.NewVisit("OWING1")
+		for _, v := range []gatetest.Visit{gatetest.NewVisit("STRAY1"), left, inside, owing} {
+			b.photograph(v)
 		}
-		b.want("pictures and plates", []any{len(gatetest.Must(b.Pictures.Stays(t.Context()))), fmt.Sprint(held)}, []any{pictures, plates})
-	}
-	const all = "[ZK4821Q INSIDE1 OWING1]"
-	days(0, 4, all)
-	days(6, 4, all)
-	b.keys = "retention = { plate_days = 10, picture_days = 7 }"
-	b.now.Wall, b.now.Trusted = morning.AddDate(5, 0, 0), true
-	b.restart()
-	days(0, 4, all)
-	days(1, 1, all)
-	days(3, 1, "[ INSIDE1 OWING1]")
-	b.want("files with the plate", b.filesHolding(forgotten), 0)
-	days(14, 0, "[  OWING1]")
-	b.want("cars inside", b.Journal.Store.Tally().Inside, 1)
+		b.write(left.Entered(morning), inside.Entered(morning), owing.Entered(morning), left.Exited(morning), loose(fact.Refused{}, fact.Personal{Plate: forgotten}),
+			owing.Fact(morning, fact.Exited{Reason: fact.ReasonOffline, Charged: 500}))
+		days := func(n int, pictures int, plates string) {
+			t.Helper()
+			b.now.Uptime += time.Duration(n) * 24 * time.Hour
+			gatetest.Check(t, b.age(t.Context()))
+			var held []plate.Plate
+			for _, id := range []uuid.UUID{left.ID, inside.ID, owing.ID} {
+				held = append(held, gatetest.Must(b.Journal.Stay(id)).Plate)
+			}
+			b.want("pictures and plates", []any{len(gatetest.Must(b.Pictures.Stays(t.Context()))), fmt.Sprint(held)}, []any{pictures, plates})
+		}
+		const all = "[ZK4821Q INSIDE1 OWING1]"
+		days(0, 4, all)
+		days(6, 4, all)
+		b.keys = "retention = { plate_days = 10, picture_days = 7 }"
+		b.now.Wall, b.now.Trusted = morning.AddDate(5, 0, 0), true
+		b.restart()
+		days(0, 4, all)
+		days(1, 1, all)
+		days(3, 1, "[ INSIDE1 OWING1]")
+		b.want("files with the plate", b.filesHolding(forgotten), 0)
+		days(14, 0, "[  OWING1]")
+		b.want("cars inside", b.Journal.Store.Tally().Inside, 1)
+	})
 }
 
 func TestABookingKeepsItsPlateForThePeriodAfterItsSlot(t *testing.T) {
-	b := newBooth(t)
-	b.keys = "retention.plate_days = 10"
-	slot := morning.AddDate(0, 0, 20)
-	b.write(gatetest.Booked(morning, gatetest.Bay(forgotten, slot, slot.Add(time.Hour))))
-	for _, step := range []struct{ day, files int }{{0, 1}, {19, 1}, {30, 1}, {31, 0}} {
-		b.now.Uptime = time.Duration(step.day) * 24 * time.Hour
-		gatetest.Check(t, b.age(t.Context()))
-		b.want(fmt.Sprint("files with the plate, and its bookings, on day ", step.day),
-			[]int{b.filesHolding(forgotten), len(b.Journal.Bays(forgotten, morning))}, []int{step.files, step.files})
-	}
+	atBooth(t, func(t *testing.T, b *booth) {
+		b.keys = "retention.plate_days = 10"
+		slot := morning.AddDate(0, 0, 20)
+		b.write(gatetest.Booked(morning, gatetest.Bay(forgotten, slot, slot.Add(time.Hour))))
+		for _, step := range []struct{ day, files int }{{0, 1}, {19, 1}, {30, 1}, {31, 0}} {
+			b.now.Uptime = time.Duration(step.day) * 24 * time.Hour
+			gatetest.Check(t, b.age(t.Context()))
+			b.want(fmt.Sprint("files with the plate, and its bookings, on day ", step.day),
+				[]int{b.filesHolding(forgotten), len(b.Journal.Bays(forgotten, morning))}, []int{step.files, step.files})
+		}
+	})
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
-	"github.com/boomgate/boomgate/sync/link"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
@@ -32,7 +31,7 @@ func TestTheFleetPutsTroubleFirst(t *testing.T) {
 	o.report(wire.GateStatus{Gate: "critical", ConfigVersion: 2, Alarms: []wire.Alarm{{Code: "arm", Severity: "critical"}}})
 	o.report(wire.GateStatus{Gate: "warned", ConfigVersion: 2, Time: time.Now().Add(-61 * time.Minute), Alarms: []wire.Alarm{{Code: "of_a_later_version", Severity: "warning"}}})
 	o.report(wire.GateStatus{Gate: "gone", ConfigVersion: 2})
-	o.session.Receive(link.Message{Topic: wire.Status.Topic("gone"), Payload: []byte(`{"gate":"gone","online":false}`)})
+	o.lose("gone")
 
 	r := o.root()
 	r.sees("/console/", "Arm stuck", "of_a_later_version", "1 h 1 min slow", "1, not 2", "4321", "Never connected", "No gates yet", "program is (devel).", `rel="next"`)

@@ -27,6 +27,8 @@ type office struct {
 	rig.Cloud
 	t       *testing.T
 	session link.Session
+	// lanes is the last message of each gate that is online.
+	lanes map[string]link.Message
 }
 
 // officeLink hands the test the cloud's ear, and drops what the cloud says.
@@ -42,7 +44,7 @@ func (officeLink) Send(link.Message) {}
 
 func openOffice(t *testing.T) *office {
 	t.Helper()
-	o, dir, connected := &office{t: t}, t.TempDir(), make(officeLink, 1)
+	o, dir, connected := &office{t: t, lanes: map[string]link.Message{}}, t.TempDir(), make(officeLink, 1)
 	file, err := rig.WriteCloudFile(dir, "")
 	o.must(err)
 	settings, err := configfile.Load(file, config.ParseCloud)
@@ -78,10 +80,24 @@ func (o *office) report(status wire.GateStatus, lanes ...wire.LiveLane) {
 	status.Online = true
 	up, err := wire.Message{Live: &wire.LiveLanes{Lanes: append([]wire.LiveLane{}, lanes...)}}.Encode()
 	o.must(err)
-	o.session.Receive(link.Message{Topic: wire.Up.Topic(status.Gate), Payload: up})
+	o.lanes[status.Gate] = link.Message{Topic: wire.Up.Topic(status.Gate), Payload: up}
+	o.session.Receive(o.lanes[status.Gate])
 	payload, err := json.Marshal(status)
 	o.must(err)
 	o.session.Receive(link.Message{Topic: wire.Status.Topic(status.Gate), Payload: payload})
+}
+
+// lose has the broker publish a gate's will.
+func (o *office) lose(gate string) {
+	delete(o.lanes, gate)
+	o.session.Receive(link.Message{Topic: wire.Status.Topic(gate), Payload: fmt.Appendf(nil, `{"gate":%q,"online":false}`, gate)})
+}
+
+// keepTalking has the gates speak again, or the cloud would take them for gone in a test that runs slowly.
+func (o *office) keepTalking() {
+	for _, lanes := range o.lanes {
+		o.session.Receive(lanes)
+	}
 }
 
 // reader is a browser with no script.
@@ -157,6 +173,7 @@ func (r reader) fetch(method, path, body string) fetched {
 func (r reader) sees(path string, texts ...string) (page string) {
 	r.t.Helper()
 	r.must(rig.Await(r.t.Context(), 20*time.Second, func() error {
+		r.keepTalking()
 		page = r.fetch(http.MethodGet, path, "").text
 		for _, text := range texts {
 			if !strings.Contains(page, text) {
