@@ -7,6 +7,7 @@ import (
 	"log"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/seeded"
 	"github.com/boomgate/boomgate/internal/sim/services"
 )
 
@@ -16,7 +17,7 @@ func TestMain(m *testing.M) {
 	server, err := services.StartTestPostgres(context.Background())
 	if err == nil {
 		postgres = server
-		m.Run()
+		seeded.Main(m)
 		err = server.Close()
 	}
 	if err != nil {
