@@ -177,6 +177,7 @@ func TestAGateAnHourAheadOfTheCloudLetsAPaidCarOut(t *testing.T) {
 	g := start(t, dir, dialAt(time.Hour, true).fit, cloud.fit(dir))
 	cloud.greet(car.Entered(time.Now().Add(-50*time.Minute)), car.Paid(time.Now(), 500))
 	g.driveOut("AB123")
+	g.ask("GET /api/v1/stays?plate=AB123", "", 200, `"due":0,"paid":500`)
 	g.awaitClockAlarm("wrong", "about 60 min ahead, so the gate goes by the cloud's time")
 }
 

@@ -242,6 +242,7 @@ func TestAGateEnrolledAgainShowsNoTicketUntilItHasItsNewKey(t *testing.T) {
 				bought, copied, next := o.buy(1000), o.key, gatetest.NewVisit("ZZ999")
 				o.enroll("second")
 				notice(o)
+				o.expect(exit, verdict.Unpaid, lane.Down, 0)
 				if ticket := o.lanes.ShowTicket("out"); ticket != "" {
 					t.Fatalf("it shows %s, which the cloud would refuse", ticket)
 				}
@@ -250,6 +251,7 @@ func TestAGateEnrolledAgainShowsNoTicketUntilItHasItsNewKey(t *testing.T) {
 
 				o.Journal.Keep(next.Entered(time.Now().Add(-115 * time.Minute)))
 				o.read(exit, "ZZ999")
+				o.expect(exit, verdict.Unpaid, lane.Down, 1)
 				unshown := paycode.Ticket{Gate: "north", Stay: next.ID, Amount: 1000, Currency: o.Journal.Listed(next.ID).Currency}
 				o.typed(string(copied.Code(unshown)), control.ErrWrongCode, "not the one")
 				o.fetchKey()

@@ -1,6 +1,7 @@
 package access_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -58,7 +59,9 @@ func TestNobodyGrantsOrTouchesMoreThanTheyHold(t *testing.T) {
 	local.ask("PUT /accounts/omar", `{%s,"password":"mine from now on"}`, rights(access.Viewer, "annex")).is(http.StatusConflict, "taken")
 	local.ask("DELETE /accounts/omar", "").is(http.StatusNotFound)
 	local.ask("DELETE /tokens/"+theirs.ID, "").is(http.StatusNotFound)
-	local.ask("GET /accounts", "").is(http.StatusOK, "lena").hides("omar", "password", "$2a$")
+	// A hash is bytes, which JSON gives in base64.
+	hashBegins := base64.StdEncoding.EncodeToString(got(access.HashPassword("lena", password))(t)[:3])
+	local.ask("GET /accounts", "").is(http.StatusOK, "lena").hides("omar", "password", "$2a$", hashBegins)
 	robot, own := local.makeToken(access.Admin, "annex")
 	local.ask("GET /tokens", "").is(http.StatusOK, own.ID).hides(theirs.ID)
 	robot.ask("POST /tokens", `{"name":"heir",%s}`, rights(access.Viewer, "annex")).is(http.StatusConflict, "outlive")
