@@ -56,7 +56,7 @@ fixtures:
 	@echo '$(RELEASE)' | grep -Eqx 'v[0-9]+\.[0-9]+\.[0-9]+' || { echo 'name the release: make fixtures RELEASE=v1.2.0' >&2; exit 1; }
 	@git rev-parse HEAD >/dev/null && [ -z "$$(git tag -l $(RELEASE))" ] || { echo '$(RELEASE) may be out already, and its fixtures are never rewritten' >&2; exit 1; }
 	@before=$$(mktemp -d) && trap 'rm -rf "$$before"' EXIT && mkdir -p $(FIXTURES) && mv $(FIXTURES) "$$before/kept" && mkdir $(FIXTURES) && \
-	if ! BOOMGATE_RELEASE=$(RELEASE) $(GO) test -count=1 -vet=off -run '^TestReleased' $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestReleased' .))); then \
+	if ! BOOMGATE_RELEASE=$(RELEASE) $(GO) test -count=1 -vet=off -tags services -run '^TestReleased' $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestReleased' .))); then \
 		rm -rf $(FIXTURES) && mv "$$before/kept" $(FIXTURES); echo '$(FIXTURES) is as it was' >&2; exit 1; \
 	fi
 	@if [ -d $(FIXTURES)/unsampled ]; then cat $(FIXTURES)/unsampled/* && rm -r $(FIXTURES)/unsampled; fi

@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/cloud/internal/api"
 	"github.com/boomgate/boomgate/cloud/internal/console"
 	"github.com/boomgate/boomgate/cloud/internal/intake"
+	"github.com/boomgate/boomgate/cloud/internal/ledger"
 	"github.com/boomgate/boomgate/cloud/notify"
 	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/alarmlog"
@@ -46,11 +47,15 @@ type Addresses struct {
 
 // Run runs the cloud until ctx ends, and then finishes the work in hand. It
 // needs its database to start, but not its broker.
-func Run(ctx context.Context, options Options) (err error) {
+func Run(ctx context.Context, options Options) error { return run(ctx, options, ledger.Open) }
+
+type ledgerOpener func(context.Context, ledger.Options) (*ledger.Ledger, error)
+
+func run(ctx context.Context, options Options, open ledgerOpener) (err error) {
 	if options.Cloud == nil {
 		return errors.New("cloud: Options.Cloud is required")
 	}
-	c := &cloud{Options: options}
+	c := &cloud{Options: options, open: open}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.api.Log, c.alarms = c.Logger, alarm.NewSet(alarmlog.To(c.Logger))
 	c.registry = prometheus.NewRegistry()
@@ -88,6 +93,7 @@ func Run(ctx context.Context, options Options) (err error) {
 // cloud is the parts of a running cloud.
 type cloud struct {
 	Options
+	open      ledgerOpener
 	api       api.API
 	registry  *prometheus.Registry
 	alarms    *alarm.Set

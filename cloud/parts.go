@@ -33,7 +33,7 @@ func (c *cloud) loadSecrets(context.Context) (err error) {
 
 func (c *cloud) openLedger(ctx context.Context) (err error) {
 	replica := cluster.Options{Sole: c.Cloud.MQTT.URL == "" && c.Link == nil, Secrets: c.api.AdminToken + string(c.api.NoticeSecret), Log: c.Logger}
-	if c.api.Ledger, err = ledger.Open(ctx, ledger.Options{URL: c.Cloud.Database.URL, Dir: c.Cloud.DataDir, Replica: &replica}); err == nil {
+	if c.api.Ledger, err = c.open(ctx, ledger.Options{URL: c.Cloud.Database.URL, Dir: c.Cloud.DataDir, Replica: &replica}); err == nil {
 		c.onStop(c.api.Ledger.Close)
 	}
 	return err

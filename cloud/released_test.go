@@ -3,13 +3,10 @@ package cloud_test
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -22,7 +19,6 @@ import (
 	"github.com/boomgate/boomgate/cloud"
 	"github.com/boomgate/boomgate/cloud/internal/events"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
-	"github.com/boomgate/boomgate/config"
 	"github.com/boomgate/boomgate/internal/pki"
 	"github.com/boomgate/boomgate/internal/released"
 	"github.com/boomgate/boomgate/sync/wire"
@@ -42,11 +38,10 @@ func TestReleasedCloud(t *testing.T) {
 	t.Parallel()
 	var openAPI, metrics released.Surface
 	released.Keep(t, "cloud", func(t *testing.T, dir string) {
-		released.At(t, released.Written, func(t *testing.T) { openAPI, metrics = writeCloud(t, dir) })
-		noteUnsampled(dir)
-		released.Check(os.Remove(filepath.Join(dir, "cloud.lock")))
+		released.At(t, released.Written, func(t *testing.T) { openAPI, metrics = writeCloud(t, home{dir: dir}) })
+		noteUnsampled(home{dir: dir})
 	}, func(t *testing.T, dir string) (answers released.Answers) {
-		released.At(t, released.Opened, func(t *testing.T) { answers = readCloud(t, dir) })
+		released.At(t, released.Opened, func(t *testing.T) { answers = readSQLite(t, home{dir: dir}) })
 		return answers
 	})
 	released.Promise(t, "openapi", openAPI)
@@ -56,13 +51,14 @@ func TestReleasedCloud(t *testing.T) {
 func TestALaterLedgerIsRefusedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	dir := released.Copy(t, "cloud")
-	query(dir, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
+	h := home{dir: dir}
+	h.query(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
 	before := released.Read(dir, ledger.FileName)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	_, moved := cloud.Move(ctx, settings(dir, "database.url = 'postgres:///none?host="+dir+"'"))
+	_, moved := cloud.Move(ctx, home{dir, "postgres:///none?host=" + dir}.settings(""))
 	ran := cloud.Run(ctx, cloud.Options{
-		Cloud: settings(dir, "listen = '127.0.0.1:0'"), Link: make(released.Link, 1), Logger: slog.New(slog.DiscardHandler), Ready: func(cloud.Addresses) { stop() },
+		Cloud: h.settings("listen = '127.0.0.1:0'"), Link: make(released.Link, 1), Logger: slog.New(slog.DiscardHandler), Ready: func(cloud.Addresses) { stop() },
 	})
 	for what, err := range map[string]error{"running": ran, "moving": moved} {
 		if err == nil || !strings.Contains(err.Error(), "schema 9999") || !strings.Contains(err.Error(), "install a later boomgate-cloud") {
@@ -91,57 +87,10 @@ func TestReleasedWebhookFields(t *testing.T) {
 	released.Promise(t, "webhooks", s)
 }
 
-func settings(dir, more string) *config.Cloud {
-	return released.Must(config.ParseCloud(filepath.Join(dir, "cloud.toml"), []byte("data_dir = '.'\nalerts.low_disk_mb = 0\n"+more)))
-}
-
-func runCloud(t *testing.T, dir, more string, broker released.Link) *released.Server {
-	server := released.Start(t, func(ctx context.Context, listener net.Listener) error {
-		return cloud.Run(ctx, cloud.Options{Cloud: settings(dir, more), Link: broker, Listener: listener, Logger: slog.New(slog.DiscardHandler)})
-	})
-	server.Token = strings.TrimSpace(string(released.Read(dir, "admin.token")))
-	return server
-}
-
-func withLedger(t *testing.T, dir string, work func(*ledger.Ledger)) {
-	l := released.Must(ledger.Open(t.Context(), ledger.Options{Dir: dir}))
-	defer func() { released.Check(l.Close()) }()
-	work(l)
-}
-
-// query returns the one column of each row.
-func query(dir, statement string) (values []string) {
-	db := released.Must(sql.Open("sqlite", filepath.Join(dir, ledger.FileName)+"?_pragma=busy_timeout(10000)"))
-	defer db.Close()
-	rows, err := db.Query(statement)
-	released.Check(err)
-	for rows.Next() {
-		var value string
-		released.Check(rows.Scan(&value))
-		values = append(values, value)
-	}
-	released.Check(errors.Join(rows.Err(), rows.Close()))
-	return values
-}
-
-// countRows leaves out the settings, to which a later release may add as it opens a ledger. The keys in them are asked for one by one.
-func countRows(dir string) map[string]string {
-	var counts []string
-	for _, table := range query(dir, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%' AND name <> 'settings'`) {
-		counts = append(counts, fmt.Sprintf(`SELECT '%[1]s ' || count(*) FROM %[1]s`, table))
-	}
-	byTable := map[string]string{}
-	for _, row := range query(dir, strings.Join(counts, " UNION ALL ")) {
-		table, count, _ := strings.Cut(row, " ")
-		byTable[table] = count
-	}
-	return byTable
-}
-
-func noteUnsampled(dir string) {
-	counts := countRows(dir)
+func noteUnsampled(h home) {
+	counts := h.countRows()
 	released.Unsampled("tables", slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(table string) bool { return counts[table] != "0" })...)
-	owed := query(dir, `SELECT coalesce(CAST(payload AS TEXT) ->> 'type', '') FROM deliveries`)
+	owed := h.query(`SELECT coalesce(CAST(payload AS TEXT) ->> 'type', '') FROM deliveries`)
 	filter, _ := reflect.TypeFor[events.Filter]().FieldByName("Events")
 	released.Unsampled("events", slices.DeleteFunc(strings.Split(filter.Tag.Get("enum"), ","), func(kind string) bool { return slices.Contains(owed, kind) })...)
 }
@@ -150,21 +99,35 @@ func newKey() pki.PublicKey {
 	return released.Must(pki.ParseRequest(released.Must(pki.NewRequest(released.Must(pki.NewKey())))))
 }
 
-func readCloud(t *testing.T, dir string) released.Answers {
-	notes, restored := released.ReadJSON[cloudNotes](dir, "notes.json"), t.TempDir()
-	taken := released.Must(cloud.Restore(t.Context(), settings(restored, ""), cloud.RestoreOptions{Path: filepath.Join(dir, "backup.zip")})).Taken
-	answers := readLedger(t, dir)
+func readSQLite(t *testing.T, h home) released.Answers {
+	notes, restored := released.ReadJSON[cloudNotes](h.dir, "notes.json"), home{dir: t.TempDir()}
+	backup := restore(t, h.dir, restored)
+	answers := readLedger(t, h)
 	if !reflect.DeepEqual(readLedger(t, restored), answers) {
 		t.Error("the backup does not hold what the ledger does")
 	}
-	answers["backup"] = []any{taken, string(released.Read(restored, "admin.token")), string(released.Read(restored, "notices.secret"))}
-	withLedger(t, restored, func(l *ledger.Ledger) {
+	answers["backup"], answers["invited"] = backup, enrollInvited(t, restored, notes)
+	askCloud(t, h, notes, answers)
+	return answers
+}
+
+// restore returns what a fixture's backup has besides the ledger.
+func restore(t *testing.T, fixture string, to home) []any {
+	taken := released.Must(cloud.Restore(t.Context(), to.settings(""), cloud.RestoreOptions{Path: filepath.Join(fixture, "backup.zip")})).Taken
+	return []any{taken, string(released.Read(to.dir, "admin.token")), string(released.Read(to.dir, "notices.secret"))}
+}
+
+func enrollInvited(t *testing.T, h home, notes cloudNotes) (id string) {
+	h.withLedger(t, func(l *ledger.Ledger) {
 		gate, _, err := l.Enroll(t.Context(), released.Must(l.Authority(t.Context())), notes.Invitation, newKey(), time.Hour)
 		released.Check(err)
-		answers["invited"] = gate.ID
+		id = gate.ID
 	})
+	return id
+}
 
-	server := runCloud(t, dir, "", make(released.Link, 1))
+func askCloud(t *testing.T, h home, notes cloudNotes, answers released.Answers) {
+	server := h.run(t, "", make(released.Link, 1))
 	// What a crash cut short is finished meanwhile.
 	time.Sleep(10 * time.Second)
 	server.Ask(answers, notes.Routes)
@@ -174,13 +137,13 @@ func readCloud(t *testing.T, dir string) released.Answers {
 	server.Token = ""
 	server.Get(notes.Shop)
 	server.Call(http.MethodPost, "/api/v1/session", fmt.Sprintf(`{"name":"ana","password":%q}`, password))
-	return answers
+	server.Stop()
 }
 
 // readLedger asks what no route tells, or tells only as the running cloud changes it.
-func readLedger(t *testing.T, dir string) (answers released.Answers) {
+func readLedger(t *testing.T, h home) (answers released.Answers) {
 	ctx := t.Context()
-	withLedger(t, dir, func(l *ledger.Ledger) {
+	h.withLedger(t, func(l *ledger.Ledger) {
 		records, end, err := l.Feed(north).After(ctx, wire.Position{}, 1<<30)
 		released.Check(err)
 		sum := sha256.New()
@@ -189,7 +152,7 @@ func readLedger(t *testing.T, dir string) (answers released.Answers) {
 		}
 		payCodes := released.Must(l.PayCodeKey(ctx, north))
 		answers = released.Answers{
-			"rows": countRows(dir), "feed": []any{len(records), end, fmt.Sprintf("%x", sum.Sum(nil))}, "gate's position": released.Must(l.Feed(north).Position(ctx)),
+			"rows": h.countRows(), "feed": []any{len(records), end, fmt.Sprintf("%x", sum.Sum(nil))}, "gate's position": released.Must(l.Feed(north).Position(ctx)),
 			"authority": pki.KeyOf(released.Must(l.Authority(ctx)).Certificate), "key for pay codes": payCodes[:],
 			"alarms": released.Must(l.Alarms(ctx)), "last status": released.Must(l.GateReports(ctx))[0].Status,
 		}

@@ -38,13 +38,13 @@ type writer struct {
 	cloudNotes
 	t     *testing.T
 	ctx   context.Context
-	dir   string
+	home  home
 	story *released.Story
 	api   *released.Server
 }
 
-func writeCloud(t *testing.T, dir string) (openAPI, metrics released.Surface) {
-	w := &writer{t: t, ctx: access.With(t.Context(), access.Actor{Name: "ana"}), dir: dir}
+func writeCloud(t *testing.T, h home) (openAPI, metrics released.Surface) {
+	w := &writer{t: t, ctx: access.With(t.Context(), access.Actor{Name: "ana"}), home: h}
 	w.Routes = []string{
 		"/accounts", "/tokens", "/audit", "/lots", "/webhooks", "/providers", "/mqtt-users", "/set-aside", "/exceptions", "/refunds", "/reconciliation/days",
 		"/reports?from=2026-03-01&to=2026-03-02", "/lots/mall/stays",
@@ -53,10 +53,10 @@ func writeCloud(t *testing.T, dir string) (openAPI, metrics released.Surface) {
 		validations commands erasures zones slots bookings gates/north/certificates`) {
 		w.Routes = append(w.Routes, lot+"/"+list)
 	}
-	withLedger(t, dir, w.takeStory)
+	h.withLedger(t, w.takeStory)
 
 	broker := make(released.Link, 1)
-	w.api = runCloud(t, dir, "checkout = { driver = 'test', takes_no_money = true }", broker)
+	w.api = h.run(t, "checkout = { driver = 'test', takes_no_money = true }", broker)
 	w.people()
 	w.payByPhone()
 	slot := w.sellBays()
@@ -68,7 +68,7 @@ func writeCloud(t *testing.T, dir string) (openAPI, metrics released.Surface) {
 	openAPI, metrics = released.OpenAPI(w.api.Get("/openapi.json")), released.Metrics(w.api.Get("/metrics"))
 	w.api.Stop()
 
-	withLedger(t, dir, func(l *ledger.Ledger) {
+	h.withLedger(t, func(l *ledger.Ledger) {
 		w.trust(l)
 		w.provider(l)
 		w.chores(l)
@@ -79,14 +79,14 @@ func writeCloud(t *testing.T, dir string) (openAPI, metrics released.Surface) {
 		})
 		w.cutShort("cancellations", func() error { return l.CancelSlot(w.ctx, slot) })
 	})
-	released.Check(cloud.Backup(w.ctx, settings(dir, ""), filepath.Join(dir, "backup.zip")))
-	released.Write(dir, "notes.json", released.Must(json.Marshal(w.cloudNotes)))
+	released.Check(cloud.Backup(w.ctx, h.settings(""), filepath.Join(h.dir, "backup.zip")))
+	released.Write(h.dir, "notes.json", released.Must(json.Marshal(w.cloudNotes)))
 	return openAPI, metrics
 }
 
 // takeStory is a gate handing all that it has to a restored cloud.
 func (w *writer) takeStory(l *ledger.Ledger) {
-	w.story = released.NewStory(fact.Key(query(w.dir, `SELECT value FROM settings WHERE name = 'seal'`)[0]))
+	w.story = released.NewStory(fact.Key(w.home.query(`SELECT value FROM settings WHERE name = 'seal'`)[0]))
 	released.Must(l.Publish(w.ctx, ledger.Edit{File: w.story.Lot}))
 	released.Check(l.Register(w.ctx, north))
 	records, end := []wire.Record{wire.Record("{}")}, wire.Position{}
@@ -198,9 +198,9 @@ func (w *writer) chores(l *ledger.Ledger) {
 
 // cutShort leaves work as a crash would, just before it clears its table.
 func (w *writer) cutShort(table string, work func() error) {
-	query(w.dir, `CREATE TRIGGER crash BEFORE DELETE ON `+table+` BEGIN SELECT RAISE(ABORT, 'crash'); END`)
+	w.home.query(fmt.Sprintf(w.home.dialect().crash, table))
 	if err := work(); err == nil || !strings.Contains(err.Error(), "crash") {
 		w.t.Errorf("the work on %s ended with %v", table, err)
 	}
-	query(w.dir, `DROP TRIGGER crash`)
+	w.home.query(w.home.dialect().mend)
 }
