@@ -18,7 +18,7 @@ func startPayingSite(t *testing.T, keys string) *site {
 	s := newSite(t)
 	s.tables = rig.TestCheckout
 	s.start()
-	s.putLot(rig.Lot{Keys: fmt.Sprintf(`name = "Central Car Park"
+	s.putLot(rig.Lot{Zone: middayZone(), Keys: fmt.Sprintf(`name = "Central Car Park"
 pay_url = %q
 receipt = ["Central Parking Ltd", "Tax no. 91310000MA1FL0000X"]
 tax = { name = "VAT", percent = 6, included = true }
@@ -65,6 +65,7 @@ func TestAShopsValidationAndAPaymentOnThePageLiftTheArm(t *testing.T) {
 	shop, err := url.Parse(link)
 	must(t, err)
 	must(t, contains("the shop's page", s.postForm(shop.Path, "stay="+stay).want(http.StatusOK).body, "is validated", "19 of 20 left"))
+	eventually(t, func() error { return same("due at the exit", g.lane("out").Car.Due, fee-200) })
 	g.wantPulses(1, 0)
 
 	s.payOnPage("KLM481", fee-200)

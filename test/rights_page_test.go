@@ -74,7 +74,7 @@ func TestDisplayShowsTheWaitingCarsCodeOnlyWhereItCanHelp(t *testing.T) {
 
 func TestBoothPageShowsRightsAndGivesValidationsOffline(t *testing.T) {
 	t.Parallel()
-	s := startSite(t, rig.Lot{Keys: holdOffline + boothOffers})
+	s := startSite(t, rig.Lot{Zone: middayZone(), Keys: holdOffline + boothOffers})
 	g := s.startGate("north")
 	s.givePass("Harbour Dental", passMonth, "KLM481")
 	s.givePass("Flat 12", -time.Hour, "ZTE907")

@@ -22,7 +22,7 @@ func (g *gate) validate(plate, offer string) answer {
 
 func TestValidationsAreGivenAtAGateThatIsCutOff(t *testing.T) {
 	t.Parallel()
-	s := startSite(t, rig.Lot{Keys: holdOffline + boothOffers})
+	s := startSite(t, rig.Lot{Zone: middayZone(), Keys: holdOffline + boothOffers})
 	g := s.startGate("north")
 	s.parkedFor(g, "FILM11", 90*time.Minute)
 	s.parkedFor(g, "SHOPS22", 210*time.Minute)

@@ -1,11 +1,16 @@
 package test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/boomgate/boomgate/internal/sim/rig"
 )
+
+// middayZone is where it is about noon, so that no quota's day or month ends during a test.
+func middayZone() string { return fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12) }
 
 // validate gives a validation through the cloud's API.
 func (s *site) validate(plate, offer string) answer {
@@ -15,7 +20,7 @@ func (s *site) validate(plate, offer string) answer {
 
 func TestAValidationFromTheCloudHoldsAtAGateThatHasSinceGoneOffline(t *testing.T) {
 	t.Parallel()
-	s := startSite(t, rig.Lot{Keys: holdOffline + `
+	s := startSite(t, rig.Lot{Zone: middayZone(), Keys: holdOffline + `
 validation = [{ id = "cinema", time = "2h", quota = 2 }, { id = "cafe", percent = 50 }]`})
 	g := s.startGate("north")
 	g.enter("WAITS1", "FILM22", "CAFE333")
@@ -31,7 +36,7 @@ validation = [{ id = "cinema", time = "2h", quota = 2 }, { id = "cafe", percent 
 	}
 	s.validate("CAFE333", "cinema").wantProblem(http.StatusConflict, "the quota of 2 a month is spent")
 	s.validate("CAFE333", "florist").wantProblem(http.StatusNotFound, "florist")
-	eventually(t, func() error { return same("due at the gate", int(g.stays("CAFE333")[0].Due), fee/2) })
+	awaitVisits(t, g, visit{Plate: "CAFE333", Due: fee / 2}, visit{Plate: "FILM22"}, visit{Plate: "WAITS1", Exit: "free"})
 
 	g.cut()
 	g.drive("out", "FILM22", "free")

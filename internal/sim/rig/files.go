@@ -12,6 +12,7 @@ type Lot struct {
 	ID      string
 	Version int
 	Price   string
+	Zone    string
 	// Keys are more top-level lines.
 	Keys string
 }
@@ -22,12 +23,12 @@ func (l Lot) Text() []byte {
 	return fmt.Appendf(nil, `lot = %q
 version = %d
 currency = "CNY"
-time_zone = "Asia/Shanghai"
+time_zone = %q
 %s
 
 [[tariff]]
 steps = [{ every = "1h", price = %q }]
-`, l.Name(), max(l.Version, 1), l.Keys, cmp.Or(l.Price, "5.00"))
+`, l.Name(), max(l.Version, 1), cmp.Or(l.Zone, "Asia/Shanghai"), l.Keys, cmp.Or(l.Price, "5.00"))
 }
 
 // WriteCloudFile writes a cloud file in dir and returns its path. Tables are more lines, such as an [mqtt] table.
