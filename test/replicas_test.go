@@ -14,9 +14,10 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-// replica starts another cloud from the same file.
+// replica starts another cloud from the same file. This one must have its broker by then, or it would give up the lead.
 func (s *site) replica() *site {
 	s.t.Helper()
+	eventually(s.t, func() error { return contains("the log", s.Log(), "connected to the broker") })
 	other := *s
 	other.start()
 	return &other
@@ -69,7 +70,7 @@ func TestAnyReplicaTakesAnyRequestAndOneMayDie(t *testing.T) {
 	south.enter("BEFORE1")
 	second.at(firstLot).pay("BEFORE1")
 	eventually(t, func() error {
-		return contains("the follower's view", get(t, second.Client, "/api/v1/notify"), "last_error", "500")
+		return contains("the follower's view", get(t, second.Client, "/api/v1/notify"), "last_error", "answered 500")
 	})
 	first.Kill()
 	hooks.down.Store(false)
@@ -89,7 +90,7 @@ func TestAnyReplicaTakesAnyRequestAndOneMayDie(t *testing.T) {
 func TestAPausedReplicaComesBackAndDoesNoHarm(t *testing.T) {
 	t.Parallel()
 	kafka := startKafka(t)
-	m := startMall(t, kafka.Table()+"\n[notify]\nmin = 4\nmax = 4\n")
+	m := startMall(t, kafka.Table()+"\n[notify]\nmin = 4\nmax = 4\nmax_active = '5m'\n")
 	paused := *m.site
 	g := m.at(firstLot).startGate("south")
 	m.site = m.replica()
@@ -106,7 +107,7 @@ func TestAPausedReplicaComesBackAndDoesNoHarm(t *testing.T) {
 		queued, begun := paused.metric("notify_queued"), int(paused.metric("notify_in_flight"))
 		return same("whether calls are queued behind those that have arrived", queued > 20 && begun > 0 && len(arrived) >= begun, true)
 	})
-	paused.Signal(syscall.SIGSTOP)
+	must(t, paused.Suspend())
 	release()
 	must(t, kafka.Pay(t.Context(), orders[30:]...))
 	g.enter("AB123")
@@ -145,6 +146,7 @@ func TestAReplicaWithoutItsBrokerLeavesTheWorkToOthers(t *testing.T) {
 	g := other.startGate("south")
 	deaf.awaitMetric("gates_owned", 1)
 	other.awaitMetric("gates_owned", 0)
+	other.awaitMetric("replica_leads", 0)
 
 	cable.SetCut(true)
 	other.awaitMetric("replica_leads", 1)

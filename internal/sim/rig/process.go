@@ -13,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -94,6 +96,16 @@ func (p *Process) AwaitLog(ctx context.Context, pattern *regexp.Regexp) (groups 
 
 // Signal does nothing to a process that has ended.
 func (p *Process) Signal(signal os.Signal) { _ = p.command.Process.Signal(signal) }
+
+// Suspend returns once every thread has stopped, which on a busy computer is well after the signal. SIGCONT ends it.
+func (p *Process) Suspend() error {
+	p.Signal(syscall.SIGSTOP)
+	for {
+		if err := unix.Waitid(unix.P_PID, p.command.Process.Pid, new(unix.Siginfo), unix.WSTOPPED, nil); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
 
 // Kill ends the process as a crash would, and waits for it.
 func (p *Process) Kill() {
