@@ -1,6 +1,7 @@
 package test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/internal/sim/hardware"
 	"github.com/boomgate/boomgate/internal/sim/qrscan"
 	"github.com/boomgate/boomgate/internal/sim/rig"
+	"github.com/boomgate/boomgate/sync/wire"
 )
 
 // codesGate is a gate with a keypad and a scanner at its exit.
@@ -36,8 +38,10 @@ func (s *site) codesStartGate() (g codesGate, key paycode.Key) {
 	return g, g.codesAwaitKey()
 }
 
+func (g *gate) codesFile() string { return filepath.Join(g.Dir, "gate-data", "paycodes.json") }
+
 func (g *gate) codesAwaitKey() paycode.Key {
-	file := filepath.Join(g.Dir, "gate-data", "paycodes.json")
+	file := g.codesFile()
 	eventually(g.t, func() error { _, err := os.Stat(file); return err })
 	return decode[struct{ Key paycode.Key }](g.t, readFile(g.t, file)).Key
 }
@@ -70,13 +74,13 @@ func TestPayCodesOpenAnOfflineGateAndAreOnePaymentWhenTheLinkReturns(t *testing.
 	s := startPayingSite(t, holdOffline)
 	overheard := subscribe(t, dial(t, s.brokerURL()), gateTopic("north", "down"))
 	g, key := s.codesStartGate()
-	for m := range overheard {
-		if text := string(m.Payload()); strings.Contains(text, `"sealed"`) {
-			sealed := decode[struct{ Key struct{ Sealed []byte } }](t, text).Key.Sealed
-			must(t, same("the key is readable on the broker", m.Retained() || strings.Contains(string(sealed), string(key[:])), false))
-			break
-		}
-	}
+	handed, _ := nextMessage(t, overheard, func(m wire.Message) bool { return m.Key != nil })
+	must(t, same("the key is readable on the broker", bytes.Contains(handed.Key.Sealed, key[:]), false))
+	// Only a later subscriber can tell what a broker has kept, and is given that first.
+	later := subscribe(t, dial(t, s.brokerURL()), gateTopic("north", "down"))
+	publish(t, s.brokerURL(), gateTopic("north", "down"), false, []byte("{}"))
+	eventually(t, func() error { return same("whether a message has come", len(later) > 0, true) })
+	must(t, same("the broker has kept a message", (<-later).Retained(), false))
 	g.cut()
 	g.enter("BOOTH1", "KEYPAD2", "SCAN333", "CASH4444")
 	typeAtBooth := func(code string) answer { return g.post("/api/v1/lanes/out/pay-code", `{"code":%q}`, code) }
@@ -97,6 +101,9 @@ func TestPayCodesOpenAnOfflineGateAndAreOnePaymentWhenTheLinkReturns(t *testing.
 
 	g.drive("out", "SCAN333", "unpaid")
 	code = s.codesBuy(g)
+	// A ticket is saved in the background. Without it, the car would need a fresh read.
+	shown := g.stays("SCAN333")[0].ID.String()
+	eventually(t, func() error { return contains("the saved tickets", readFile(t, g.codesFile()), shown) })
 	g.crash()
 	// A scanner repeats what is held before it.
 	eventually(t, func() error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -68,20 +67,15 @@ func TestAnOperatorAnswersAHelpCallAndOpensOnceFromAfar(t *testing.T) {
 	g.wantPulses(1, 1)
 
 	// A broker that repeats the command, and keeps it for the gate's next run.
-	var command []byte
-	for command == nil {
-		select {
-		case m := <-down:
-			if decode[wire.Message](t, string(m.Payload())).Command != nil {
-				command = m.Payload()
-			}
-		case <-time.After(patience):
-			t.Fatal("no command was seen")
-		}
-	}
+	_, command := nextMessage(t, down, func(m wire.Message) bool { return m.Command != nil })
+	up := subscribe(t, dial(t, s.brokerURL()), gateTopic("north", "up"))
 	publish(t, s.brokerURL(), gateTopic("north", "down"), true, command)
+	again, _ := nextMessage(t, up, func(m wire.Message) bool { return m.Done != nil })
+	must(t, same("the answer to the repeat", *again.Done, wire.Done{Command: id, Outcome: "opened"}))
+	g.wantPulses(1, 1)
 	g.awaitSynced()
 	g.crash()
+	g.awaitSynced()
 	s.remoteAwaitExit(func(l wire.LiveLane) bool { return l.Car == nil })
 	s.remoteOpen(id, seen.Turn, "opened")
 	s.remoteOpen(uuid.New(), seen.Turn, "stale")

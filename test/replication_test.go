@@ -5,12 +5,29 @@ import (
 	"testing"
 	"time"
 
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+
 	"github.com/boomgate/boomgate/internal/parking/fact"
 	"github.com/boomgate/boomgate/internal/parking/stay"
 	"github.com/boomgate/boomgate/internal/parking/verdict"
 	"github.com/boomgate/boomgate/internal/sim/rig"
 	"github.com/boomgate/boomgate/sync/wire"
 )
+
+// nextMessage skips those that are not wanted.
+func nextMessage(t *testing.T, messages <-chan mqtt.Message, wanted func(wire.Message) bool) (wire.Message, []byte) {
+	t.Helper()
+	for timeout := time.After(patience); ; {
+		select {
+		case received := <-messages:
+			if m, err := wire.Decode(received.Payload()); err == nil && wanted(m) {
+				return m, received.Payload()
+			}
+		case <-timeout:
+			t.Fatal("the message was not sent")
+		}
+	}
+}
 
 func TestTwoGatesOfALotSeeEachOthersStays(t *testing.T) {
 	t.Parallel()
@@ -65,7 +82,9 @@ func TestExitWithNoEntryIsJoinedToItsEntryFromAnotherGate(t *testing.T) {
 				[]*gate{north, south}[i].mend()
 			}
 			s.awaitAgreement([]visit{{Plate: "AB123", Exit: "offline", Due: fee}}, north, south)
-			must(t, same("cars inside", []int{north.status().Inside, south.status().Inside}, []int{0, 0}))
+			eventually(t, func() error {
+				return same("cars inside", []int{north.status().Inside, south.status().Inside}, []int{0, 0})
+			})
 			north.wantPulses(1, 0)
 			south.wantPulses(0, 1)
 		})
@@ -135,24 +154,13 @@ func TestAPaidFlagBringsItsStayToAGateThatIsBehind(t *testing.T) {
 	// This gate says that it is there, and never takes a batch.
 	s.register("behind")
 	down := subscribe(t, dial(t, s.brokerURL()), gateTopic("behind", "down"))
-	next := func(wanted func(wire.Message) bool) wire.Message {
-		for timeout := time.After(patience); ; {
-			select {
-			case received := <-down:
-				if m, _ := wire.Decode(received.Payload()); wanted(m) {
-					return m
-				}
-			case <-timeout:
-				t.Fatal("the cloud did not send it")
-			}
-		}
-	}
 	publish(t, s.brokerURL(), gateTopic("behind", "up"), false, []byte(`{"have":{"position":{"n":0}}}`))
-	next(func(m wire.Message) bool { return m.Facts != nil })
+	nextMessage(t, down, func(m wire.Message) bool { return m.Facts != nil })
 	s.notify(order.Paid())
 
+	paid, _ := nextMessage(t, down, func(m wire.Message) bool { return m.Urgent != nil })
 	var facts []fact.Fact
-	for _, record := range next(func(m wire.Message) bool { return m.Urgent != nil }).Urgent.Records {
+	for _, record := range paid.Urgent.Records {
 		f, err := fact.Decode(record)
 		must(t, err)
 		facts = append(facts, f)

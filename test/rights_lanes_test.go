@@ -92,6 +92,7 @@ func TestARenewalFreesAWaitingCarAndACancellationActsOnReconnect(t *testing.T) {
 	t.Cleanup(func() { sign.Close() })
 	g.wire("out", `sign = { driver = "led", port = "sign" }`)
 	g.start()
+	g.awaitVersion(1)
 	awaitSign := func(text string) {
 		t.Helper()
 		eventually(t, func() error { return contains("the sign", strings.Join(sign.Lines(), "\n"), text) })

@@ -78,7 +78,7 @@ func TestSupportBundleHoldsNoSecretPlateOrName(t *testing.T) {
 	tokens, err := filepath.Glob(filepath.Join(g.Dir, "gate-data/*.token"))
 	must(t, err)
 	installerToken := strings.TrimSpace(readFile(t, tokens[0]))
-	private := append([]string{"AZ9X87", "MNO", "ZX42QRT", "Doctor9", "Comment7", "Winifred", secretWord, lobby.Token, installerToken,
+	private := append([]string{"AZ9X87", "MNO", "ZX42QRT", "Doctor9", "DOCTOR9", "Comment7", "Winifred", secretWord, lobby.Token, installerToken,
 		regexp.MustCompile(`pin_hash = ["'].*(\S{16})["']`).FindStringSubmatch(staff)[1]}, misfits...)
 	wantNonePrivate := func(parts map[string]string) {
 		t.Helper()

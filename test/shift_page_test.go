@@ -97,11 +97,17 @@ staff = [{ name = %q, pin_hash = %q }, { name = %q, role = "supervisor", pin_has
 	act("/api/v1/count", `{"cars":3}`)
 	listed := shiftCall(b, http.MethodGet, "/api/v1/shifts", "")
 	id := decode[struct{ Open struct{ ID string } }](t, strings.TrimPrefix(listed, "200 ")).Open.ID
-	for _, path := range []string{"/shift", "/shift/" + id, "/api/v1/shifts", "/api/v1/shifts/" + id} {
-		for _, figure := range []string{"207.50", ":20750", ">7.00", ":700,"} {
-			if answer := shiftCall(b, http.MethodGet, path, ""); strings.Contains(answer, figure) {
-				t.Errorf("before the count, %s gives %s away: %s", path, figure, answer)
-			}
+	figures := []string{"207.50", ":20750", ">7.00", ":700,"}
+	told := func() (answers string) {
+		for _, path := range []string{"/shift", "/shift/" + id, "/api/v1/shifts", "/api/v1/shifts/" + id} {
+			answers += path + ": " + shiftCall(b, http.MethodGet, path, "") + "\n"
+		}
+		return answers
+	}
+	before := told()
+	for _, figure := range figures {
+		if strings.Contains(before, figure) {
+			t.Errorf("before the count, %s is given away:\n%s", figure, before)
 		}
 	}
 	b.checkLayout("shift-count")
@@ -112,6 +118,7 @@ staff = [{ name = %q, pin_hash = %q }, { name = %q, role = "supervisor", pin_has
 	b.doubleTap("#drawer .primary")
 
 	b.see("#heading", ana, sam)
+	must(t, contains("what is told after the count", told(), figures...))
 	b.see("#cash", "200.50 CNY", "7.00 CNY", "207.50 CNY", "206.50 CNY", "short", "-1.00 CNY")
 	b.see("#manual", "CD456", "Ambulance <i>escort</i>", ana, "5.00", "Test of the arm", "New relay")
 	b.see("#waivers", "沪A12345", "商场投诉", sam, "3.00")

@@ -82,6 +82,8 @@ func TestStaffWorkOfflineAndTheCloudsBooksAgree(t *testing.T) {
 	s.pay("LOST555")
 	g.awaitCar("out", "LOST555", "paid")
 
+	// A pulse that is still running would pass for the hold.
+	eventually(t, func() error { return same("the relays before the hold", g.relays(), [2]bool{}) })
 	sam(http.MethodPut, out+"hold", `{"until":%q,"reason":"concert"}`, time.Now().Add(time.Hour).Format(time.RFC3339)).want(http.StatusNoContent)
 	must(t, same("the relays", g.relays(), [2]bool{false, true}))
 	closings := g.Board.Pulses(rig.ExitRelay)

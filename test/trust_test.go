@@ -64,6 +64,7 @@ func TestAGateEnrollsIsRevokedAndComesBack(t *testing.T) {
 	apply()
 	g.awaitOffline()
 	must(t, g.Stop())
+	firstLog := g.Log()
 	tool("doctor", "", true, "is revoked", "gate token")
 	g.start()
 	must(t, contains("the alarms", g.awaitAlarms("certificate", "offline"), "must be enrolled again"))
@@ -78,7 +79,7 @@ func TestAGateEnrollsIsRevokedAndComesBack(t *testing.T) {
 	must(t, g.Stop())
 	report, _ := trustRun("boomgate", "", "doctor", "--config", g.GateFile) // This computer's clock and disk decide how it ends.
 	must(t, contains("doctor", report, "the gate north of lot central is known to", "lets this gate connect and subscribe"))
-	for _, secret := range []string{strings.TrimSpace(token), strings.TrimSpace(again), "PRIVATE KEY"} {
-		must(t, same("whether a log holds a secret", strings.Contains(s.Log()+g.Log()+report, secret), false))
+	for _, secret := range append(strings.Fields(token+again), "PRIVATE KEY") {
+		must(t, same("whether a log holds a secret", strings.Contains(s.Log()+firstLog+g.Log()+report, secret), false))
 	}
 }
