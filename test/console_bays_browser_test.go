@@ -5,8 +5,6 @@ package test
 import (
 	"fmt"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,12 +22,7 @@ func TestConsoleDrawsSchedulesAndCancels(t *testing.T) {
 	c.redrawBesideAnother(o)
 	slot := c.scheduleASlot(o)
 	c.watchAndCancel(o, slot)
-
-	// Chromium logs the refusals that were asked for.
-	c.mu.Lock()
-	c.consoleErrors = slices.DeleteFunc(c.consoleErrors, regexp.MustCompile(`status of 409`).MatchString)
-	c.mu.Unlock()
-	c.wantQuietConsole()
+	c.wantQuietConsole(http.StatusConflict)
 }
 
 var phoneAndDesk = [][2]int64{{390, 844}, {1280, 1000}}
@@ -77,18 +70,18 @@ func (c consoleTab) drawAZone(o boxOffice) {
 	c.fill("#rows", "21"+kb.Enter)
 	c.fill("#columns", "26"+kb.Enter)
 	c.see("#total", "546")
-	c.click("[name=brush][value=gap]")
-	c.click("#grid tbody tr:nth-child(3) th")
-	c.click("#grid thead th:nth-child(8)")
+	c.press("[name=brush][value=gap]")
+	c.press("#grid tbody tr:nth-child(3) th")
+	c.press("#grid thead th:nth-child(8)")
 	c.see("#total", "500")
 
-	c.click("[name=brush][value=charging]")
+	c.press("[name=brush][value=charging]")
 	c.dragMouse(gridCell(2, 6), gridCell(1, 4))
 	c.do(chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.ArrowRight+kb.ArrowDown, chromedp.KeyModifiers(chromedp.ModifierShift)), chromedp.KeyEvent("2"))
 	c.do(chromedp.KeyEvent(kb.Delete))
 	c.see("#total", "496")
 	c.do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
-	c.click("[name=brush][value=large]")
+	c.press("[name=brush][value=large]")
 	c.dragFinger(gridCell(4, 8), gridCell(5, 12))
 	c.seeCell(5, 12, "D11 Large")
 
@@ -103,26 +96,26 @@ func (c consoleTab) drawAZone(o boxOffice) {
 
 func (c consoleTab) redrawBesideAnother(o boxOffice) {
 	c.submit("#zones h3 a")
-	c.click("[name=brush][value=gap]")
-	c.click(gridCell(4, 2))
+	c.press("[name=brush][value=gap]")
+	c.press(gridCell(4, 2))
 	c.seeCell(4, 3, "C3 Standard")
-	c.click("[name=brush][value=look]")
-	c.click(gridCell(4, 3))
+	c.press("[name=brush][value=look]")
+	c.press(gridCell(4, 3))
 	c.fill("#bay-number", "1"+kb.Enter)
 	c.see("#twins", "C1")
-	c.click("[data-do=countRight]")
+	c.press("[data-do=countRight]")
 	c.seeCell(4, 8, "C5 Large")
 	c.fill("#row-label", "p2"+kb.Enter)
 	c.seeCell(4, 8, "P2-5 Large")
-	c.click("[data-do=insertColumn]")
-	c.click("[data-do=removeRow]")
+	c.press("[data-do=insertColumn]")
+	c.press("[data-do=removeRow]")
 	c.seeCell(4, 4, "D3 Standard")
 	c.do(chromedp.KeyEvent("zzzzz", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	c.seeCell(4, 3, "C3 Standard")
 
 	o.ask("PUT /zones/sud-stand", "%s", strings.Replace(o.ask("GET /zones/sud-stand", "").body, "Süd", "Their", 1)).want(http.StatusOK)
 	c.see("#overtaken")
-	c.click("#save-zone")
+	c.press("#save-zone")
 	c.see(".refusal", "was not saved")
 	c.checkSizes("console-zone-overtaken", phoneAndDesk)
 	o.ask("GET /zones", "").wantJSON("Their Stand", `"standard":480`)
@@ -137,7 +130,7 @@ func (c consoleTab) pickValue(selector, value string) {
 }
 
 func (c consoleTab) scheduleASlot(o boxOffice) string {
-	c.click("#zones [data-dialog=schedule]")
+	c.press("#zones [data-dialog=schedule]")
 	c.fill("[open] [name=name]", "All-night concert")
 	c.pickValue("#slot-start", o.forward+"T02:30")
 	c.await("#slot-start", `(e) => e.validationMessage.includes("skip this time")`)
@@ -169,14 +162,14 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.checkSizes("console-slot", phoneAndDesk)
 
 	o.ask("PATCH /slots/"+slot, `{"prices":{"accessible":0,"charging":2200,"standard":1250}}`).want(http.StatusOK)
-	c.click("[data-dialog=change]")
-	c.click("[open] .primary")
+	c.press("[data-dialog=change]")
+	c.press("[open] .primary")
 	c.see(".refusal", "Somebody has changed this slot")
 	c.photograph("console-slot-overtaken")
 	c.do(chromedp.Reload())
 
 	// The times are left as they are, in the hour that comes twice.
-	c.click("[data-dialog=change]")
+	c.press("[data-dialog=change]")
 	c.fill("[name='prices_text.large']", "30")
 	c.submit("[open] .primary")
 	c.see("#terms", "30.00 EUR", "22.00 EUR", "12.50 EUR")
@@ -184,14 +177,14 @@ func (c consoleTab) watchAndCancel(o boxOffice, slot string) {
 	c.submit("#map a[title^='A4 ']")
 	c.checkSizes("console-bookings", phoneAndDesk)
 	c.submit("#bookings a")
-	c.click("[data-dialog=cancel]")
+	c.press("[data-dialog=cancel]")
 	c.see("[open]", "A4 BKL481", "32.50 EUR will be refunded")
 	c.submit("[open] .primary")
 	c.see("#booking", "Cancelled", "mei", "Refunded")
 	c.checkSizes("console-booking", phoneAndDesk)
 
 	c.submit("#its-slot")
-	c.click("[data-dialog=cancel]")
+	c.press("[data-dialog=cancel]")
 	c.see("[open]", "Confirmed bookings: 2. Bays on hold: 2.", "50.00 EUR will be refunded", "Of that, 12.50 EUR")
 	c.checkSizes("console-cancel-slot", phoneAndDesk)
 	c.submit("[open] .primary")

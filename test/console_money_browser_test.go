@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,11 +48,8 @@ func TestConsoleKeepsALotsMoneyAndPasses(t *testing.T) {
 	c.lookInBoth("reports")
 	c.mendDeliveries(m.site)
 
-	// Chromium logs the refusals that were asked for, and the pictures of the gate that is offline.
-	c.mu.Lock()
-	c.consoleErrors = slices.DeleteFunc(c.consoleErrors, regexp.MustCompile(`status of (409|422|502)`).MatchString)
-	c.mu.Unlock()
-	c.wantQuietConsole()
+	// The last is for the pictures of the gate that is offline.
+	c.wantQuietConsole(http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadGateway)
 }
 
 // moneyPast is four weeks at a gate that is offline now. The car OWE777 has had a bad day, and VAL555 is inside.
@@ -83,7 +78,7 @@ func moneyPast(s *site) {
 func (c consoleTab) lookInBoth(name string) {
 	c.t.Helper()
 	for _, language := range []string{"zh", "en"} {
-		c.click("#language")
+		c.press("#language")
 		c.await("html", fmt.Sprintf(`(e) => e.lang === %q && document.readyState === "complete" && !document.querySelector("[data-while=coming]:not([hidden])")`, language))
 		c.checkSizes("console-"+name+"-"+language, [][2]int64{{390, 1400}, {1280, 1400}})
 	}
@@ -100,7 +95,7 @@ func (c consoleTab) closeDone(text string) {
 func (c consoleTab) submit(selector string) {
 	c.t.Helper()
 	c.script(`window.old = true;`)
-	c.click(selector)
+	c.press(selector)
 	c.await("html", `() => !window.old && document.readyState === "complete"`)
 }
 
@@ -117,7 +112,7 @@ func (c consoleTab) refundAPayment(m *merchant) {
 	c.see("#story", "Entered", "north", "Paid", "Online")
 	c.await("#picture-entry img", `(e) => e.naturalWidth === 640`)
 
-	c.click("[data-dialog=refund]")
+	c.press("[data-dialog=refund]")
 	c.fill("[open] [name=reason]", consoleMarkup)
 	for typed, refusal := range map[string]string{"two": "Write the amount as a number", "6": "only 5.00 CNY"} {
 		c.fill("[open] [name=amount_text]", typed+kb.Enter)
@@ -166,15 +161,15 @@ func (c consoleTab) settleExceptions(s *site) {
 	c.visit("/exceptions")
 	c.see("#exceptions", "No known stay", consoleMarkup, "VAL555", "Paid less than the order")
 	c.lookInBoth("exceptions")
-	c.click("[data-dialog=dismiss]")
+	c.press("[data-dialog=dismiss]")
 	c.fill("[open] [name=note]", "The canteen's")
 	c.submit("[open] .primary")
 
-	c.click("[data-dialog=refund]")
+	c.press("[data-dialog=refund]")
 	c.fill("[open] [name=reason]", "Paid short"+kb.Enter)
 	c.see("[open] .refusal", "tick the box")
-	c.click("[open] [name=outside]")
-	c.click("[open] .primary")
+	c.press("[open] [name=outside]")
+	c.press("[open] .primary")
 	c.closeDone("The refund is made")
 	c.see("main", "No payment needs looking at")
 	c.visit("/lots/central/refunds")
@@ -184,20 +179,20 @@ func (c consoleTab) settleExceptions(s *site) {
 
 func (c consoleTab) keepPasses(g *gate) {
 	c.visit("/lots/central/passes")
-	c.click("[data-dialog=new]")
+	c.press("[data-dialog=new]")
 	c.fill("[open] [name=plates]", "val 555, 沪C-888")
 	c.fill("[open] [name=holder]", consoleMarkup)
 	c.fill("[open] [name=hours]", "mon-fri 07:00-19:00")
 	c.setDate("valid_until", "2100-01-31")
 	c.look("new-pass")
-	c.click("[open] .primary")
+	c.press("[open] .primary")
 	c.closeDone("VAL555")
 	c.see("#passes", "VAL555", "沪C888", consoleMarkup, "2100-01-31", "mon-fri")
-	c.click("[data-dialog=renew]")
+	c.press("[data-dialog=renew]")
 	c.setDate("valid_until", "2100-02-28")
 	c.submit("[open] .primary")
-	c.click("[data-dialog=passback]")
-	c.click("[open] .primary")
+	c.press("[data-dialog=passback]")
+	c.press("[open] .primary")
 	c.closeDone("counts as inside")
 	must(c.t, same("the exit", c.cloud.stays("VAL555")[0].ExitReason, fact.ReasonMissed))
 
@@ -206,38 +201,38 @@ func (c consoleTab) keepPasses(g *gate) {
 		writeFile(c.t, file, text)
 		c.do(chromedp.SetUploadFiles("[open] [type=file]", []string{file}))
 		c.seeNo("#import-check *")
-		c.click("[open] [data-into]")
+		c.press("[open] [data-into]")
 	}
-	c.click("[data-dialog=import]")
+	c.press("[data-dialog=import]")
 	check("plate,holder,valid_until\n京A00001,张伟,2100-12-31\n京A00002,Ann,soon\n")
 	c.see("#import-check", "Nothing was imported", "line 3")
 	c.look("import-faults")
 	check("plate,holder,valid_until,colour\n京A00001,张伟,2100-12-31,red\n京A00002,Ann,never,blue\n")
 	c.see("#import-check", "Nothing has changed yet", "colour")
 	c.look("import-sound")
-	c.click("#import-check button")
+	c.press("#import-check button")
 	c.closeDone("The file is imported")
 	c.see("#passes", "张伟", "No end", "2100-02-28")
 	eventually(c.t, func() error { return same("passes at the gate", g.status().Passes, 3) })
 	c.lookInBoth("passes")
 
-	c.click("[data-dialog=edit]")
+	c.press("[data-dialog=edit]")
 	c.fill("[open] [name=holder]", kb.Backspace)
 	c.fill("[open] [name=hours]", kb.Backspace)
 	c.submit("[open] .primary")
 	c.await("#passes", `(e) => !/img|mon-fri/.test(e.innerText) && /沪C888[^]*2100-02-28/.test(e.innerText)`)
-	c.click("[data-dialog=end]")
+	c.press("[data-dialog=end]")
 	c.submit("[open] .primary")
 	c.see("#passes tbody tr", "Ended")
 
 	c.visit("/lots/central/blocklist")
-	c.click("[data-dialog=new]")
+	c.press("[data-dialog=new]")
 	c.fill("[open] [name=plate]", "owe-777")
 	c.fill("[open] [name=reason]", consoleMarkup)
 	c.submit("[open] .primary")
 	c.see("#blocklist", "OWE777", consoleMarkup)
 	c.lookInBoth("blocklist")
-	c.click("[data-dialog=unblock]")
+	c.press("[data-dialog=unblock]")
 	c.submit("[open] .primary")
 	c.seeNo("#blocklist")
 }
@@ -260,14 +255,14 @@ func (c consoleTab) mendDeliveries(s *site) {
 	c.lookInBoth("notify")
 
 	mended.Store(true)
-	c.click("[data-dialog=delivery]")
+	c.press("[data-dialog=delivery]")
 	c.see("[open]", "OWE777")
 	c.submit("[open] .primary")
 	c.seeNo("#failed table")
 	eventually(c.t, func() error {
 		return same("deliveries", append(s.deliveries("owed"), s.deliveries("failed")...), []delivery{})
 	})
-	c.click("[data-dialog=replay]")
+	c.press("[data-dialog=replay]")
 	c.fill("[open] textarea", `{"id":"mended","order":"UNKNOWN","amount":1,"currency":"CNY"}`)
 	c.submit("[open] .primary")
 	c.seeNo("#aside table")

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -77,6 +79,9 @@ func evaluate[T any](b *browser, selector, function string) (T, error) {
 	}`, selector, function)))
 }
 
+// needLoaded is a statement that fails until a page is whole, and its scripts have run.
+const needLoaded = `if (document.readyState !== "complete") throw "the page is still loading";`
+
 // see waits until an element is visible and shows every text.
 func (b *browser) see(selector string, texts ...string) {
 	b.t.Helper()
@@ -86,11 +91,11 @@ func (b *browser) see(selector string, texts ...string) {
 	})
 }
 
-// seeNo waits until a selector matches nothing.
+// seeNo waits until a selector matches nothing. A page that is still loading proves nothing.
 func (b *browser) seeNo(selector string) {
 	b.t.Helper()
 	eventually(b.t, func() error {
-		count, err := inBrowser(b, chromedp.Evaluate[int](fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
+		count, err := inBrowser(b, chromedp.Evaluate[int](fmt.Sprintf("{ %s document.querySelectorAll(%q).length; }", needLoaded, selector)))
 		return errors.Join(err, same("matches of "+selector, count, 0))
 	})
 }
@@ -98,9 +103,22 @@ func (b *browser) seeNo(selector string) {
 // centre waits for an element that can be pressed, and returns where it is.
 func (b *browser) centre(selector string) (x, y float64) {
 	b.t.Helper()
+	return b.locate(selector, "")
+}
+
+// aim is centre for a press that follows at once. A live page holds still under a
+// finger, and is told of this one now, so that no update moves the element first.
+func (b *browser) aim(selector string) (x, y float64) {
+	b.t.Helper()
+	return b.locate(selector, `document.dispatchEvent(new Event("pointerdown"));`)
+}
+
+func (b *browser) locate(selector, onceFound string) (x, y float64) {
+	b.t.Helper()
 	var at [2]float64
 	eventually(b.t, func() (err error) {
-		at, err = evaluate[[2]float64](b, selector+":not(:disabled)", `(e) => {
+		at, err = evaluate[[2]float64](b, selector+":not(:disabled)", `(e) => {`+needLoaded+`
+			if (document.querySelector(":modal") && !e.closest(":modal")) throw "a dialog is in the way";`+onceFound+`
 			e.scrollIntoView({ block: "nearest" });
 			const box = e.getBoundingClientRect();
 			return [box.x + box.width / 2, box.y + box.height / 2];
@@ -113,7 +131,7 @@ func (b *browser) centre(selector string) (x, y float64) {
 // press clicks where an element is, since a live page may replace the element itself at any moment.
 func (b *browser) press(selector string) {
 	b.t.Helper()
-	b.do(chromedp.MouseClickXY(b.centre(selector)))
+	b.do(chromedp.MouseClickXY(b.aim(selector)))
 }
 
 // popUp presses a link that opens a window, and returns that.
@@ -138,7 +156,7 @@ func (b *browser) popUp(selector string) *browser {
 
 func (b *browser) doubleTap(selector string) {
 	b.t.Helper()
-	x, y := b.centre(selector)
+	x, y := b.aim(selector)
 	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 }
 
@@ -155,12 +173,16 @@ func (b *browser) write(selector, text string) {
 }
 
 // wantQuietConsole logs an error of its own, so that every earlier one has arrived, and checks that there was no other.
-func (b *browser) wantQuietConsole() {
+// Chromium logs each answer that is a refusal, so a test names the statuses that it has asked for.
+func (b *browser) wantQuietConsole(refusals ...int) {
 	b.t.Helper()
 	b.script(`console.error("end of test");`)
 	eventually(b.t, func() error {
 		b.mu.Lock()
 		defer b.mu.Unlock()
+		for _, status := range refusals {
+			b.consoleErrors = slices.DeleteFunc(b.consoleErrors, func(e string) bool { return strings.Contains(e, fmt.Sprint("status of ", status)) })
+		}
 		if len(b.consoleErrors) != 1 {
 			return fmt.Errorf("the console's errors are %q", b.consoleErrors)
 		}
