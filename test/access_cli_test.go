@@ -72,13 +72,15 @@ func TestAnAdminSetsPeopleUpFromTheCommandLineOverHTTPS(t *testing.T) {
 	asking, err := rig.Start(command)
 	must(t, err)
 	terminal.Close()
-	for _, prompt := range []string{"Password: ", "Again: ", "omar +operator"} {
-		_, err := asking.AwaitLog(t.Context(), regexp.MustCompile(prompt))
-		if strings.HasSuffix(prompt, ": ") {
-			must(t, err)
-			fmt.Fprint(keyboard, typed+"\r")
-		}
+	awaitOutput := func(texts ...string) {
+		t.Helper()
+		eventually(t, func() error { return contains("the output", asking.Log(), texts...) })
 	}
+	for _, prompt := range []string{"Password: ", "Again: "} {
+		awaitOutput(prompt)
+		fmt.Fprint(keyboard, typed+"\r")
+	}
+	awaitOutput("omar", "operator")
 	echoed, _ := io.ReadAll(keyboard) // It ends in an error once the command has exited.
 	must(t, same("whether the password showed", strings.Contains(asking.Log()+string(echoed), typed), false))
 	signIn("omar", typed, http.StatusOK)

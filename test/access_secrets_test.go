@@ -68,8 +68,8 @@ func TestNoSecretShowsInLogsStatusMetricsOrErrors(t *testing.T) {
 	token := decode[struct{ Token string }](t, api(s.Client, "POST /tokens", `{"name":"robot","role":"viewer","all_lots":true}`).want(http.StatusOK).body).Token
 	shop := decode[struct{ URL string }](t, api(s.Client, "POST /lots/central/validations/cinema/link", "").want(http.StatusOK).body).URL
 	get(t, stranger, shop)
-	g.awaitSynced()
-	g.read("in", "KLM481")
+	g.awaitVersion(1)
+	g.enter("KLM481")
 	api(s.Client, "POST /orders/"+s.order("KLM481").ID+"/checkout", `{"return_url":"https://pay.example/"}`).want(http.StatusOK)
 	s.pay("KLM481")
 	station.awaitGate()
@@ -78,8 +78,9 @@ func TestNoSecretShowsInLogsStatusMetricsOrErrors(t *testing.T) {
 	api(rig.Client{URL: s.URL, Token: "stale-" + secretWord}, "GET /lots", "").want(http.StatusUnauthorized)
 	api(rig.Client{URL: station.URL, Token: "stale-" + secretWord}, "GET /stays?plate=KLM481", "").want(http.StatusUnauthorized)
 	api(rig.Client{URL: s.URL, Token: token}, "GET /lots/central/config", "").want(http.StatusForbidden)
-	for _, body := range []string{`{"url":"https://me:%s@hooks.example/"}`, `{"url":"https://hooks.example/","secret":"whsec_%s"}`, `{"secret":"%s"}`, `{"url":"%s`} {
-		api(s.Client, "PUT /webhooks/bad", body, secretWord)
+	for _, body := range []string{`{"url":"https://me:%s@%s/"}`, `{"secret":"whsec_%s!","url":"https://%s/"}`, `{"secret":"%[1]s"}`, `{"url":"%[1]s`} {
+		refusal := api(s.Client, "PUT /webhooks/bad", body, secretWord, hangsUp.Listener.Addr())
+		must(t, same("the class of the answer to "+body, refusal.status/100, 4))
 	}
 	for _, hash := range []string{`"` + secretWord + `"`, `"` + string(pinHash), string(pinHash), `["` + string(pinHash) + `"]`} {
 		api(s.Client, "PUT /lots/central/config", "%s", rig.Lot{Version: 2, Keys: staff(hash)}.Text()).want(http.StatusUnprocessableEntity)
@@ -110,18 +111,19 @@ func TestACloudThatCannotStartKeepsItsPasswordsToItself(t *testing.T) {
 	notADatabase.Config.ConnState = func(c net.Conn, _ http.ConnState) { c.Close() }
 	notADatabase.Start()
 	t.Cleanup(notADatabase.Close)
-	for _, tables := range []string{
-		"[database]\nurl = 'postgres://me:%s@%s/ledger'",
-		"[database]\nurl = 'postgres://me:%s/x%%zz@%s/ledger'",
-		"[database]\nurl = 'postgres://me@%[2]s/ledger?sslmode=maybe&password=%[1]s'",
-		"[database]\nurl = 'mysql://me:%s@%s/ledger'",
-		"[database]\nurl = 'postgres://me:%s@%s/ledger",
-		"[mqtt]\nbroker = 'tcp://me:%s@%s'",
+	for tables, cause := range map[string]string{
+		"[database]\nurl = 'postgres://me:%s@%s/ledger'":                              "cannot open the ledger",
+		"[database]\nurl = 'postgres://me:%s/x%%zz@%s/ledger'":                        "database.url must look like",
+		"[database]\nurl = 'postgres://me@%[2]s/ledger?sslmode=maybe&password=%[1]s'": "database.url must look like",
+		"[database]\nurl = 'mysql://me:%s@%s/ledger'":                                 "database.url: must start with",
+		"[database]\nurl = 'postgres://me:%s@%s/ledger":                               "not valid TOML",
+		"[mqtt]\nbroker = 'tcp://me:%s@%s'":                                           "mqtt.broker",
 	} {
 		file, err := rig.WriteCloudFile(t.TempDir(), fmt.Sprintf(tables, secretWord, notADatabase.Listener.Addr()))
 		must(t, err)
-		if result := run(t, program("boomgate-cloud")[0], "--debug", "run", "--config", file); result.status != 1 || strings.Contains(result.stderr, secretWord) {
-			t.Errorf("%s: status %d: %s", tables, result.status, result.stderr)
+		result := run(t, program("boomgate-cloud")[0], "--debug", "run", "--config", file).want(t, 1)
+		if said := result.stdout + result.stderr; !strings.Contains(said, cause) || strings.Contains(said, secretWord) {
+			t.Errorf("%s: want %q and no password: %s", tables, cause, said)
 		}
 	}
 }

@@ -176,6 +176,8 @@ func TestEachAlarmReachesTheListTheMetricsAndAWebhookOnce(t *testing.T) {
 	pager.await(append(atGate, skew, exceptions, silent, "disk"), nil)
 	alertMetricsExist(t, exported+get(t, s.Client, "/metrics"))
 
+	// A status that the broker had kept for the cloud would say nothing of a clock.
+	eventually(t, func() error { return contains("the cloud's log", s.Log(), "connected to the broker") })
 	east(0)
 	s.awaitAlarm("clock", false)
 	call(t, s.Client, http.MethodDelete, "/api/v1/lots/central/gates/east", "").want(http.StatusNoContent)

@@ -111,7 +111,7 @@ validation = [{ id = "cafe", amount = "2.00" }]`})
 	g.Kill()
 	g.emptyStore()
 	g.start()
-	eventually(t, func() error { return same("stays at the gate", len(g.stays("")), 6) })
+	eventually(t, func() error { return same("stays at the gate, against the cloud's", g.stays(""), s.stays("")) })
 	g.awaitSynced()
 	must(t, same("the report after the echo", s.report("lot=central&"+aboutNow()).Rows, []sums{want}))
 }

@@ -83,6 +83,7 @@ func TestSlotsTakeTheLotsTimesAndPricesAsTyped(t *testing.T) {
 	post(`"start":"BACK","end":"BACK"`+price).wantProblem(http.StatusConflict, "urn:boomgate:bays:clash", first)
 	second := post(`"start":"FORWARD","end":"FORWARD"`+price).wantJSON(days.Replace(`"start":"FORWARDT00:00:00+01:00"`), `T00:00:00+02:00","prices"`).id()
 
+	o.ask("GET /slots/"+first, "").wantJSON("layout")
 	if page := o.ask("GET /slots?limit=1", "").wantJSON(first, `"more":true`, o.URL+"/pay/central/bays/"+first).body; strings.Contains(page, "layout") {
 		t.Errorf("a list has layouts: %s", page)
 	}

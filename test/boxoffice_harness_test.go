@@ -25,11 +25,14 @@ func openBoxOffice(t *testing.T) boxOffice {
 	o.lot = rig.Lot{Keys: fmt.Sprintf("name = 'Arena Car Park'\npay_url = %q", o.URL)}
 	file := strings.NewReplacer("Asia/Shanghai", "Europe/Berlin", "CNY", "EUR").Replace(string(o.lot.Text()))
 	o.ask("PUT /config", "%s", file).want(http.StatusOK)
-	berlin, err := time.LoadLocation("Europe/Berlin")
-	must(t, err)
-	back, forward := time.Date(time.Now().Year()+2, time.January, 1, 0, 0, 0, 0, berlin).ZoneBounds()
-	o.forward, o.back = forward.Format(time.DateOnly), back.Format(time.DateOnly)
+	year := time.Now().Year()
+	o.back, o.forward = lastSunday(year+1, time.October), lastSunday(year+2, time.March)
 	return o
+}
+
+func lastSunday(year int, month time.Month) string {
+	last := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC)
+	return last.AddDate(0, 0, -int(last.Weekday())).Format(time.DateOnly)
 }
 
 // ask takes a route within the lot, as "METHOD /path".

@@ -97,5 +97,5 @@ func TestSignShowsThePlate(t *testing.T) {
 	g.start()
 	g.enter("鲁A12345")
 	g.drive("out", "鲁A12345", "unpaid")
-	eventually(t, func() error { return contains("the sign", strings.Join(sign.Lines(), "\n"), "鲁A12345", "5") })
+	eventually(t, func() error { return contains("the sign", strings.Join(sign.Lines(), "\n"), "鲁A12345", "5.00") })
 }

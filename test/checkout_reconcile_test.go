@@ -2,6 +2,7 @@ package test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +14,10 @@ func TestTheDailyComparisonRaisesAnAlarmUntilItsDayIsMendedOrAccepted(t *testing
 	m := newStripeMerchant(t)
 	m.openUp().enter("AB123")
 	order := m.order("AB123")
+	// The start compares three days by itself, and would save its older finding over the one below.
+	eventually(t, func() error {
+		return same("whether three days are compared", strings.Count(get(t, m.Client, "/api/v1/reconciliation/days"), `"day":`) >= 3, true)
+	})
 	m.bank.Advance(-48 * time.Hour)
 	day := m.bank.Take(order.ID, fee, "CNY").At.Format(time.DateOnly)
 	m.bank.Take("GONE", 900, "JPY")
@@ -21,6 +26,8 @@ func TestTheDailyComparisonRaisesAnAlarmUntilItsDayIsMendedOrAccepted(t *testing
 	m.postJSON("/reconciliation/days/"+day+"/check", "").wantComparison(0, "not_in_ledger", "not_in_ledger")
 	m.Kill()
 	m.start()
+	// The list may hold the last run's alarm. The metric is this run's own.
+	m.awaitMetric(`alarm{code="unreconciled",severity="warning",subject="differences"}`, 1)
 	must(t, contains("the alarm", m.awaitAlarm("unreconciled", true), "(2)", day))
 	must(t, contains("the days", get(t, m.Client, "/api/v1/reconciliation/days"), `{"day":"`+day+`","differences":2,`))
 	must(t, contains("the file", get(t, m.Client, "/api/v1/reconciliation/export?from="+day), "not_in_ledger,payment,pi_2,,GONE,,"+day, ",900,JPY,"))

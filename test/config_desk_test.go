@@ -67,6 +67,7 @@ func TestALotFileIsChangedByMQTTAndTheCommandLineAndRolledBack(t *testing.T) {
 	call(t, s.Client, http.MethodGet, "/api/v1/lots/airport/config", "").want(http.StatusNotFound)
 	must(t, same("a new lot's version", s.deskPublish("airport", false, rig.Lot{ID: "airport"}.Text()).Version, 1))
 
+	s.deskAwaitStatus("north true 2 up to date")
 	g.cut()
 	path := filepath.Join(t.TempDir(), "lot.toml")
 	writeFile(t, path, strings.Replace(s.deskRun(0, "get", "central"), "6.00", "8.00", 1))

@@ -48,11 +48,13 @@ func TestImportedCarsPayAndLeaveOnceAndGatesRefillARestoredCloud(t *testing.T) {
 
 	cars := fmt.Sprintf("plate,entered_at\nPAYS22,%[1]s\nSTAYS33,%[1]s\nSEEN11,%[1]s\n", officeTime(-150*time.Minute))
 	o.wantImported("/inside/import", cars, rig.Merged{Added: 2, Unchanged: 1})
-	o.wantImported("/passes/import", cleanPasses, rig.Merged{Added: 2})
 	o.wantImported("/blocklist/import", "plate,reason\nBAD44,debt\n", rig.Merged{Added: 1})
+	o.wantImported("/passes/import", cleanPasses, rig.Merged{Added: 2})
 	o.pay("PAYS22")
 	visits := []visit{{Plate: "PAYS22", Paid: 3 * fee}, {Plate: "SEEN11", Due: fee}, {Plate: "STAYS33", Due: 3 * fee}}
 	o.awaitAgreement(visits, g)
+	// A payment overtakes the feed, so only the passes show that the block before them has come.
+	o.awaitPasses(g, 2)
 	g.drive("in", "BAD44", "blocked")
 	g.drive("out", "PAYS22", "paid")
 	visits[0].Exit = "paid"

@@ -63,7 +63,8 @@ func TestGatesEnrolledByTheCloudShareALANThroughARevocation(t *testing.T) {
 	// In at one booth, cash at another, and out by the third.
 	north.enter("CASH1", "CODE22")
 	for _, g := range gates {
-		g.lanAwait(2, "")
+		g.lanAwait(gates...)
+		g.lanAwaitVia("")
 	}
 	east.drive("out", "CASH1", "unpaid")
 	south.takeCash("CASH1", fee).want(http.StatusOK)
@@ -73,14 +74,14 @@ func TestGatesEnrolledByTheCloudShareALANThroughARevocation(t *testing.T) {
 	s.trustManage("gate", "revoke", "east", "--lot", "central")
 	apply()
 	north.crash()
-	east.lanAwait(0, "")
-	south.lanAwait(1, "")
+	east.lanAwait()
+	south.lanAwait(north)
 	east.enter("APART333")
 
 	// Enrolled again, it is let back in with no restart, and its old key for pay codes is no use.
 	s.lanEnroll(east, "token")
 	apply()
-	east.lanAwait(2, "")
+	east.lanAwait(north, south)
 	visits := []visit{{Plate: "APART333", Due: fee}, {Plate: "CASH1", Exit: "paid", Paid: fee}, {Plate: "CODE22", Due: fee}}
 	awaitVisits(t, south, visits...)
 	east.drive("out", "CODE22", "unpaid")

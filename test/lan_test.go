@@ -25,17 +25,30 @@ func (g *gate) lanWire(listen string, neighbours []string, keys string) {
 	writeFile(g.t, g.GateFile, readFile(g.t, g.GateFile)+table)
 }
 
-func (g *gate) lanAwait(neighbours int, via string) {
+// lanAwait waits until just these other gates are connected, and have all of this gate's facts.
+func (g *gate) lanAwait(neighbours ...*gate) {
 	g.t.Helper()
+	want := map[string]uint64{}
+	for _, n := range neighbours {
+		if n != g {
+			want[n.id] = 0
+		}
+	}
 	eventually(g.t, func() error {
-		status, connected := g.status(), 0
-		for _, n := range status.Neighbours {
-			if n.Connected && n.Unsent == 0 {
-				connected++
+		unsent := map[string]uint64{}
+		for _, n := range g.status().Neighbours {
+			if n.Connected {
+				unsent[n.Gate] = n.Unsent
 			}
 		}
-		return same("neighbours in step, and the way to the cloud", fmt.Sprint(connected, status.Via), fmt.Sprint(neighbours, via))
+		return same("the neighbours of "+g.id+", and the facts that they lack", unsent, want)
 	})
+}
+
+// lanAwaitVia takes the neighbour through which the gate reaches the cloud, or "" for none.
+func (g *gate) lanAwaitVia(neighbour string) {
+	g.t.Helper()
+	eventually(g.t, func() error { return same("the way from "+g.id+" to the cloud", g.status().Via, neighbour) })
 }
 
 func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
@@ -65,14 +78,15 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 	north.start()
 	south.start()
 	for _, g := range gates {
-		g.lanAwait(2, "")
+		g.lanAwait(gates...)
+		g.lanAwaitVia("")
 	}
 	lanTool(t, "gate south answers", "doctor", "--config", north.GateFile)
 	must(t, contains("metrics", get(t, north.Client, "/metrics"), `boomgate_neighbour_connected{neighbour="south"} 1`))
 
 	// In at one booth, cash at another, and out by the third, which opens by itself.
 	north.enter("CASH1", "PHONE1")
-	north.lanAwait(2, "")
+	north.lanAwait(south, east)
 	east.drive("out", "CASH1", "unpaid")
 	south.takeCash("CASH1", fee).want(http.StatusOK)
 	east.awaitCar("out", "CASH1", "paid")
@@ -81,7 +95,8 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 
 	// One uplink serves all three.
 	south.mend()
-	east.lanAwait(2, "south")
+	east.lanAwaitVia("south")
+	east.lanAwait(north, south)
 	east.drive("out", "PHONE1", "unpaid")
 	s.pay("PHONE1")
 	east.awaitCar("out", "PHONE1", "paid")
@@ -93,8 +108,9 @@ func TestThreeGatesWorkAsOneLotWithTheUplinkCut(t *testing.T) {
 
 	lanTool(t, "revoked", "lan", "revoke", "--dir", keys, "north")
 	writeFile(t, filepath.Join(east.Dir, "gate-data", "revoked.txt"), readFile(t, filepath.Join(keys, "revoked.txt")))
-	south.lanAwait(1, "")
-	north.lanAwait(0, "")
+	south.lanAwait(east)
+	north.lanAwait()
+	north.lanAwaitVia("")
 }
 
 func TestTwoGatesWorkAsOneLotWithNoCloudAtAll(t *testing.T) {

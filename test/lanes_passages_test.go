@@ -156,7 +156,7 @@ func TestLimitsShowAnArmThatDoesNotRiseOrRisesUnasked(t *testing.T) {
 
 	g.drive("in", "AB123", "admitted")
 	must(t, contains("the alarm", g.awaitAlarms("arm"), "did not rise"))
-	must(t, same("the car's arm", g.lane("in").Car.Arm, "failed"))
+	eventually(t, func() error { return same("the car's arm", g.lane("in").Car.Arm, "failed") })
 
 	moveArm("moving")
 	moveArm("up")
