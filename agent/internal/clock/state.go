@@ -70,7 +70,8 @@ func Boot(saved State, lastTrusted time.Time, system Reading) (State, *Jump) {
 		s.Behind = true
 	}
 	last := instant.Later(saved.Wall, lastTrusted)
-	s.Unbroken = instant.Later(last, s.Wall)
+	// The time is counted on from the last fact, but that was itself written before the computer was off.
+	s.Unbroken = instant.Later(last.Add(time.Nanosecond), s.Wall)
 	var jump *Jump
 	switch by := s.Wall.Sub(last); {
 	case !last.IsZero() && by < -Tolerance:

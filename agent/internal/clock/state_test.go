@@ -38,6 +38,23 @@ func TestAPowerCutCostsTheLotNothingOnceTheClockIsRight(t *testing.T) {
 	}
 }
 
+func TestTheLastExitBeforeAPowerCutKeepsItsTime(t *testing.T) {
+	l := newLot(t)
+	north := l.booth("north", 0, true)
+	before, after := north.admit(), north.admit()
+	north.write(before, l.stay(before).Close("out", fact.ReasonFree, north.read()))
+	leftBefore := l.now
+	north.reboot(8*time.Hour, -l.since1970(), false)
+	l.pass(time.Second)
+	north.write(after, l.stay(after).Close("out", fact.ReasonFree, north.read()))
+	north.hearCloud(0)
+	for c, want := range map[*car]time.Time{before: leftBefore, after: l.now} {
+		if s := l.stay(c); !s.Entry.At.Equal(c.entered) || !s.Exit.At.Equal(want) {
+			t.Errorf("a stay from %v to %v is listed as from %v to %v", c.entered, want, s.Entry.At, s.Exit.At)
+		}
+	}
+}
+
 func TestAClockThatWasSynchronisedIsNotSetByHand(t *testing.T) {
 	north := newLot(t).booth("north", 0, true)
 	for _, off := range []time.Duration{time.Hour, -time.Hour, 250 * 365 * 24 * time.Hour} {
