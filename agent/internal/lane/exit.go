@@ -48,7 +48,12 @@ func (s *step) passedElsewhere(latest *stay.Stay) bool {
 		mine := s.StayByID(s.Car.Stay)
 		return mine != nil && (mine.Exit != nil || latest != nil && stay.NewestFirst(*latest, *mine) < 0)
 	}
-	return latest != nil && (s.whileWaiting(latest.Began()) || latest.Exit != nil && s.whileWaiting(latest.Exit.At))
+	if latest == nil {
+		return false
+	}
+	// An entry that was moved forward in the driver's favour does not say when the car came in.
+	cameAgain := latest.Retimed.Last.By <= 0 && s.whileWaiting(latest.Began())
+	return cameAgain || latest.Exit != nil && s.whileWaiting(latest.Exit.At)
 }
 
 // whileWaiting reports whether a moment lies between the car's arrival and now.

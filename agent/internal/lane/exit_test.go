@@ -38,6 +38,24 @@ func TestAPaidCarLeavesOnce(t *testing.T) {
 	}
 }
 
+func TestARetimedEntryDoesNotMakeALaneForgetItsWaitingCar(t *testing.T) {
+	for moved, want := range map[bool]string{true: "exited:paid pulse", false: ""} {
+		y := newYard(t, config.Exit)
+		y.expect(read("A1"), "")
+		y.pass(time.Minute)
+		// News of an entry comes from another gate. Unless it was moved here, the car has driven round and come in again.
+		visit, at := gatetest.NewVisit("A1"), y.world.Now.Add(-time.Second)
+		if moved {
+			y.land(visit.Entered(at.Add(-time.Hour)))
+			y.land(visit.Fact(at, fact.Retimed{Entry: fact.Move{From: at.Add(-time.Hour), To: at}}))
+		} else {
+			y.land(visit.Entered(at))
+		}
+		y.pay(visit, 500)
+		y.expect(look, want)
+	}
+}
+
 func TestAnOverstayOwesTheDifference(t *testing.T) {
 	y := newYard(t, config.Exit)
 	y.pay(y.parked("A1", 50*time.Minute), 500)
