@@ -65,7 +65,7 @@ func (c *car) auditStays(stays []listedStay, stored records) {
 	paid, counted, due := c.paidAsStored(stored), 0, 0
 	for _, s := range stays {
 		counted += s.Paid
-		if s.ExitedAt != "" {
+		if !s.ExitedAt.IsZero() {
 			due += s.Due
 		}
 	}
@@ -75,13 +75,15 @@ func (c *car) auditStays(stays []listedStay, stored records) {
 		c.require(counted <= paid, wrongMoney, "%s paid %d, and is listed as %+v", c.plate, paid, stays)
 		return
 	}
-	whole := len(stays) == 1 && stays[0].EnteredAt != "" && stays[0].ExitedAt != ""
+	whole := len(stays) == 1 && !stays[0].EnteredAt.IsZero() && !stays[0].ExitedAt.IsZero()
 	if !c.require(whole, wrongStay, "%s came and went once, and is listed as %+v", c.plate, stays) {
 		return
 	}
 	s := stays[0]
 	c.require(counted == paid, wrongMoney, "%s paid %d, and is listed as %+v", c.plate, paid, s)
-	if c.clockInDoubt() {
+	if c.mayBeRetimed() {
+		timed := s.ExitedAt.Sub(s.EnteredAt)
+		c.require(timed <= c.left.Sub(c.arrived)+c.leeway(), wrongStay, "%s stayed %v, and was timed at %v: %+v", c.plate, c.left.Sub(c.arrived), timed, s)
 		return
 	}
 	c.require(within(s.EnteredAt, c.arrived, c.admitted) && within(s.ExitedAt, c.waited, c.left), wrongStay,
@@ -91,10 +93,7 @@ func (c *car) auditStays(stays []listedStay, stored records) {
 	}
 }
 
-func within(text string, from, to time.Time) bool {
-	at, err := time.Parse(time.RFC3339Nano, text)
-	return err == nil && !at.Before(from) && !at.After(to)
-}
+func within(at, from, to time.Time) bool { return !at.Before(from) && !at.After(to) }
 
 // books is a row of the cloud's report.
 type books struct {

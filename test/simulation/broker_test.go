@@ -27,7 +27,7 @@ type weather struct {
 	delay         time.Duration
 }
 
-var fair = weather{name: "well"}
+var fair, cutOff = weather{name: "well"}, weather{name: "cut", cut: true}
 
 type uplink struct {
 	weather

@@ -21,6 +21,8 @@ type car struct {
 	*world
 	dice  dice
 	plate string
+	// uses are the gates at which it enters, would pay ahead, and leaves.
+	uses []*node
 	// The car came to the entry at arrived, and was let in at admitted. It reached its exit at waited, and was let out at left.
 	arrived, admitted, waited, left time.Time
 	payments                        []*payment
@@ -49,6 +51,7 @@ func (c *car) knownAs(stay string) {
 func (c *car) visit() {
 	d := c.dice
 	in, till, out := pick(d, c.gates...), pick(d, c.gates...), pick(d, c.gates...)
+	c.uses = []*node{in, till, out}
 	comes, parks, walks := d.between(0, 100*time.Second), d.between(10*time.Second, 70*time.Second), d.between(0, 15*time.Second)
 	paysAhead, hasPhone := d.chance(0.5), d.chance(0.6)
 	pay := func(booth *node) {

@@ -58,7 +58,7 @@ func (n *node) computerFault(d dice, last backup) backup {
 
 func (n *node) uplinkFault(d dice) {
 	w := pick(d,
-		weather{name: "cut", cut: true},
+		cutOff,
 		weather{name: "silent, though connected", loss: 1},
 		weather{name: "lossy", loss: 0.3, repeats: 0.2, delay: 300 * time.Millisecond},
 		weather{name: "slow and out of order", loss: 0.05, repeats: 0.4, delay: 4 * time.Second},

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 )
 
 // listener takes connections that are made in memory. Virtual time stands still for a goroutine that waits on a socket.
@@ -111,13 +112,13 @@ func (n *node) send(request *http.Request, m moment, answer any) bool {
 
 // listedStay is a stay as the gate's and the cloud's APIs show it.
 type listedStay struct {
-	ID        string `json:"id"`
-	Plate     string `json:"plate"`
-	EnteredAt string `json:"entered_at"`
-	ExitedAt  string `json:"exited_at"`
-	Reason    string `json:"exit_reason"`
-	Due       int    `json:"due"`
-	Paid      int    `json:"paid"`
+	ID        string    `json:"id"`
+	Plate     string    `json:"plate"`
+	EnteredAt time.Time `json:"entered_at"`
+	ExitedAt  time.Time `json:"exited_at"`
+	Reason    string    `json:"exit_reason"`
+	Due       int       `json:"due"`
+	Paid      int       `json:"paid"`
 }
 
 // stays returns the node's stays by plate, for one plate or for all.

@@ -120,7 +120,7 @@ func (l *lane) justifies(r record, p *passage) bool {
 	case "paid":
 		return len(c.payments) > 0
 	case "free":
-		return price(p.arrived.Sub(c.admitted)) == 0 || c.clockInDoubt()
+		return price(p.arrived.Sub(c.admitted)) == 0 || c.mayBeRetimed()
 	case "offline":
 		return gate.releases && time.Since(p.arrived) >= releaseAfter && (!gate.online(mendsWithin) || !gate.cloud.online(mendsWithin))
 	}

@@ -30,10 +30,7 @@ func (p *payment) in(stored records) bool {
 
 // goodPayment is the car's last payment, while that gives it time to leave.
 func (c *car) goodPayment() *payment {
-	goodFor := leaveWithin - time.Second
-	if c.clockInDoubt() {
-		goodFor -= tolerance
-	}
+	goodFor := leaveWithin - time.Second - c.leeway()
 	for _, p := range slices.Backward(c.payments) {
 		if !p.stored.IsZero() && time.Since(p.stored) < goodFor {
 			return p
@@ -50,7 +47,7 @@ func (c *car) willPay() bool {
 // openStay is the one that a node would have the driver pay for.
 func (c *car) openStay(at *node) (listedStay, bool) {
 	stays := at.stays(c.plate)[c.plate]
-	if len(stays) == 0 || stays[0].ExitedAt != "" || stays[0].Due == 0 {
+	if len(stays) == 0 || !stays[0].ExitedAt.IsZero() || stays[0].Due == 0 {
 		return listedStay{}, false
 	}
 	c.locked(func() { c.knownAs(stays[0].ID) })
@@ -60,7 +57,7 @@ func (c *car) openStay(at *node) (listedStay, bool) {
 // checkAsked needs the lock. The fee stands still from when the car is read at an exit.
 func (c *car) checkAsked(by *node, amount int) {
 	most, least := c.mostFor(time.Since(c.arrived)), 0
-	if len(c.payments) == 0 && !c.clockInDoubt() {
+	if len(c.payments) == 0 && !c.mayBeRetimed() {
 		least = price(time.Since(c.admitted))
 		if !c.waited.IsZero() {
 			least = price(c.waited.Sub(c.admitted))

@@ -60,12 +60,13 @@ const (
 	gateRestore   event = "restore of a gate"
 	cloudRestore  event = "restore of the cloud"
 	clockJump     event = "clock jump"
+	lostClock     event = "boot in 1970"
 	lawfulLoss    event = "fact that a restore left on no disk"
 )
 
 var essential = []event{
 	carVisit, phonePayment, cashPayment, noticeRepeat, flagAtArm, messageLost, messageRepeat, uplinkCut, lanCut,
-	gateCrash, cloudCrash, gateRestore, cloudRestore, clockJump,
+	gateCrash, cloudCrash, gateRestore, cloudRestore, clockJump, lostClock,
 }
 
 // world is one seed's run.
