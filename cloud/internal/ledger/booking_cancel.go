@@ -21,7 +21,7 @@ func (l *Ledger) CancelBooking(ctx context.Context, id uuid.UUID) error {
 }
 
 func (t *tx) cancelBooking(id uuid.UUID, by string, at time.Time) error {
-	b, lot, err := t.lockedBooking(id)
+	b, lot, err := t.booking(id)
 	if err != nil || b.State == bays.Cancelled || b.State == bays.TooLate {
 		return err
 	}
@@ -57,7 +57,7 @@ func (t *tx) freeBays(b bays.Booking) error {
 // CancelSlot ends a slot's sales, and then cancels its bookings. If it is cut short, FinishCancelling does the rest.
 func (l *Ledger) CancelSlot(ctx context.Context, id uuid.UUID) error {
 	err := l.write(ctx, func(t *tx) error {
-		s, err := t.lockedSlot(id)
+		s, err := slotByID(t.ctx, t, selectSlots, id)
 		if err != nil || !s.CancelledAt.IsZero() {
 			return err
 		}
@@ -92,9 +92,6 @@ func (l *Ledger) finishCancelling(ctx context.Context, slot uuid.UUID) error {
 }
 
 func (t *tx) cancelSome(slot uuid.UUID) (more bool, err error) {
-	if _, err := t.lockLotOf(ASlot, slot); err != nil {
-		return false, err
-	}
 	by, err := queryOne(t.ctx, t, column[string], `SELECT author FROM cancellations WHERE slot = $1`, slot.String())
 	if by == nil {
 		return false, err

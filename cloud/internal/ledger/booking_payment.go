@@ -17,7 +17,7 @@ import (
 	"github.com/boomgate/boomgate/internal/parking/tariff"
 )
 
-// payBooking takes a notice that would pay a booking's order. The lot is locked.
+// payBooking takes a notice that would pay a booking's order.
 func (t *tx) payBooking(n orders.Notice, order orders.Order) (Receipt, error) {
 	stored, err := t.memos.bays.bookings.get(t, idKey(order.Booking))
 	if stored == nil {

@@ -64,7 +64,7 @@ func (r *round) eraseBookings(ctx context.Context) (held bool, err error) {
 
 // blankUnsold spares a booking that is confirmed or, as it reports, held.
 func (t *tx) blankUnsold(id uuid.UUID, p plate.Plate) (held bool, err error) {
-	b, _, err := t.lockedBooking(id)
+	b, _, err := t.booking(id)
 	if err != nil || !b.ConfirmedAt.IsZero() || b.State == bays.Held {
 		return b.State == bays.Held, err
 	}
@@ -75,9 +75,6 @@ func (t *tx) blankUnsold(id uuid.UUID, p plate.Plate) (held bool, err error) {
 // time, from the first sweep that finds each. It also drops the holds that have lapsed, for their clients' digests.
 func (l *Ledger) expireBookings(ctx context.Context, lot string, ran, period time.Duration) error {
 	err := l.write(ctx, func(t *tx) error {
-		if _, err := t.lot(lot); err != nil {
-			return err
-		}
 		return t.exec(`DELETE FROM holds WHERE until <= $2 AND slot IN (SELECT id FROM slots WHERE lot = $1)`, lot, nanos(t.now()))
 	})
 	if err != nil || period == 0 {

@@ -56,13 +56,13 @@ func (l *Ledger) Booking(ctx context.Context, id uuid.UUID) (bays.Booking, error
 	return bookingByID(ctx, l.hot, id, l.now())
 }
 
-// lockedBooking returns a booking that cannot change until the transaction ends.
-func (t *tx) lockedBooking(id uuid.UUID) (bays.Booking, *heldLot, error) {
-	lot, err := t.lockLotOf(ABooking, id)
-	if err != nil {
-		return bays.Booking{}, nil, err
-	}
+// booking returns a booking and its lot.
+func (t *tx) booking(id uuid.UUID) (bays.Booking, *heldLot, error) {
 	b, err := bookingByID(t.ctx, t, id, t.now())
+	if err != nil {
+		return b, nil, err
+	}
+	lot, err := t.lot(b.Lot)
 	return b, lot, err
 }
 

@@ -63,11 +63,6 @@ func (t *tx) saveDays() error {
 			continue
 		}
 		dates[key{day.lot, string(day.date)}] = true
-		if t.lots[day.lot] == nil {
-			// This locks the row, which for money of no lot nothing else has.
-			t.queue(`INSERT INTO days VALUES ($1, $2, $3, 0, $4) ON CONFLICT (lot, day, currency) DO UPDATE SET owed = days.owed`,
-				day.lot, string(day.date), string(day.currency), []byte("{}"))
-		}
 	}
 	const selectDays = `SELECT d.lot, d.day, d.currency, d.sums FROM wanted w CROSS JOIN days d WHERE d.lot = w.lot AND d.day = w.id`
 	err := t.lookUp(selectDays, slices.Collect(maps.Keys(dates)), func(rows *sql.Rows) error {

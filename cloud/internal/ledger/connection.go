@@ -25,8 +25,6 @@ type connection interface {
 	// lookUp runs a query that reads from the table "wanted", which has the lot and the id of each key.
 	// "FROM wanted CROSS JOIN" keeps SQLite to that order.
 	lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error)
-	// locking ends a query whose rows must not change until the transaction ends.
-	locking() string
 	// discard closes the connection, which rolls back whatever it was doing.
 	discard()
 }
@@ -123,9 +121,6 @@ func (c sqliteConnection) lookUp(ctx context.Context, query string, keys []key) 
 	return c.QueryContext(ctx, wantedInSQLite+query, string(encoded))
 }
 
-// locking has nothing to add, since a transaction locks the whole file as it begins.
-func (sqliteConnection) locking() string { return "" }
-
 func (c sqliteConnection) discard() {
 	// SQLite keeps the file open for as long as any statement is.
 	for _, statement := range c.prepared {
@@ -156,7 +151,5 @@ func (c postgresConnection) lookUp(ctx context.Context, query string, keys []key
 	// This is planned each time. A plan that was kept from when a table was small would read all of it.
 	return c.QueryContext(ctx, `WITH wanted (lot, id) AS (SELECT * FROM unnest($1::text[], $2::text[])) `+query, pgx.QueryExecModeCacheDescribe, lots, ids)
 }
-
-func (postgresConnection) locking() string { return " FOR NO KEY UPDATE" }
 
 func (c postgresConnection) discard() { discard(c.Conn) }

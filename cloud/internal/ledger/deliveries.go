@@ -35,10 +35,10 @@ func scanDelivery(rows *sql.Rows) (d Delivery, err error) {
 	return d, err
 }
 
-// owe numbers a delivery from a locked counter, so that numbers commit in order and a reader can page by them.
+// owe numbers a delivery from a counter, not a sequence, so that numbers commit in order and a reader can page by them.
 func (t *tx) owe(d Delivery) (_ Delivery, err error) {
 	if t.lastDelivery == nil {
-		t.lastDelivery, err = queryOne(t.ctx, t, column[int64], `UPDATE counters SET n = n WHERE name = 'deliveries' RETURNING n`)
+		t.lastDelivery, err = queryOne(t.ctx, t, column[int64], `SELECT n FROM counters WHERE name = 'deliveries'`)
 		if t.lastDelivery == nil {
 			return d, errors.Join(errors.New("cannot number a delivery"), err)
 		}

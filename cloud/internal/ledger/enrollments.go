@@ -15,8 +15,8 @@ import (
 
 func (g Gate) identity() pki.Identity { return pki.Identity{Role: pki.Gate, Lot: g.Lot, Name: g.ID} }
 
-// lockGate refuses a gate that is not of the lot, and keeps it from being revoked by another replica meanwhile.
-func (t *tx) lockGate(gate Gate) error {
+// checkGate refuses a gate that is not of the lot.
+func (t *tx) checkGate(gate Gate) error {
 	if _, err := t.lot(gate.Lot); err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (t *tx) lockGate(gate Gate) error {
 func (l *Ledger) Invite(ctx context.Context, gate Gate, life time.Duration) (secret string, expires time.Time, err error) {
 	secret, expires = rand.Text(), l.now().Add(life).UTC().Truncate(time.Second)
 	return secret, expires, l.write(ctx, func(t *tx) error {
-		if err := t.lockGate(gate); err != nil {
+		if err := t.checkGate(gate); err != nil {
 			return err
 		}
 		return t.exec(`INSERT INTO enrollments VALUES ($1, $2, $3, $4, '') ON CONFLICT (gate) DO UPDATE
@@ -69,7 +69,7 @@ func (l *Ledger) Enroll(ctx context.Context, authority *pki.Authority, secret st
 	}
 	gate := seen.gate
 	issued, err := writeFor(ctx, l, func(t *tx) (*x509.Certificate, error) {
-		if err := t.lockGate(gate); err != nil {
+		if err := t.checkGate(gate); err != nil {
 			return nil, err
 		}
 		switch invited, err := invitationOf(t.ctx, t, secret); {
@@ -94,7 +94,7 @@ func (l *Ledger) Enroll(ctx context.Context, authority *pki.Authority, secret st
 // Renew returns a fresh certificate for a gate's key, however long ago its last expired. It issues one only when that is due.
 func (l *Ledger) Renew(ctx context.Context, authority *pki.Authority, gate Gate, key pki.PublicKey, life time.Duration) (*x509.Certificate, error) {
 	return writeFor(ctx, l, func(t *tx) (*x509.Certificate, error) {
-		if err := t.lockGate(gate); err != nil {
+		if err := t.checkGate(gate); err != nil {
 			return nil, err
 		}
 		return t.renew(authority, gate, key, life)
@@ -133,7 +133,7 @@ func (l *Ledger) Revoke(ctx context.Context, gate Gate) error {
 }
 
 func (t *tx) revokeGate(gate Gate) error {
-	if err := t.lockGate(gate); err != nil {
+	if err := t.checkGate(gate); err != nil {
 		return err
 	}
 	if err := t.exec(`DELETE FROM enrollments WHERE gate = $1`, gate.ID); err != nil {

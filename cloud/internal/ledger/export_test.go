@@ -122,7 +122,7 @@ func MemoQueries() (queries []string) {
 	t.forget()
 	m := t.memos
 	for _, query := range []string{
-		m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, lotsOfOrders,
+		m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, selectHeldLots,
 		m.begun.query, m.bays.slots.query, m.bays.bookings.query, m.bays.claims.query, m.bays.held.query, m.bays.passed.query,
 	} {
 		queries = append(queries, wantedInSQLite+query)

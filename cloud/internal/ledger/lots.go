@@ -6,44 +6,45 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/internal/parking/policy"
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-// heldLot is a lot whose row this transaction has locked.
+// heldLot is a lot that a transaction works on. The head of its feed is written once, at the end.
 type heldLot struct {
 	*policy.Policy
 	head, saved wire.Position
 }
 
-// lot locks a lot, which orders all writes to its feed, stays and orders.
+// lot returns a lot, which is in t.lots from then on.
 func (t *tx) lot(id string) (*heldLot, error) {
 	if t.lots[id] == nil {
-		if err := t.lockLots(lotsByID, []key{{id: id}}); err != nil || t.lots[id] == nil {
+		if err := t.readLots(id); err != nil || t.lots[id] == nil {
 			return nil, orNotFound(err, "lot", id)
 		}
 	}
 	return t.lots[id], nil
 }
 
-const (
-	lotsByID     = `SELECT id FROM wanted`
-	lotsOfOrders = `SELECT o.lot FROM wanted w CROSS JOIN orders o WHERE o.id = w.id`
-)
+const selectHeldLots = `SELECT l.id, l.file, l.feed_n, l.feed_hash FROM wanted w CROSS JOIN lots l WHERE l.id = w.id`
 
-// lockLots locks the lots that a query names. It does so in order, so that two processes seldom wait for each other.
-func (t *tx) lockLots(which string, keys []key) error {
-	query := `SELECT id, file, feed_n, feed_hash FROM lots WHERE id IN (` + which + `) ORDER BY id` + t.conn.locking()
-	return t.lookUp(query, keys, func(rows *sql.Rows) (err error) {
+// readLots adds to t.lots those that it lacks, in one query.
+func (t *tx) readLots(ids ...string) error {
+	var lacking []key
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if t.lots[id] == nil {
+			lacking = append(lacking, key{id: id})
+		}
+	}
+	return t.lookUp(selectHeldLots, lacking, func(rows *sql.Rows) (err error) {
 		var id string
 		var file []byte
 		held := &heldLot{}
-		if err := rows.Scan(&id, &file, &held.head.N, hashInto(&held.head)); err != nil || t.lots[id] != nil {
+		if err := rows.Scan(&id, &file, &held.head.N, hashInto(&held.head)); err != nil {
 			return err
 		}
-		// What was read of a lot before it was locked may have changed.
-		t.forget()
 		held.saved = held.head
 		if held.Policy, err = t.parseLot(id, file); err == nil {
 			t.lots[id] = held

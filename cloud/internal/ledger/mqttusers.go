@@ -42,11 +42,8 @@ func mqttUsers(ctx context.Context, from source, where string, args ...any) ([]M
 
 func (l *Ledger) MQTTUsers(ctx context.Context) ([]MQTTUser, error) { return mqttUsers(ctx, l.db, "") }
 
-// lockedMQTTUser takes a user with a lot outside the scope for one that does not exist.
-func (t *tx) lockedMQTTUser(scope access.Scope, name string) (MQTTUser, error) {
-	if _, err := queryOne(t.ctx, t, column[string], `UPDATE mqtt_users SET name = name WHERE name = $1 RETURNING name`, name); err != nil {
-		return MQTTUser{}, err
-	}
+// mqttUser takes a user with a lot outside the scope for one that does not exist.
+func (t *tx) mqttUser(scope access.Scope, name string) (MQTTUser, error) {
 	found, err := mqttUsers(t.ctx, t, `WHERE u.name = $1`, name)
 	if len(found) == 0 || !found[0].Within(scope) {
 		return MQTTUser{}, orNotFound(err, "MQTT user of your lots called", name)
@@ -70,7 +67,7 @@ func (l *Ledger) PutMQTTUser(ctx context.Context, scope access.Scope, name strin
 		if err := t.exec(`INSERT INTO mqtt_users VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, encoded); err != nil {
 			return MQTTUser{}, err
 		}
-		user, err := t.lockedMQTTUser(access.Scope{AllLots: true}, name)
+		user, err := t.mqttUser(access.Scope{AllLots: true}, name)
 		if err == nil && !user.Within(scope) {
 			err = conflict(fmt.Errorf("the name %q is taken by an MQTT user of other lots", name))
 		}
@@ -85,7 +82,7 @@ func (l *Ledger) PutMQTTUser(ctx context.Context, scope access.Scope, name strin
 // CertifyMQTTUser issues a user's certificate, and revokes those of its other keys.
 func (l *Ledger) CertifyMQTTUser(ctx context.Context, authority *pki.Authority, scope access.Scope, name string, key pki.PublicKey, life time.Duration) (*x509.Certificate, error) {
 	return writeFor(ctx, l, func(t *tx) (*x509.Certificate, error) {
-		user, err := t.lockedMQTTUser(scope, name)
+		user, err := t.mqttUser(scope, name)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +93,7 @@ func (l *Ledger) CertifyMQTTUser(ctx context.Context, authority *pki.Authority, 
 // DeleteMQTTUser also revokes its certificates, so a later user of that name does not revive them.
 func (l *Ledger) DeleteMQTTUser(ctx context.Context, scope access.Scope, name string) error {
 	return l.write(ctx, func(t *tx) error {
-		user, err := t.lockedMQTTUser(scope, name)
+		user, err := t.mqttUser(scope, name)
 		if err != nil {
 			return err
 		}

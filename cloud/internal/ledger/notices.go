@@ -55,7 +55,7 @@ func (l *Ledger) Replay(ctx context.Context, asideKey string, notice orders.Noti
 }
 
 func (t *tx) settle(n orders.Notice) (Receipt, error) {
-	order, s, err := t.lockedOrder(n.Order)
+	order, s, err := t.order(n.Order)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -138,18 +138,15 @@ func (t *tx) storeNotice(noticeKey uuid.UUID, lot string, n orders.Notice, excep
 		noticeKey.String(), n.ID, n.Order, int64(n.Amount), string(n.Currency), nanos(n.PaidAt), nanos(t.now()), string(exception), n.Source, int64(surplus), lot)
 }
 
-// lockedOrder returns an order, which is nil if it is unknown, and its stay. Neither can change until the transaction ends.
-func (t *tx) lockedOrder(id string) (*orders.Order, Stay, error) {
+// order returns an order, which is nil if it is unknown, and its stay. It puts their lot in t.lots.
+func (t *tx) order(id string) (*orders.Order, Stay, error) {
 	order, err := t.memos.orders.get(t, key{id: id})
 	// The caller may change it, so it is read afresh the next time.
 	if delete(t.memos.orders.known, key{id: id}); order == nil {
 		return nil, Stay{}, err
 	}
-	if t.lots[order.Lot] == nil {
-		if _, err := t.lot(order.Lot); err != nil {
-			return nil, Stay{}, err
-		}
-		return t.lockedOrder(id)
+	if _, err := t.lot(order.Lot); err != nil {
+		return nil, Stay{}, err
 	}
 	if order.Booking != uuid.Nil {
 		return order, Stay{Lot: order.Lot}, nil

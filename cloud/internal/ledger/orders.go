@@ -50,7 +50,7 @@ func (l *Ledger) Order(ctx context.Context, id string) (orders.Order, error) {
 // OrderFor returns a stay's open order, and makes one if there is none.
 func (l *Ledger) OrderFor(ctx context.Context, stayID uuid.UUID) (orders.Order, error) {
 	return writeFor(ctx, l, func(t *tx) (orders.Order, error) {
-		s, err := t.lockedStay(stayID)
+		s, err := stayByID(t.ctx, t, stayID)
 		if err != nil {
 			return orders.Order{}, err
 		}
@@ -80,14 +80,11 @@ func (t *tx) storeOrder(o orders.Order) error {
 		o.ID, o.Lot, o.Stay.String(), int64(o.Amount), string(o.Currency), int64(o.PaidBefore), nanos(t.now()), nanos(o.ExpiresAt), o.Provider, o.Reference)
 }
 
-// lockedStay returns a stay that cannot change until the transaction ends.
-func (t *tx) lockedStay(id uuid.UUID) (Stay, error) {
+// stay returns a stay, and puts its lot in t.lots.
+func (t *tx) stay(id uuid.UUID) (Stay, error) {
 	s, err := stayByID(t.ctx, t, id)
-	if err != nil || t.lots[s.Lot] != nil {
-		return s, err
+	if err == nil {
+		_, err = t.lot(s.Lot)
 	}
-	if _, err := t.lot(s.Lot); err != nil {
-		return s, err
-	}
-	return stayByID(t.ctx, t, id)
+	return s, err
 }

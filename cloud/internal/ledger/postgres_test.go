@@ -39,7 +39,7 @@ func emptyDatabase(t *testing.T) ledger.Options {
 func TestAStatementThatNeverReturnsDoesNotHangTheWriter(t *testing.T) {
 	b := newBooks(t)
 	blocker := got(b.DB().BeginTx(t.Context(), nil))(t)
-	got(blocker.Exec(`UPDATE lots SET feed_n = feed_n`))(t)
+	got(blocker.Exec(`LOCK TABLE lots`))(t)
 	south := ledger.Gate{ID: "south", Lot: "central"}
 
 	b.SetTxTimeout(100 * time.Millisecond)

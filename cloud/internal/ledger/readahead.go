@@ -27,10 +27,11 @@ func (b *batch) size() int { return max(len(b.facts)+len(b.notices), 1) }
 // It only saves time: a key that it leaves out is read when it is asked for.
 func (t *tx) readAhead(batches []*batch) error {
 	m := &t.memos
-	if err := t.lockFor(batches); err != nil {
-		return err
-	}
+	var lots []string
 	for _, b := range batches {
+		if b.from.Lot != "" {
+			lots = append(lots, b.from.Lot)
+		}
 		t.changes.Facts = slices.Grow(t.changes.Facts, len(b.facts)+len(b.notices))
 		for _, f := range b.facts {
 			m.facts.expect(factKey(b.from.Lot, f.ID))
@@ -40,6 +41,7 @@ func (t *tx) readAhead(batches []*batch) error {
 			m.notices.expect(key{id: n.ID})
 		}
 		if b.hold != nil {
+			lots = append(lots, b.hold.Lot)
 			m.bays.expectHold(b.hold)
 		}
 		if b.checkout != "" {
@@ -62,8 +64,12 @@ func (t *tx) readAhead(batches []*batch) error {
 	var paying []orders.Order
 	for _, b := range batches {
 		for _, n := range b.notices {
-			switch order := m.orders.known[key{id: n.Order}]; {
-			case order == nil:
+			order := m.orders.known[key{id: n.Order}]
+			if order == nil {
+				continue
+			}
+			lots = append(lots, order.Lot)
+			switch {
 			case order.Booking != uuid.Nil:
 				m.bays.bookings.expect(idKey(order.Booking))
 			case order.Stay != uuid.Nil:
@@ -73,7 +79,7 @@ func (t *tx) readAhead(batches []*batch) error {
 			}
 		}
 	}
-	if err := errors.Join(m.stays.read(t), m.bays.readAhead(t)); err != nil {
+	if err := errors.Join(t.readLots(lots...), m.stays.read(t), m.bays.readAhead(t)); err != nil {
 		return err
 	}
 
@@ -85,25 +91,6 @@ func (t *tx) readAhead(batches []*batch) error {
 		}
 	}
 	return errors.Join(m.erased.read(t), m.tariffs.read(t), m.rights.read(t), m.orphans.read(t), m.gates.read(t))
-}
-
-func (t *tx) lockFor(batches []*batch) error {
-	var lots, paid []key
-	for _, b := range batches {
-		if b.from.Lot != "" && t.lots[b.from.Lot] == nil {
-			lots = append(lots, key{id: b.from.Lot})
-		}
-		if b.hold != nil && t.lots[b.hold.Lot] == nil {
-			lots = append(lots, key{id: b.hold.Lot})
-		}
-		for _, n := range b.notices {
-			paid = append(paid, key{id: n.Order})
-		}
-	}
-	if err := t.lockLots(lotsByID, lots); err != nil {
-		return err
-	}
-	return t.lockLots(lotsOfOrders, paid)
 }
 
 // expectFact notes the keys that a new fact usually asks about.

@@ -123,7 +123,7 @@ func (t *tx) noticeWithID(id string) (*Received, error) {
 }
 
 func (t *tx) refundableOfStay(id uuid.UUID, reference string) (refundable, error) {
-	s, err := t.lockedStay(id)
+	s, err := t.stay(id)
 	if err != nil {
 		return refundable{}, err
 	}
@@ -156,7 +156,7 @@ func (t *tx) refundableNotice(n Received) (p refundable, err error) {
 	if n.Exception == orders.UnknownOrder {
 		return p, nil
 	}
-	_, s, err := t.lockedOrder(n.Order)
+	_, s, err := t.order(n.Order)
 	p.Lot, p.Stay = s.Lot, s.ID
 	return p, err
 }

@@ -84,22 +84,6 @@ func (t *tx) slotsOfZone(lot, zone string, from, until time.Time) ([]bays.Slot, 
 		lot, zone, nanos(from), nanos(until))
 }
 
-// lockedSlot returns a slot whose terms, holds and bookings cannot change until the transaction ends.
-func (t *tx) lockedSlot(id uuid.UUID) (bays.Slot, error) {
-	if _, err := t.lockLotOf(ASlot, id); err != nil {
-		return bays.Slot{}, err
-	}
-	return slotByID(t.ctx, t, selectSlots, id)
-}
-
-func (t *tx) lockLotOf(thing Thing, id uuid.UUID) (*heldLot, error) {
-	lot, err := queryOne(t.ctx, t, column[string], lotQueries[thing], id.String())
-	if lot == nil {
-		return nil, orNotFound(err, string(thing), id.String())
-	}
-	return t.lot(*lot)
-}
-
 // Schedule puts a zone on sale. Asking again on the same terms gives the same slot.
 func (l *Ledger) Schedule(ctx context.Context, lotID, zoneID string, terms bays.Terms) (bays.Slot, error) {
 	return writeFor(ctx, l, func(t *tx) (s bays.Slot, err error) {
@@ -140,7 +124,7 @@ func (t *tx) checkRoom(zone bays.Zone, more int) error {
 // ChangeSlot puts a slot on the terms that edit gives for it as it stands. Its bookings keep theirs.
 func (l *Ledger) ChangeSlot(ctx context.Context, id uuid.UUID, edit func(bays.Slot) (bays.Terms, error)) (bays.Slot, error) {
 	return writeFor(ctx, l, func(t *tx) (bays.Slot, error) {
-		s, err := t.lockedSlot(id)
+		s, err := slotByID(t.ctx, t, selectSlots, id)
 		if err != nil {
 			return s, err
 		}

@@ -12,7 +12,8 @@ import (
 // maxQueued bounds the memory of the statements that wait.
 const maxQueued = 4096
 
-// tx is one transaction of the writer. Its work reads as if each statement ran at once, and two things make that cheap:
+// tx is one transaction of the writer. No other runs beside it, in any replica, so what it has read stays true.
+// Its work reads as if each statement ran at once, and two things make that cheap:
 //
 //   - Writes wait, and go to the database together before anything is next asked of it. So a query always sees them.
 //   - What every fact asks is asked for many facts at once, and kept in [memos]. So a batch seldom needs a query.

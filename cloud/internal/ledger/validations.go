@@ -85,7 +85,7 @@ func (l *Ledger) ShopOf(ctx context.Context, token string) (Shop, error) {
 // Validate gives a shop's validation to a car that is inside, and returns its stay. Giving it again changes nothing.
 func (l *Ledger) Validate(ctx context.Context, shop Shop, id uuid.UUID) (Stay, error) {
 	return writeFor(ctx, l, func(t *tx) (Stay, error) {
-		s, err := t.lockedStay(id)
+		s, err := t.stay(id)
 		if err == nil && s.Lot != shop.Lot.ID {
 			return Stay{}, notFound("stay", id.String())
 		}

@@ -20,8 +20,8 @@ func (c postgresConnection) BeginTx(ctx context.Context, _ *sql.TxOptions) (*sql
 	return c.Conn.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 }
 
-// awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, and
-// two groups cannot deadlock over lots.
+// awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, or
+// lock a row that it has read.
 func (t *tx) awaitOtherWriters() error {
 	if t.dialect != goose.DialectPostgres {
 		return nil

@@ -98,7 +98,7 @@ func (l *Ledger) PutZone(ctx context.Context, zone bays.Zone) (bays.Zone, error)
 	})
 }
 
-// zoneToEdit locks the lot. It returns the zero zone where there is room for a new one.
+// zoneToEdit returns the zero zone where there is room for a new one.
 func (t *tx) zoneToEdit(zone bays.Zone) (bays.Zone, error) {
 	lot, err := t.lot(zone.Lot)
 	if err == nil {
