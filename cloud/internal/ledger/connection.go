@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
 
@@ -23,7 +21,7 @@ type connection interface {
 	// send runs statements in order, until one fails.
 	send(ctx context.Context, statements []statement) error
 	// lookUp runs a query that reads from the table "wanted", which has the lot and the id of each key.
-	// "FROM wanted CROSS JOIN" keeps SQLite to that order.
+	// "FROM wanted CROSS JOIN" keeps SQLite to that order. It must give the same rows when it is asked of each key alone.
 	lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error)
 	// discard closes the connection, which rolls back whatever it was doing.
 	discard()
@@ -44,7 +42,7 @@ func (l *Ledger) newConnection(ctx context.Context) (connection, error) {
 		return nil, err
 	}
 	if l.dialect == goose.DialectPostgres {
-		return postgresConnection{conn}, nil
+		return &postgresConnection{Conn: conn}, nil
 	}
 	if _, err := conn.ExecContext(ctx, writerPragmas); err != nil {
 		return nil, errors.Join(err, conn.Close())
@@ -128,28 +126,3 @@ func (c sqliteConnection) discard() {
 	}
 	discard(c.Conn)
 }
-
-// postgresConnection spends one round trip on any number of statements. Its driver prepares each of them once.
-type postgresConnection struct{ *sql.Conn }
-
-func (c postgresConnection) send(ctx context.Context, statements []statement) error {
-	var batch pgx.Batch
-	for _, s := range statements {
-		batch.Queue(s.query, s.args...)
-	}
-	return c.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(ctx, &batch).Close() })
-}
-
-func (c postgresConnection) lookUp(ctx context.Context, query string, keys []key) (*sql.Rows, error) {
-	lots, ids := make([]string, len(keys)), make([]string, len(keys))
-	for i, k := range keys {
-		lots[i], ids[i] = k.lot, k.id
-	}
-	if len(keys) == 1 {
-		return c.QueryContext(ctx, `WITH wanted (lot, id) AS (VALUES ($1::text, $2::text)) `+query, lots[0], ids[0])
-	}
-	// This is planned each time. A plan that was kept from when a table was small would read all of it.
-	return c.QueryContext(ctx, `WITH wanted (lot, id) AS (SELECT * FROM unnest($1::text[], $2::text[])) `+query, pgx.QueryExecModeCacheDescribe, lots, ids)
-}
-
-func (c postgresConnection) discard() { discard(c.Conn) }

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -14,11 +13,6 @@ const (
 	// writerSilence is how long a writer may keep both PostgreSQL and another writer waiting.
 	writerSilence = 5 * time.Second
 )
-
-// BeginTx overrules the server's default. At a stricter level, a writer would not see what was committed while it waited for its turn.
-func (c postgresConnection) BeginTx(ctx context.Context, _ *sql.TxOptions) (*sql.Tx, error) {
-	return c.Conn.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-}
 
 // awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, or
 // lock a row that it has read.
