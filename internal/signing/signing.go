@@ -7,11 +7,19 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+)
+
+const (
+	prefix = "whsec_"
+	// shortestKey is the standard's least, in bytes. Whoever guesses the notices' key parks for free.
+	shortestKey = 24
 )
 
 // Secret is "whsec_" and a key in base64.
@@ -20,18 +28,21 @@ type Secret string
 func NewSecret() Secret {
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // It never fails.
-	return Secret("whsec_" + base64.StdEncoding.EncodeToString(key))
+	return Secret(prefix + base64.StdEncoding.EncodeToString(key))
 }
 
 func (s Secret) signer() (*webhooks.Webhook, error) {
-	signer, err := webhooks.NewWebhook(string(s))
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(s), prefix))
 	if err != nil {
 		return nil, errors.New(`the secret is not "whsec_" followed by base64`)
 	}
-	return signer, nil
+	if len(key) < shortestKey {
+		return nil, fmt.Errorf("the secret's key has %d bytes, and needs at least %d", len(key), shortestKey)
+	}
+	return webhooks.NewWebhookRaw(key)
 }
 
-// Check reports whether the secret is well formed.
+// Check reports whether the secret is well formed, and too long to guess.
 func (s Secret) Check() error {
 	_, err := s.signer()
 	return err

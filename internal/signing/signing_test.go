@@ -1,6 +1,8 @@
 package signing
 
 import (
+	"encoding/base64"
+	"fmt"
 	"strconv"
 	"testing"
 	"time"
@@ -26,6 +28,15 @@ func TestOnlyAFreshUnalteredMessageFromTheSecretsHolderVerifies(t *testing.T) {
 	request.Header.Set("Webhook-Signature", signature)
 	if secret.Verify(body, request.Header) == nil {
 		t.Error("a message signed 6 minutes ago passed")
+	}
+}
+
+func TestAKeyNeeds24Bytes(t *testing.T) {
+	for size, want := range map[int]string{6: "the secret's key has 6 bytes, and needs at least 24", 23: "the secret's key has 23 bytes, and needs at least 24", 24: "<nil>"} {
+		secret := Secret(prefix + base64.StdEncoding.EncodeToString(make([]byte, size)))
+		if got := fmt.Sprint(secret.Check()); got != want {
+			t.Errorf("%d bytes: got %q, want %q", size, got, want)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type Named struct {
 // Endpoint is where a destination is called, and how the calls are signed.
 type Endpoint struct {
 	URL    string         `json:"url"`
-	Secret signing.Secret `json:"secret,omitempty" maxLength:"256" doc:"whsec_ and base64. If left out, it is kept or made. Only PUT answers with it"`
+	Secret signing.Secret `json:"secret,omitempty" maxLength:"256" doc:"whsec_ and at least 24 bytes in base64. If left out, it is kept or made. Only PUT answers with it"`
 }
 
 type webhookSettings struct {
