@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
-	"errors"
 	"regexp"
 	"strings"
 
@@ -41,13 +40,15 @@ func (l *Ledger) newConnection(ctx context.Context) (connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	own, settings := connection(sqliteConnection{conn, map[string]*sql.Stmt{}}), writerPragmas
 	if l.dialect == goose.DialectPostgres {
-		return &postgresConnection{Conn: conn}, nil
+		own, settings = &postgresConnection{Conn: conn}, writerPlanning
 	}
-	if _, err := conn.ExecContext(ctx, writerPragmas); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	if _, err := conn.ExecContext(ctx, settings); err != nil {
+		own.discard()
+		return nil, err
 	}
-	return sqliteConnection{conn, map[string]*sql.Stmt{}}, nil
+	return own, nil
 }
 
 // discard keeps a connection from going back to the pool, which is what that error asks for.

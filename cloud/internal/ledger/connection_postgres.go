@@ -8,8 +8,13 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-// replanEvery is in statements written. A plan that was made while a table was small reads all of it, however it grows.
-const replanEvery = 4096
+const (
+	// writerPlanning has PostgreSQL plan as SQLite does, for which the writer's queries are made: once, and by index. Planning
+	// costs more than most of them, and statistics that lag behind a large import would have each key read a whole table.
+	writerPlanning = `SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off`
+	// replanEvery is in statements written. While a table is small, any of its indexes looks as good as the right one.
+	replanEvery = 4096
+)
 
 // postgresConnection spends one round trip on any number of statements. Each is prepared once, and its plan is kept for a while.
 type postgresConnection struct {
@@ -34,10 +39,9 @@ func (c *postgresConnection) send(ctx context.Context, statements []statement) e
 	return c.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(ctx, &batch).Close() })
 }
 
-// forEachKey has a query planned for one key, and run for each. OFFSET keeps the planner from making a join of it, which
-// would read small tables whole. The subqueries hide how many keys there are, or it would plan each call afresh.
+// forEachKey has a query planned for one key, and run for each. OFFSET keeps the planner from making a join of it.
 func forEachKey(query string) string {
-	return `SELECT found.* FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) k (lot, id),
+	return `SELECT found.* FROM unnest($1::text[], $2::text[]) k (lot, id),
 		LATERAL (WITH wanted AS NOT MATERIALIZED (SELECT k.lot, k.id) SELECT * FROM (` + query + `) q OFFSET 0) found`
 }
 
