@@ -17,6 +17,7 @@ import (
 	"github.com/eclipse/paho.mqtt.golang/packets"
 
 	"github.com/boomgate/boomgate/config"
+	"github.com/boomgate/boomgate/internal/wake"
 	"github.com/boomgate/boomgate/sync/link"
 )
 
@@ -30,16 +31,14 @@ const (
 	// steady is how long a connection must last to reset the back-off, so that
 	// two clients with one id do not evict each other in a tight loop.
 	steady = 5 * time.Second
-	// outboxSize has room for a message to every gate of a large fleet at once.
-	outboxSize = 8192
 	// subscriptionRefused is the SUBACK code that paho does not report as an error.
 	subscriptionRefused = 0x80
 )
 
 type mqttLink struct {
 	access func() (Access, error)
-	// outbox belongs to one connection, and is nil between connections. Pointers keep it small while it is empty.
-	outbox atomic.Pointer[chan *link.Message]
+	// outbox belongs to one connection, and is nil between connections.
+	outbox atomic.Pointer[outbox]
 }
 
 // New returns a link to a broker. The password and certificates are read at
@@ -54,11 +53,8 @@ func NewWith(access func() (Access, error)) link.Link {
 }
 
 func (l *mqttLink) Send(m link.Message) {
-	if outbox := l.outbox.Load(); outbox != nil {
-		select {
-		case *outbox <- &m:
-		default:
-		}
+	if box := l.outbox.Load(); box != nil {
+		box.put(m)
 	}
 }
 
@@ -111,8 +107,8 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 	if err := await(alive, client.Connect(), connectTimeout); err != nil {
 		return false, explain(err)
 	}
-	outbox := make(chan *link.Message, outboxSize)
-	l.outbox.Store(&outbox)
+	box := &outbox{filled: wake.NewBell()}
+	l.outbox.Store(box)
 	defer l.outbox.Store(nil)
 	if err := subscribe(alive, client, session.Topics); err != nil {
 		return false, err
@@ -120,12 +116,10 @@ func (l *mqttLink) connection(ctx context.Context, session link.Session) (wasUp 
 	session.Up()
 
 	for alive.Err() == nil {
-		select {
-		case m := <-outbox:
-			if err := await(alive, publish(client, *m), writeTimeout); err != nil {
+		if m, ok := box.take(alive); ok {
+			if err := await(alive, publish(client, m), writeTimeout); err != nil {
 				lose(fmt.Errorf("cannot send: %w", err))
 			}
-		case <-alive.Done():
 		}
 	}
 	if ctx.Err() != nil && session.Will != nil {
