@@ -18,6 +18,10 @@ const (
 	// maxGroup and groupTime bound a transaction, so that a notice never waits long behind backlogs.
 	maxGroup  = 512
 	groupTime = 25 * time.Millisecond
+	// Once busyGates share a transaction, the next begins no sooner than busyPace after it began. Much of the cost is
+	// the same for one gate as for many, so a writer that never rested would keep a core busy for any large fleet.
+	busyGates = 4
+	busyPace  = 10 * time.Millisecond
 	// roundSize is how many facts, notices, holds and checkouts are worth reading ahead for at once.
 	roundSize = 512
 	// txTimeout keeps a database that has gone silent from hanging the writer for good.
@@ -98,15 +102,18 @@ func (l *Ledger) runWriter() {
 	for {
 		select {
 		case first := <-l.writes:
-			l.commit(first, l.writes)
+			began := time.Now()
+			if fromGates(l.commit(first, l.writes)) >= busyGates {
+				time.Sleep(busyPace - time.Since(began))
+			}
 		case <-l.closing:
 			return
 		}
 	}
 }
 
-// commit ends the first write, and those that share its transaction.
-func (l *Ledger) commit(first *write, more <-chan *write) {
+// commit ends the first write and those that share its transaction, and returns them.
+func (l *Ledger) commit(first *write, more <-chan *write) []*write {
 	group, err := l.transact(first, more)
 	for _, w := range group {
 		failure := err
@@ -119,9 +126,19 @@ func (l *Ledger) commit(first *write, more <-chan *write) {
 		}
 		close(w.done)
 	}
+	return group
 }
 
-// transact commits the first write, and those that are waiting on more by the time it is done.
+func fromGates(writes []*write) (count int) {
+	for _, w := range writes {
+		if w.batch != nil && len(w.batch.facts) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// transact commits the first write, and those that come from more until none is waiting.
 func (l *Ledger) transact(first *write, more <-chan *write) ([]*write, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), l.txTimeout)
 	defer cancel()
@@ -193,6 +210,8 @@ func (g *group) next() *write {
 		case w := <-g.more:
 			g.writes = append(g.writes, w)
 		default:
+			// Each straggler would cost a round of its own, and keep the rest from their commit.
+			g.more = nil
 		}
 	}
 	if g.started == len(g.writes) {
