@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -11,8 +12,12 @@ import (
 	"github.com/boomgate/boomgate/sync/wire"
 )
 
-// smallestRecord is about the size of the shortest fact. It turns a limit in bytes into one in rows.
-const smallestRecord = 200
+const (
+	// smallestRecord is about the size of the shortest fact. It turns a limit in bytes into one in rows.
+	smallestRecord = 200
+	// decodeAtOnce is how many records are worth a goroutine.
+	decodeAtOnce = 64
+)
 
 type hashScanner struct{ into *wire.Hash }
 
@@ -95,18 +100,7 @@ func (f Feed) Accept(ctx context.Context, records []wire.Record, to *wire.Positi
 // accept stores the records, but moves the position only from where they begin. So it never passes over what a database has lost.
 func (f Feed) accept(ctx context.Context, records []wire.Record, from wire.Position, to *wire.Position) error {
 	// Decoding comes first, since the writer is the one thing that every lot shares.
-	facts, unusable := make([]fact.Fact, 0, len(records)), []Aside(nil)
-	for _, record := range records {
-		decoded, fault := fact.Decode(record)
-		if fault == nil {
-			fault = decoded.CheckLot(f.gate.Lot)
-		}
-		if fault == nil {
-			facts = append(facts, decoded)
-		} else {
-			unusable = append(unusable, f.aside(record, fault))
-		}
-	}
+	facts, unusable := f.decode(records)
 	return f.ledger.submit(ctx, &write{batch: &batch{from: f.gate, facts: facts}, work: func(t *tx) error {
 		lot, err := t.lot(f.gate.Lot)
 		for i := 0; err == nil && i < len(unusable); i++ {
@@ -121,6 +115,34 @@ func (f Feed) accept(ctx context.Context, records []wire.Record, from wire.Posit
 		return t.exec(`UPDATE gates SET position_n = $3, position_hash = $4 WHERE id = $1 AND lot = $2 AND position_hash = $5`,
 			f.gate.ID, lot.ID, int64(to.N), to.Hash[:], from.Hash[:])
 	}})
+}
+
+// decode shares a large batch among the cores, which have little else to do until the writer has it.
+func (f Feed) decode(records []wire.Record) (facts []fact.Fact, unusable []Aside) {
+	decoded, faults := make([]fact.Fact, len(records)), make([]error, len(records))
+	decodePart := func(from int) {
+		for i := from; i < min(from+decodeAtOnce, len(records)); i++ {
+			if decoded[i], faults[i] = fact.Decode(records[i]); faults[i] == nil {
+				faults[i] = decoded[i].CheckLot(f.gate.Lot)
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for from := decodeAtOnce; from < len(records); from += decodeAtOnce {
+		others.Go(func() { decodePart(from) })
+	}
+	decodePart(0)
+	others.Wait()
+
+	facts = decoded[:0]
+	for i, fault := range faults {
+		if fault == nil {
+			facts = append(facts, decoded[i])
+		} else {
+			unusable = append(unusable, f.aside(records[i], fault))
+		}
+	}
+	return facts, unusable
 }
 
 func (f Feed) receiveAll(t *tx, lot *heldLot, facts []fact.Fact) error {

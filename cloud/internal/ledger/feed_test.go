@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +84,27 @@ func TestAnUnusableFactIsSetAsideAndHoldsNothingUp(t *testing.T) {
 	}
 	want(t, "paid", b.stay(inside).Paid, 0)
 	want(t, "the other lot's car", b.stay(atMall).State(), stay.Inside)
+}
+
+func TestALargeBatchKeepsItsOrderAroundUnusableFacts(t *testing.T) {
+	b, ctx := newBooks(t), t.Context()
+	_, head, err := b.Feed(north).After(ctx, wire.Position{}, 1<<20)
+	must(t, err)
+	var sent, usable []wire.Record
+	for n := range 200 {
+		record := b.entry("AB123").Record()
+		if slices.Contains([]int{0, 63, 64, 199}, n) {
+			record = fmt.Appendf(nil, `{"id":%d}`, n)
+		} else {
+			usable = append(usable, record)
+		}
+		sent = append(sent, record)
+	}
+	must(t, b.Feed(north).Accept(ctx, sent, nil))
+	stored, _, err := b.Feed(north).After(ctx, head, 1<<20)
+	must(t, err)
+	want(t, "the feed", stored, usable)
+	want(t, "those set aside", len(got(b.Asides(ctx, firstPage))(t)), 4)
 }
 
 func TestAProviderCannotWriteToAnotherLotsStay(t *testing.T) {
