@@ -3,9 +3,13 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"hash/crc32"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/pressly/goose/v3"
 
 	"github.com/boomgate/boomgate/cloud/internal/bays"
 	"github.com/boomgate/boomgate/cloud/internal/orders"
@@ -19,7 +23,10 @@ func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
 
 func (l *Ledger) SetWriterSilence(d time.Duration) { l.writerSilence = d }
 
-const WritersLock = writersLock
+const (
+	WritersLock     = writersLock
+	SelectHeldStays = selectHeldStays
+)
 
 // StageAndRead stages an import as a replica does that is then paused. The function is its waking.
 func (r *Rights) StageAndRead(ctx context.Context, lot string, steps []rights.Step) (wake func() error, err error) {
@@ -116,16 +123,39 @@ func (l *Ledger) Counters(ctx context.Context) ([]string, error) {
 	return queryAll(ctx, l.db, column[string], `SELECT name FROM counters WHERE name <> 'deliveries' ORDER BY name`)
 }
 
-// MemoQueries are what SQLite is asked as the writer reads ahead.
-func MemoQueries() (queries []string) {
-	var t tx
-	t.forget()
-	m := t.memos
-	for _, query := range []string{
-		m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, selectHeldLots,
-		m.begun.query, m.bays.slots.query, m.bays.bookings.query, m.bays.claims.query, m.bays.held.query, m.bays.passed.query,
-	} {
-		queries = append(queries, wantedInSQLite+query)
+// MemoPlans has the database's plan for each query that the writer reads ahead with, a step to a line.
+func (l *Ledger) MemoPlans(ctx context.Context) (map[string]string, error) {
+	return writeFor(ctx, l, func(t *tx) (map[string]string, error) {
+		m, plans := t.memos, map[string]string{}
+		for _, query := range []string{
+			m.facts.query, m.erased.query, m.stays.query, m.rights.query, m.orphans.query, m.gates.query, m.tariffs.query, m.orders.query, m.notices.query, selectHeldLots,
+			m.begun.query, m.bays.slots.query, m.bays.bookings.query, m.bays.claims.query, m.bays.held.query, m.bays.passed.query,
+		} {
+			steps, err := t.explain(query)
+			if err != nil {
+				return nil, err
+			}
+			plans[query] = strings.Join(steps, "\n")
+		}
+		return plans, nil
+	})
+}
+
+func (t *tx) explain(query string) ([]string, error) {
+	if t.dialect == goose.DialectPostgres {
+		// It is prepared once, so that it keeps its plan as the writer's own do.
+		name := fmt.Sprintf("plan_%x", crc32.ChecksumIEEE([]byte(query)))
+		known, err := queryOne(t.ctx, t, column[bool], `SELECT TRUE FROM pg_prepared_statements WHERE name = $1`, name)
+		if err == nil && known == nil {
+			_, err = t.conn.ExecContext(t.ctx, `PREPARE `+name+` AS `+forEachKey(query))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return queryAll(t.ctx, t, column[string], `EXPLAIN (COSTS OFF) EXECUTE `+name+`('{}', '{}')`)
 	}
-	return queries
+	return queryAll(t.ctx, t, func(rows *sql.Rows) (step string, err error) {
+		err = rows.Scan(new(int), new(int), new(int), &step)
+		return step, err
+	}, `EXPLAIN QUERY PLAN `+wantedInSQLite+query, "{}")
 }

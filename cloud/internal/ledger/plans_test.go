@@ -3,12 +3,9 @@
 package ledger_test
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/boomgate/boomgate/cloud/internal/ledger"
 )
 
 // Without statistics SQLite plans an empty ledger as it does a full one, so an index that misleads it shows here.
@@ -35,16 +32,10 @@ func TestAPlatesStaysAreFoundByItsIndex(t *testing.T) {
 func TestReadingAheadSeeksEachKey(t *testing.T) {
 	b := newBooks(t)
 	// The keys themselves are scanned, and an index that is entered by the lot alone would be too.
-	slow := regexp.MustCompile(`^SCAN \w+( USING .*)?$|\(lot=\?\)|AUTOMATIC|stays_by_plate`)
-	for _, query := range ledger.MemoQueries() {
-		rows := got(b.DB().QueryContext(t.Context(), `EXPLAIN QUERY PLAN `+query, "{}"))(t)
-		for rows.Next() {
-			var step, parent, cost int
-			var plan string
-			if must(t, rows.Scan(&step, &parent, &cost, &plan)); slow.MatchString(plan) {
-				t.Errorf("%s\nis planned with %s", query, plan)
-			}
+	slow := regexp.MustCompile(`(?m)^SCAN \w+( USING .*)?$|\(lot=\?\)|AUTOMATIC|stays_by_plate`)
+	for query, plan := range got(b.MemoPlans(t.Context()))(t) {
+		if slow.MatchString(plan) {
+			t.Errorf("%s\nis planned as\n%s", query, plan)
 		}
-		must(t, errors.Join(rows.Err(), rows.Close()))
 	}
 }

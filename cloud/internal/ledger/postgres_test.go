@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/boomgate/boomgate/cloud/internal/cluster"
 	"github.com/boomgate/boomgate/cloud/internal/ledger"
+	"github.com/boomgate/boomgate/internal/parking/fact"
+	"github.com/boomgate/boomgate/internal/parking/plate"
 	"github.com/boomgate/boomgate/internal/sim/services"
 )
 
@@ -49,6 +52,27 @@ func TestAStatementThatNeverReturnsDoesNotHangTheWriter(t *testing.T) {
 	must(t, blocker.Rollback())
 	b.SetTxTimeout(time.Minute)
 	must(t, b.Register(t.Context(), south))
+}
+
+func TestReadingAheadSeeksEachKeyThoughStatisticsAreOutOfDate(t *testing.T) {
+	b := newBooks(t)
+	b.park("AB123")
+	// They say that every table fits a page.
+	got(b.DB().Exec(`ANALYZE`))(t)
+	for query, plan := range got(b.MemoPlans(t.Context()))(t) {
+		if strings.Contains(plan, "Seq Scan") {
+			t.Errorf("%s\nis planned as\n%s", query, plan)
+		}
+	}
+	entries := make([]fact.Fact, 2100)
+	for n := range entries {
+		entries[n] = b.entry(plate.Plate(fmt.Sprintf("CD%d", n)))
+	}
+	b.deliver(entries...)
+	plan := got(b.MemoPlans(t.Context()))(t)[ledger.SelectHeldStays]
+	if !strings.Contains(plan, "stays_pkey") || !strings.Contains(plan, "facts_by_stay") {
+		t.Errorf("with many stays, they are sought as\n%s", plan)
+	}
 }
 
 func TestTheWriterConnectsAgainAfterTheServerDroppedIt(t *testing.T) {
