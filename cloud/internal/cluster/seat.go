@@ -36,6 +36,9 @@ const (
 	secretsLock
 )
 
+// WritersLock is the first key of the advisory lock that each of the ledger's transactions holds.
+const WritersLock = 0x426f6f7f
+
 var (
 	errSole = errors.New("another boomgate-cloud is using the database, and one of the two has a broker of its own; replicas must all name the same mqtt.broker")
 	errFull = fmt.Errorf("%d replicas are using the database, which is the most", MostReplicas)

@@ -52,6 +52,8 @@ func (c *Cluster) Try(ctx context.Context, name string) (*Turn, error) {
 	return turn, err
 }
 
+func turnKey(name string) int64 { return int64(xxhash.Sum64String(name) >> 1) }
+
 // try settles the matter within this process first, since a session may take its own advisory lock twice.
 func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-chan struct{}, _ error) {
 	done := make(chan struct{})
@@ -70,7 +72,7 @@ func (c *Cluster) try(ctx context.Context, name string) (_ *Turn, heldHere <-cha
 		release()
 		return nil, nil, errNoSeat
 	}
-	key := int64(xxhash.Sum64String(name) >> 1)
+	key := turnKey(name)
 	if taken, err := s.ask(`SELECT pg_try_advisory_lock($1::int8)`, key); !taken {
 		release()
 		return nil, nil, err

@@ -23,10 +23,7 @@ func (l *Ledger) SetTxTimeout(d time.Duration) { l.txTimeout = d }
 
 func (l *Ledger) SetWriterSilence(d time.Duration) { l.writerSilence = d }
 
-const (
-	WritersLock     = writersLock
-	SelectHeldStays = selectHeldStays
-)
+const SelectHeldStays = selectHeldStays
 
 // StageAndRead stages an import as a replica does that is then paused. The function is its waking.
 func (r *Rights) StageAndRead(ctx context.Context, lot string, steps []rights.Step) (wake func() error, err error) {

@@ -116,7 +116,7 @@ func TestAReplicaCutOffWithinABatchHoldsUpOthersOnlyBriefly(t *testing.T) {
 	defer cut.Close(t.Context())
 	// Until a batch has ended, PostgreSQL does not count its session as idle.
 	batch := cut.StartPipeline(t.Context())
-	batch.SendQueryParams(fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d, 0)`, ledger.WritersLock), nil, nil, nil, nil)
+	batch.SendQueryParams(fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d, 0)`, cluster.WritersLock), nil, nil, nil, nil)
 	batch.SendFlushRequest()
 	must(t, batch.Flush())
 	must(t, got(batch.GetResults())(t).(*pgconn.ResultReader).Read().Err)
@@ -214,7 +214,7 @@ func TestAWriterSeesWhatWasCommittedWhileItWaitedWhateverTheServersDefault(t *te
 	b.reopen()
 	b.SetWriterSilence(time.Minute)
 	other := got(b.DB().BeginTx(t.Context(), nil))(t)
-	got(other.Exec(`SELECT pg_advisory_xact_lock($1, 0)`, ledger.WritersLock))(t)
+	got(other.Exec(`SELECT pg_advisory_xact_lock($1, 0)`, cluster.WritersLock))(t)
 	got(other.Exec(`INSERT INTO lots SELECT 'harbour', $1, feed_n, feed_hash FROM lots`, b.lotFile("harbour", 1, hourly).Text))(t)
 	registered := make(chan error, 1)
 	go func() { registered <- b.Register(t.Context(), ledger.Gate{ID: "south", Lot: "harbour"}) }()

@@ -5,14 +5,12 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
+
+	"github.com/boomgate/boomgate/cloud/internal/cluster"
 )
 
-const (
-	// writersLock is the first key of the advisory lock that a writer holds.
-	writersLock = 0x426f6f7f
-	// writerSilence is how long a writer may keep both PostgreSQL and another writer waiting.
-	writerSilence = 5 * time.Second
-)
+// writerSilence is how long a writer may keep both PostgreSQL and another writer waiting.
+const writerSilence = 5 * time.Second
 
 // awaitOtherWriters has replicas' transactions take turns, as SQLite's do. So no write need allow for another beside it, or
 // lock a row that it has read.
@@ -24,7 +22,7 @@ func (t *tx) awaitOtherWriters() error {
 	defer stop()
 	silence := t.writerSilence
 	defer time.AfterFunc(silence, func() { t.evictSilentWriters(waiting, silence) }).Stop()
-	_, err := queryOne(t.ctx, t, column[bool], `SELECT TRUE FROM pg_advisory_xact_lock($1, 0)`, writersLock)
+	_, err := queryOne(t.ctx, t, column[bool], `SELECT TRUE FROM pg_advisory_xact_lock($1, 0)`, cluster.WritersLock)
 	return err
 }
 
@@ -37,7 +35,7 @@ func (l *Ledger) evictSilentWriters(ctx context.Context, silence time.Duration) 
 		// If this goes on failing, so does the write that waits.
 		_, _ = l.db.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
 			WHERE locktype = 'advisory' AND classid::int8 = $1 AND objsubid = 2 AND granted AND datname = current_database()
-			AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => $2)`, writersLock, silence.Seconds())
+			AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => $2)`, cluster.WritersLock, silence.Seconds())
 		select {
 		case <-tick.C:
 		case <-ctx.Done():
