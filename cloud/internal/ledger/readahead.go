@@ -29,24 +29,12 @@ func (t *tx) readAhead(batches []*batch) error {
 	m := &t.memos
 	var lots []string
 	for _, b := range batches {
-		if b.from.Lot != "" {
-			lots = append(lots, b.from.Lot)
-		}
 		t.changes.Facts = slices.Grow(t.changes.Facts, len(b.facts)+len(b.notices))
-		for _, f := range b.facts {
-			m.facts.expect(factKey(b.from.Lot, f.ID))
-		}
-		for _, n := range b.notices {
-			m.orders.expect(key{id: n.Order})
-			m.notices.expect(key{id: n.ID})
-		}
+		m.expectBatch(b)
 		if b.hold != nil {
 			lots = append(lots, b.hold.Lot)
-			m.bays.expectHold(b.hold)
-		}
-		if b.checkout != "" {
-			m.orders.expect(key{id: b.checkout})
-			m.begun.expect(key{id: b.checkout})
+		} else if b.from.Lot != "" {
+			lots = append(lots, b.from.Lot)
 		}
 	}
 	if err := errors.Join(m.facts.read(t), m.orders.read(t), m.notices.read(t), m.begun.read(t)); err != nil {
@@ -91,6 +79,24 @@ func (t *tx) readAhead(batches []*batch) error {
 		}
 	}
 	return errors.Join(m.erased.read(t), m.tariffs.read(t), m.rights.read(t), m.orphans.read(t), m.gates.read(t))
+}
+
+// expectBatch notes the keys that a batch itself names.
+func (m *memos) expectBatch(b *batch) {
+	for _, f := range b.facts {
+		m.facts.expect(factKey(b.from.Lot, f.ID))
+	}
+	for _, n := range b.notices {
+		m.orders.expect(key{id: n.Order})
+		m.notices.expect(key{id: n.ID})
+	}
+	if b.hold != nil {
+		m.bays.expectHold(b.hold)
+	}
+	if b.checkout != "" {
+		m.orders.expect(key{id: b.checkout})
+		m.begun.expect(key{id: b.checkout})
+	}
 }
 
 // expectFact notes the keys that a new fact usually asks about.
