@@ -35,8 +35,8 @@ func holdOf(booking, client string, until time.Time, names ...string) bays.Hold 
 
 func contents(t *testing.T, client *redis.Client) hashes {
 	all, keys := hashes{}, client.Scan(t.Context(), 0, "", 0).Iterator()
-	for keys.Next(t.Context()) {
-		all[keys.Val()] = released.Must(client.HGetAll(t.Context(), keys.Val()).Result())
+	for key := range keys.Vals(t.Context()) {
+		all[key] = released.Must(client.HGetAll(t.Context(), key).Result())
 	}
 	released.Check(keys.Err())
 	return all
