@@ -1,6 +1,6 @@
 GO ?= go
-PREFIX ?= /usr/local
-SYSCONFDIR ?= /etc
+PREFIX = /usr/local
+SYSCONFDIR = /etc
 LINT_VERSION := 2.12.2
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boomgate
 LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
