@@ -31,20 +31,29 @@ func NewSecret() Secret {
 	return Secret(prefix + base64.StdEncoding.EncodeToString(key))
 }
 
-func (s Secret) signer() (*webhooks.Webhook, error) {
+func (s Secret) key() ([]byte, error) {
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(s), prefix))
 	if err != nil {
 		return nil, errors.New(`the secret is not "whsec_" followed by base64`)
 	}
-	if len(key) < shortestKey {
-		return nil, fmt.Errorf("the secret's key has %d bytes, and needs at least %d", len(key), shortestKey)
+	return key, nil
+}
+
+func (s Secret) signer() (*webhooks.Webhook, error) {
+	key, err := s.key()
+	if err != nil {
+		return nil, err
 	}
 	return webhooks.NewWebhookRaw(key)
 }
 
 // Check reports whether the secret is well formed, and too long to guess.
+// A short one that is already stored still signs, so that no payment is stranded.
 func (s Secret) Check() error {
-	_, err := s.signer()
+	key, err := s.key()
+	if err == nil && len(key) < shortestKey {
+		return fmt.Errorf("the secret's key has %d bytes, and needs at least %d", len(key), shortestKey)
+	}
 	return err
 }
 

@@ -31,11 +31,14 @@ func TestOnlyAFreshUnalteredMessageFromTheSecretsHolderVerifies(t *testing.T) {
 	}
 }
 
-func TestAKeyNeeds24Bytes(t *testing.T) {
+func TestANewKeyNeeds24Bytes(t *testing.T) {
 	for size, want := range map[int]string{6: "the secret's key has 6 bytes, and needs at least 24", 23: "the secret's key has 23 bytes, and needs at least 24", 24: "<nil>"} {
 		secret := Secret(prefix + base64.StdEncoding.EncodeToString(make([]byte, size)))
 		if got := fmt.Sprint(secret.Check()); got != want {
 			t.Errorf("%d bytes: got %q, want %q", size, got, want)
+		}
+		if request, err := secret.Post(t.Context(), "http://127.0.0.1/", "m1", nil); err != nil || secret.Verify(nil, request.Header) != nil {
+			t.Errorf("a stored key of %d bytes no longer signs (%v)", size, err)
 		}
 	}
 }
