@@ -64,7 +64,7 @@ func (r *round) eraseBookings(ctx context.Context) (held bool, err error) {
 
 // blankUnsold spares a booking that is confirmed or, as it reports, held.
 func (t *tx) blankUnsold(id uuid.UUID, p plate.Plate) (held bool, err error) {
-	b, _, err := t.booking(id)
+	b, err := bookingByID(t.ctx, t, id, t.now())
 	if err != nil || !b.ConfirmedAt.IsZero() || b.State == bays.Held {
 		return b.State == bays.Held, err
 	}

@@ -121,7 +121,7 @@ func (h Holds) Release(ctx context.Context, held bays.Booking) error {
 		return err
 	}
 	return h.ledger.write(ctx, func(t *tx) error {
-		b, _, err := t.booking(held.ID)
+		b, err := bookingByID(t.ctx, t, held.ID, t.now())
 		if err != nil || b.State != bays.Held {
 			return err
 		}

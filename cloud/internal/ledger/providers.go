@@ -40,7 +40,7 @@ func (l *Ledger) LastOrder(ctx context.Context, stay uuid.UUID) (*orders.Order, 
 // Draft returns the order for a provider's quote, which was asked for when the stay stood as seen.
 func (l *Ledger) Draft(ctx context.Context, seen Stay, quote tariff.Quote) (orders.Order, error) {
 	return writeFor(ctx, l, func(t *tx) (orders.Order, error) {
-		s, err := t.stay(seen.ID)
+		s, err := stayByID(t.ctx, t, seen.ID)
 		if err != nil {
 			return orders.Order{}, err
 		}
@@ -54,7 +54,7 @@ func (l *Ledger) Draft(ctx context.Context, seen Stay, quote tariff.Quote) (orde
 // Activate makes a draft payable, unless a later one has taken its place.
 func (l *Ledger) Activate(ctx context.Context, draft orders.Order, theirOrder string) (orders.Order, error) {
 	return writeFor(ctx, l, func(t *tx) (orders.Order, error) {
-		s, err := t.stay(draft.Stay)
+		s, err := stayByID(t.ctx, t, draft.Stay)
 		if err != nil {
 			return draft, err
 		}

@@ -69,6 +69,8 @@ type write struct {
 	done  chan struct{}
 }
 
+func (w *write) bringsFacts() bool { return w.batch != nil && len(w.batch.facts) > 0 }
+
 // write returns once work is committed or has failed. Concurrent writes share a commit.
 func (l *Ledger) write(ctx context.Context, work func(*tx) error) error {
 	return l.submit(ctx, &write{work: work})
@@ -131,7 +133,7 @@ func (l *Ledger) commit(first *write, more <-chan *write) []*write {
 
 func fromGates(writes []*write) (count int) {
 	for _, w := range writes {
-		if w.batch != nil && len(w.batch.facts) > 0 {
+		if w.bringsFacts() {
 			count++
 		}
 	}
@@ -245,7 +247,7 @@ func (t *tx) run(round []*write) error {
 	for _, w := range round {
 		t.dirty = false
 		w.err = w.work(t)
-		if w.batch != nil && len(w.batch.facts) > 0 {
+		if w.bringsFacts() {
 			// A gate's facts can restore a sale, or erase a booking's plate.
 			t.memos.bays = newBayMemos()
 		}
