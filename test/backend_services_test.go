@@ -63,7 +63,7 @@ func (s *site) restartAll() {
 
 // silence leaves a gate's messages unanswered while its broker lives, by freezing the cloud.
 func (s *site) silence(*gate) (undo func()) {
-	s.Signal(syscall.SIGSTOP)
+	must(s.t, s.Suspend())
 	return func() { s.Signal(syscall.SIGCONT) }
 }
 

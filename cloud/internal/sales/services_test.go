@@ -128,7 +128,7 @@ func TestSalesGoOnWhileRedisFails(t *testing.T) {
 	t.Parallel()
 	for name, trouble := range map[string]struct{ begin, end func(redisServer) }{
 		"dead": {redisServer.Kill, func(r redisServer) { must(r.t, r.Restart(r.t.Context())) }},
-		"hung": {redisServer.Hang, redisServer.Resume},
+		"hung": {func(r redisServer) { must(r.t, r.Hang()) }, redisServer.Resume},
 		"full": {func(r redisServer) { r.do("CONFIG", "SET", "maxmemory", 1) }, func(r redisServer) { r.do("CONFIG", "SET", "maxmemory", 0) }},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -63,5 +63,6 @@ func (r *Redis) Restart(ctx context.Context) error {
 }
 
 // Hang leaves connections open and unanswered, until Resume.
-func (r *Redis) Hang()   { r.run.Signal(syscall.SIGSTOP) }
+func (r *Redis) Hang() error { return r.run.Suspend() }
+
 func (r *Redis) Resume() { r.run.Signal(syscall.SIGCONT) }
